@@ -1,0 +1,1 @@
+"""The one table of tools that MCP, dsh and `hardwon call` serve."""
