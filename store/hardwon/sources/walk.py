@@ -1,0 +1,125 @@
+"""Which files of a worktree may be read: those that git would show, less the foreign and the secret."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hardwon.project import git
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_VENDORED = (
+    "node_modules bower_components vendor vendored _vendor third_party third-party thirdparty site-packages "
+    "venv Pods Carthage __pycache__"
+)
+# People also give these names to folders of their own code, so below `src` they are not taken for output.
+_BUILT = {"dist", "build", "target", "obj", "coverage", "htmlcov", "_build"}
+_SOURCE_FOLDERS = {"src", "lib", "internal", "pkg", "cmd", "docs", "scripts"}
+_SKIPPED_FOLDERS = frozenset(_VENDORED.split())
+_OPEN_DOT_FOLDERS = {".github", ".gitlab"}
+_SECRET = re.compile(
+    r"\.env(\..*)?|.*\.(env|pem|key|p12|pfx|jks|keystore|kdbx|tfvars)|id_(rsa|dsa|ecdsa|ed25519).*"
+    r"|\.(netrc|npmrc|pypirc|pgpass|htpasswd)"
+    r"|(.*[._-])?(secrets?|credentials?|passwords?|tokens?|api[_-]?keys?)(\.(txt|json|ya?ml|toml|ini))?",
+    re.IGNORECASE,
+)
+_GENERATED = re.compile(
+    r".*(\.min\.js|\.bundle\.js|_pb2(_grpc)?\.pyi?|\.pb\.(go|cc|h)|\.(g|designer)\.cs|[._]generated\.\w+)",
+    re.IGNORECASE,
+)
+_GIT_SECONDS = 60.0
+
+
+def exclusion(path: str) -> str | None:
+    """Why a worktree-relative file is left alone whatever `.gitignore` says, or None."""
+    *folders, name = path.split("/")
+    if _SECRET.fullmatch(name):
+        return "a secrets file"
+    if name.startswith("."):
+        return "a hidden file"
+    if _GENERATED.fullmatch(name):
+        return "a generated file"
+    return folder_exclusion(folders)
+
+
+def folder_exclusion(folders: Sequence[str]) -> str | None:
+    for depth, folder in enumerate(folders):
+        if folder.startswith(".") and folder not in _OPEN_DOT_FOLDERS:
+            return f"in the hidden folder {folder}"
+        if folder in _SKIPPED_FOLDERS or folder.endswith(".egg-info"):
+            return f"vendored, in {folder}"
+        if folder in _BUILT and _SOURCE_FOLDERS.isdisjoint(folders[:depth]):
+            return f"build output, in {folder}"
+        if folder.lower() == "secrets":
+            return "in a secrets folder"
+    return None
+
+
+def is_too_wide(folder: Path) -> bool:
+    """Whether this is a home folder or holds one: it is nobody's project, whatever it contains."""
+    import tempfile
+
+    folder = folder.resolve()
+    wide = (Path.home().resolve(), Path(tempfile.gettempdir()).resolve())
+    return folder == folder.parent or any(place.is_relative_to(folder) for place in wide)
+
+
+def list_files(worktree: Path, under: Sequence[str] = ()) -> Iterator[str]:
+    """Worktree-relative files at or below `under` (default: all) that are neither ignored nor excluded.
+
+    Git may list a file that has been deleted since, or a link, so open them through `files.inside`.
+    """
+    listed = None
+    if (worktree / ".git").exists():
+        command = ("--literal-pathspecs", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        listed = git.run(worktree, *command, "--", *under, timeout=_GIT_SECONDS)
+    # A file is listed once for each side of a merge conflict, and a nested repository as `folder/`.
+    paths = _walk(worktree, "", [], under) if listed is None else dict.fromkeys(listed.split("\0"))
+    return (path for path in paths if path and not path.endswith("/") and not exclusion(path))
+
+
+def is_under(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it. Everything lies below ""."""
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def _walk(
+    worktree: Path, folder: str, ignores: list[tuple[str, "GitIgnoreSpec"]], under: Sequence[str]
+) -> Iterator[str]:
+    """Without git to ask, read the `.gitignore` files on the way down."""
+    try:
+        with os.scandir(worktree / folder) as scan:
+            entries = sorted(scan, key=lambda entry: entry.name)
+        if any(entry.name == ".gitignore" and entry.is_file(follow_symlinks=False) for entry in entries):
+            ignores = [(folder, _read_ignores(worktree / folder / ".gitignore")), *ignores]
+    except OSError:
+        return
+    if folder and any(entry.name in (".git", "pyvenv.cfg") for entry in entries):
+        return
+    for entry in entries:
+        path = folder + entry.name
+        if under and not any(is_under(path, wanted) or is_under(wanted, path) for wanted in under):
+            continue
+        is_folder = entry.is_dir(follow_symlinks=False)
+        verdicts = (spec.check_file(path[len(base) :] + "/" * is_folder).include for base, spec in ignores)
+        if next((verdict for verdict in verdicts if verdict is not None), False):
+            continue
+        if not is_folder:
+            yield path
+        elif not folder_exclusion(path.split("/")):
+            yield from _walk(worktree, path + "/", ignores, under)
+
+
+def _read_ignores(path: Path) -> "GitIgnoreSpec":
+    from contextlib import suppress
+
+    from pathspec import GitIgnoreSpec
+
+    patterns = []
+    for line in path.read_text("utf-8-sig", "replace").split("\n"):
+        with suppress(ValueError):  # git, too, passes over a malformed pattern
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return GitIgnoreSpec(patterns)
