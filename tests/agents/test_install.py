@@ -1,0 +1,225 @@
+import json
+import os
+import shlex
+import tomllib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from ruamel.yaml import YAML
+
+from hardwon.agents import install
+from hardwon.agents.install import harness, jsonc
+from hardwon.errors import HardwonError
+
+THEIR_HOOKS = [
+    {"hooks": [{"type": "command", "command": command}]} for command in ("lint.sh", "log-hardwon-hook")
+]
+CLAUDE = json.dumps(
+    {"hooks": {"UserPromptSubmit": THEIR_HOOKS}, "permissions": {"allow": ["Read"]}}, indent=4
+)
+GEMINI = """\
+// my settings
+{
+\t"url": "http://example.test/*x*/", /* why */
+\t"hooks": {
+\t\t"BeforeAgent": [
+\t\t\t{"hooks": [{"type": "command", "command": "lint.sh"}]} // keep
+\t\t]
+\t},
+\t"name": "José" // last
+}
+"""
+CODEX = (
+    '# mine\nmodel = "x"  # fast\n\n[mcp_servers.docs]\ncommand = "docs"\n\n# looks\n[tui]\ntheme = "dark"\n'
+)
+DSH = "# mine\n-   id: tools   # wide\n    disabled: !!js process.env.OFF\n# the end\n"
+EXISTING = [
+    ("claude-code", ".claude/settings.json", CLAUDE),
+    (
+        "claude-code",
+        ".claude.json",
+        '{\n  "mcpServers": {\n    "docs": {"command": "docs"}\n  },\n  "n": 1.50\n}',
+    ),
+    ("gemini", ".gemini/settings.json", GEMINI),
+    ("codex", ".codex/config.toml", CODEX),
+    ("codex", ".codex/config.toml", 'model = "x"\n'),
+    ("codex", ".codex/config.toml", 'mcp_servers = {docs = {command = "docs"}}\n'),
+    ("codex", ".codex/config.toml", 'mcp_servers.docs.command = "docs"\nmodel = "x"\n'),
+    (
+        "codex",
+        ".codex/config.toml",
+        '[mcp_servers.a]\ncommand = "a"\n[tui]\n[mcp_servers.b]\ncommand = "b"\n',
+    ),
+    ("dsh", ".dsh/cordis.patch.yml", DSH),
+    ("dsh", ".dsh/cordis.patch.yml", "# nothing yet\n[]\n"),
+    ("dsh", ".dsh/cordis.patch.yml", '[\n {"id": "a", "config": {}}\n]'),
+    ("dsh", ".dsh/cordis.patch.yml", "---\n  - id: a\n"),
+]
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    home = tmp_path / "my home"
+    home.mkdir()
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(home))
+    for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "DSH_HOME", "GEMINI_CLI_HOME"):
+        monkeypatch.delenv(variable, raising=False)
+    return home
+
+
+def apply(name, *, connect, project=None):
+    changes = install.plan(install.HARNESSES[name], project, connect=connect)
+    for change in changes:
+        change.apply()
+    return changes
+
+
+def put(path, data):
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(data.encode() if isinstance(data, str) else data)
+    return path
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    "saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["plain", "windows"]
+)
+@pytest.mark.parametrize(("name", "file", "text"), EXISTING)
+def test_installing_twice_and_uninstalling_gives_back_the_same_bytes(home, name, file, text, saved):
+    put(home / file, saved(text))
+    before = files(home)
+
+    assert apply(name, connect=True)
+    connection = install.HARNESSES[name].connection(None)
+    assert connection.server or connection.child
+    assert not apply(name, connect=True)
+
+    apply(name, connect=False)
+    assert files(home) == before
+    assert install.HARNESSES[name].connection(None) is None
+
+
+def test_other_settings_mean_the_same_while_ours_are_there(home):
+    paths = [put(home / file, text) for _, file, text in (EXISTING[0], EXISTING[2], EXISTING[3], EXISTING[8])]
+    for name in install.HARNESSES:
+        apply(name, connect=True)
+    claude, gemini, codex, dsh = (path.read_text(encoding="utf-8") for path in paths)
+
+    assert json.loads(claude)["hooks"]["UserPromptSubmit"][:-1] == THEIR_HOOKS
+    assert jsonc.loads(gemini)["url"] == "http://example.test/*x*/"
+    assert all(comment in gemini for comment in ("// my settings", "/* why */", "// keep", "// last"))
+    assert set(tomllib.loads(codex)["mcp_servers"]) == {"docs", "hardwon"}
+    assert tomllib.loads(codex)["tui"] == {"theme": "dark"}
+    assert dsh.startswith(DSH)
+    assert YAML().load(dsh)[1]["insert"][0]["id"] == "hardwon"
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "added"),
+    [
+        ("dsh", ".dsh/cordis.patch.yml", "# added later\n- id: other\n"),
+        ("codex", ".codex/config.toml", '# added later\n[tui]\ntheme = "dark"\n'),
+    ],
+)
+def test_what_the_user_wrote_below_ours_survives_uninstalling(home, name, file, added):
+    apply(name, connect=True)
+    put(home / file, (home / file).read_text() + added)
+    apply(name, connect=False)
+    assert (home / file).read_text() == added
+
+
+def test_our_handler_is_taken_out_of_a_group_the_user_merged_it_into(home):
+    merged = {
+        "hooks": [
+            *THEIR_HOOKS[0]["hooks"],
+            {"type": "command", "command": "'/old place/hardwon-hook' gemini"},
+        ]
+    }
+    path = put(home / ".gemini/settings.json", json.dumps({"hooks": {"BeforeAgent": [merged]}}))
+    apply("gemini", connect=True)
+    assert "old place" not in path.read_text()
+    apply("gemini", connect=False)
+    assert json.loads(path.read_text()) == {"hooks": {"BeforeAgent": THEIR_HOOKS[:1]}}
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "data"),
+    [
+        ("claude-code", ".claude.json", '{"mcpServers": {'),
+        ("claude-code", ".claude/settings.json", '{"hooks": []}'),
+        ("gemini", ".gemini/settings.json", "[1]"),
+        ("gemini", ".gemini/settings.json", "{}".encode("utf-16")),
+        ("codex", ".codex/config.toml", "model = "),
+        ("codex", ".codex/config.toml", "mcp_servers = 3"),
+        ("dsh", ".dsh/cordis.patch.yml", "- id: [a"),
+        ("dsh", ".dsh/cordis.patch.yml", "id: a"),
+    ],
+)
+def test_a_file_that_cannot_be_read_stops_every_change(home, name, file, data):
+    path = put(home / file, data)
+    before = files(home)
+    with pytest.raises(HardwonError, match="left alone") as refusal:
+        apply(name, connect=True)
+    assert str(path) in str(refusal.value)
+    assert files(home) == before
+
+
+@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini"])
+def test_a_project_is_connected_without_touching_the_users_settings(home, tmp_path, name):
+    project = tmp_path / "shop"
+    apply(name, connect=True, project=project)
+    assert install.HARNESSES[name].connection(project).server
+    assert not files(home)
+    apply(name, connect=False, project=project)
+    assert not files(project)
+
+
+def test_dsh_serves_the_projects_it_was_installed_for(home, tmp_path):
+    shop, blog = tmp_path / "shop", tmp_path / "blog"
+    for project in (shop, blog):
+        apply("dsh", connect=True, project=project)
+    apply("dsh", connect=False, project=shop)
+    assert [bool(install.HARNESSES["dsh"].connection(place)) for place in (shop, blog, None)] == [
+        False,
+        True,
+        False,
+    ]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links and modes")
+def test_a_linked_file_stays_linked_and_keeps_its_mode(home):
+    real = put(home / "dotfiles/gemini.json", "{}")
+    real.chmod(0o640)
+    (home / ".gemini").mkdir()
+    (home / ".gemini/settings.json").symlink_to(real)
+    apply("gemini", connect=True)
+    assert "hardwon-mcp" in real.read_text()
+    assert real.stat().st_mode & 0o777 == 0o640
+    apply("gemini", connect=False)
+    assert json.loads(real.read_text()) == {}
+
+
+def test_a_program_path_with_spaces_and_quotes_stays_one_word(home, monkeypatch):
+    monkeypatch.setattr(harness, "program", lambda name: f"/Jo's tools/bin/{name}")
+    apply("claude-code", connect=True)
+    hook = install.HARNESSES["claude-code"].connection(None).hook
+    assert shlex.split(hook) == ["/Jo's tools/bin/hardwon-hook", "claude-code"]
+
+
+VALUES = st.recursive(
+    st.none() | st.integers(2, 4) | st.sampled_from(["a", "//", '"/*']),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abc"), inner),
+    max_leaves=8,
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(VALUES, VALUES, st.sampled_from(["\n", " // note, ]\n", " /* } */ "]))
+def test_rewritten_json_holds_the_new_value_whatever_its_comments(old, new, line_end):
+    text = json.dumps({"a": old}, indent=1).replace("\n", line_end)
+    assert jsonc.loads(jsonc.rewritten(text, {"a": new})) == {"a": new}

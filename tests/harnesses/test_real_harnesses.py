@@ -1,0 +1,162 @@
+"""Every assertion is on what the model received."""
+
+import json
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+CAUSE = "binary floats cannot hold cents"
+FINDING = {
+    "problem": "Cart total is off by one cent after rounding discounts",
+    "conclusion": "verified",
+    "root_cause": CAUSE,
+    "verification": "test_total passes with integer cents",
+    "failed_attempts": ["Calling round() on the sum only moved the error"],
+    "related_files": ["cart.py"],
+}
+RELATED = "Why is the cart total off by one cent with discounts?"
+UNRELATED = "Write a haiku about autumn leaves"
+
+
+def only(*names):
+    return pytest.mark.parametrize("harness", names, indirect=True)
+
+
+def seed(harness, tool, **arguments):
+    harness.turn("ok", harness.tool(tool, **arguments))
+
+
+@pytest.mark.parametrize("scope", [(), ("--project",)], ids=["user", "project"])
+def test_a_finding_recorded_in_one_session_opens_the_next(harness, scope):
+    harness.install(*scope)
+
+    first, after_recording = harness.turn("Fix the checkout", harness.tool("memory_record", **FINDING))
+    assert "Record at once" in first
+    assert "record_id" in after_recording.rpartition(CAUSE)[2]
+
+    harness.close()
+    assert CAUSE in harness.turn(RELATED)[0]
+    assert CAUSE not in harness.turn(UNRELATED)[0]
+    assert json.loads(harness.hardwon("doctor", "--json"))["ok"]
+
+    harness.close()
+    harness.hardwon("uninstall", harness.name, "--yes", *scope)
+    disconnected = harness.turn(RELATED)[0]
+    assert CAUSE not in disconnected
+    assert "Record at once" not in disconnected
+
+
+def test_rules_files_and_commands_bring_their_records(harness):
+    rule, warning, remedy = (
+        "Prices live only in prices.toml",
+        "it deadlocks replicas",
+        "stop the orphaned worker",
+    )
+    harness.install()
+    harness.turn(
+        "ok",
+        harness.tool("memory_remember", atoms=[{"text": rule, "kind": "constraint"}]),
+        harness.tool("memory_record", **FINDING),
+        harness.tool(
+            "memory_record",
+            problem="Deploys stall",
+            conclusion="fact",
+            attempts=[{"action": "sh migrate.sh --force", "outcome": "failed", "why": warning}],
+        ),
+        harness.tool(
+            "memory_record",
+            problem="Migration refuses to start",
+            conclusion="fact",
+            symptoms=["advisory lock 7411 is held by another migrator"],
+            changes=[remedy],
+            root_cause=remedy,
+        ),
+    )
+
+    steps = harness.turn("ok", harness.read("cart.py"), harness.shell("sh migrate.sh --force"))
+    assert rule in steps[0]
+    assert not any(text in steps[1] for text in (CAUSE, warning, remedy))
+    assert warning in steps[2]
+    assert remedy in steps[2]
+    assert steps[2].count(rule) == 1
+
+    assert CAUSE in harness.turn("Now tidy the rounding in that file", resume=True)[0]
+
+
+@only("dsh", "claude-code", "codex")
+def test_a_record_goes_in_once_and_again_after_compaction(harness):
+    harness.install()
+    seed(harness, "memory_record", **FINDING)
+    harness.turn(RELATED)
+    assert harness.turn(RELATED, resume=True)[0].count(CAUSE) == 1
+
+    harness.compact("Work on the checkout goes on.")
+    assert harness.turn(RELATED, resume=True)[-1].count(CAUSE) == 1
+    assert harness.turn(RELATED, resume=True)[-1].count(CAUSE) == 1
+
+
+@only("dsh", "claude-code", "codex")
+def test_a_subagent_is_told_what_its_parent_already_knows(harness):
+    task = "Investigate why the cart total is off by one cent"
+    harness.install()
+    seed(harness, "memory_record", **FINDING)
+
+    def once_the_subagent_has_asked():
+        deadline = time.monotonic() + 30
+        while all(RELATED in step for step in harness.model.steps) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return "Done."
+
+    steps = harness.turn(RELATED, harness.delegate(task), once_the_subagent_has_asked)
+    assert CAUSE in steps[0]
+    assert CAUSE in next(step for step in steps if task in step and RELATED not in step)
+
+
+def our_processes(harness):
+    """The resident processes started for this test, known by its own data folder."""
+    marker = f"HARDWON_HOME={harness.env['HARDWON_HOME']}\0".encode()
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            command = (process / "cmdline").read_bytes()
+            if (b"dsh_child" in command or b"hardwon-mcp" in command) and marker in (
+                process / "environ"
+            ).read_bytes():
+                found.append(int(process.name))
+        except OSError:
+            continue
+    return found
+
+
+@only("dsh")
+def test_the_child_is_started_again_and_ends_with_dsh(harness):
+    harness.install()
+    seed(harness, "memory_record", **FINDING)
+    (child,) = our_processes(harness)
+    os.kill(child, signal.SIGKILL)
+
+    assert CAUSE in harness.turn(RELATED)[0]
+
+    harness.close()
+    deadline = time.monotonic() + 5
+    while our_processes(harness) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not our_processes(harness)
+
+
+@only("dsh")
+def test_memory_commands(harness):
+    def typed(line):
+        return harness.turn("ok", harness.tool("type_command", line=line))[-1]
+
+    harness.install()
+    seed(harness, "memory_record", **FINDING)
+    (record,) = json.loads(harness.hardwon("call", "memory_search"))["records"]
+
+    assert "1 active" in typed("/memory status")
+    assert CAUSE in typed("/memory recall cart total rounding")
+    assert "Forgot 1 record" in typed(f"/memory forget {record['id']}")
+    assert CAUSE not in harness.turn(RELATED)[0]
