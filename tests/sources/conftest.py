@@ -2,6 +2,8 @@ import subprocess
 
 import pytest
 
+from hardwon import Memory
+
 
 class Tree:
     """A scratch worktree."""
@@ -40,3 +42,12 @@ def repo(folder):
 @pytest.fixture(params=["folder", "repo"])
 def tree(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def memory(folder, tmp_path, monkeypatch):
+    """A memory on the scratch project. Ask for `repo` first if it should be under git."""
+    monkeypatch.setenv("HARDWON_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("HARDWON_SEMANTIC", "0")
+    with Memory.open(folder.root) as opened:
+        yield opened

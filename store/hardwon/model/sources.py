@@ -2,8 +2,16 @@
 
 from typing import Literal, NamedTuple
 
+SOURCE_TYPES = ("doc", "symbol", "all")
 DOCUMENT_STATUSES = ("current", "accepted", "proposal", "draft", "history", "deprecated")
 DOCUMENT_KINDS = ("spec", "guide", "decision", "proposal", "history", "readme", "reference")
+SYMBOL_KINDS = ("function", "method", "class", "struct", "interface", "enum", "type")
+SYMBOL_KINDS += ("module", "property", "constant", "macro")
+TRAIL = " › "
+NO_RULES = (
+    "There are no import rules. Write them in .hardwon/architecture.toml, each as a [[rules]] table "
+    'such as: from = ["src/ui"], to = ["src/db"].'
+)
 
 
 class Drift(NamedTuple):
@@ -34,7 +42,7 @@ class Entry(NamedTuple):
 
     type: Literal["doc", "symbol"]
     path: str
-    line: int  # from 1; in a search hit, the line that matches best; in a PDF, counted within the page
+    line: int  # from 1; in a PDF, counted within the page
     end_line: int
     title: str  # the headings that lead to the passage, or the symbol's qualified name
     kind: str
@@ -47,11 +55,30 @@ class Entry(NamedTuple):
     def citation(self) -> str:
         return f"{self.path}#page={self.page}" if self.page else f"{self.path}:{self.line}"
 
+    @property
+    def name(self) -> str:
+        """The innermost heading, or the symbol's own name."""
+        return self.title.rpartition(TRAIL if self.type == "doc" else ".")[2]
+
 
 class SourceHit(NamedTuple):
     entry: Entry
-    score: float
+    score: float  # 1 for the best of its type
+    line: int  # the line of the entry that matches best
     snippet: str
+
+    @property
+    def citation(self) -> str:
+        return self.entry._replace(line=self.line).citation
+
+
+class SourceFilter(NamedTuple):
+    """An empty field allows everything, except that deprecated documents must be asked for."""
+
+    statuses: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()  # any part of the path, or a glob
+    deprecated: bool = False
 
 
 class SourceSearch(NamedTuple):
@@ -67,7 +94,7 @@ class Links(NamedTuple):
 
 
 class Preview(NamedTuple):
-    """The lines around an entry as they are now, redacted."""
+    """The lines around an entry as they are now."""
 
     text: str
     first_line: int

@@ -34,7 +34,7 @@ def check_architecture(
     worktree: Path, folders: Sequence[str] = (), rule_file: Path | None = None
 ) -> ArchitectureReport:
     """Check the code at or below the worktree-relative `folders` (default: all of it)."""
-    known = (path for name in RULE_FILES if (path := files.inside(worktree, name)) and path.exists())
+    known = (file for name in RULE_FILES if (file := files.inside(worktree, name)) and file.exists())
     rule_file = rule_file or next(known, None)
     rules = read_rules(rule_file) if rule_file else []
     if not rule_file or not rules:

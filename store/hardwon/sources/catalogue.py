@@ -97,7 +97,8 @@ def _load(source: str, *, toml: bool) -> dict[str, Any]:
     """The fields, with `supersededBy`, `superseded_by` and `Superseded-by` spelled alike."""
     import tomllib
 
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         # The base loader leaves every scalar a string, so a title of "No" or "1.10" stays as typed.

@@ -60,7 +60,9 @@ def parse_document(path: str, data: bytes) -> Document:
         find_headings = _markdown_headings if suffix in MARKDOWN else _underlined_headings
         skipped = card.front_matter_lines
         sections = tuple(_sections(lines, list(find_headings([""] * skipped + lines[skipped:]))))
-    first_heading = next((section.headings[0] for section in sections if section.headings), "")
+    first_heading = next(
+        (section.headings[0] for section in sections if section.headings and section.level == 1), ""
+    )
     return Document(card._replace(title=card.title or first_heading or posixpath.basename(path)), sections)
 
 

@@ -22,6 +22,8 @@ _WRAPPERS = {
 }
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/[/*]+!?|\*+(?!/)|#+)[ \t]?|\*+/$", re.MULTILINE)
 _DECORATION = re.compile(r"(?:\s*+(?:#\[|@)[^\n]*+)*+\s*")
+# Without the preprocessor, `class SHOP_EXPORT Cart {` reads as a function called Cart.
+_EXPORT_MACRO = re.compile(r"\b(class|struct) +[A-Z][A-Z\d_]{2,}(?= +(?!final\b)\w+(?: final)?\s*[:{])")
 _BRACKET_PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 
 
@@ -61,6 +63,8 @@ def find_nodes(text: str, language: str, kinds: Sequence[str]) -> list[SgNode]:
 def parse_symbols(text: str, language: str) -> list[Symbol]:
     """The symbols that `text` defines, in the order of the file."""
     kinds = DEFINITIONS[language]
+    if language == "cpp":
+        text = _EXPORT_MACRO.sub(lambda found: found[1].ljust(len(found[0])), text)
     nodes = find_nodes(text, language, [*kinds, *comment_nodes(language)])
     comments = [_span(node) for node in nodes if node.kind() not in kinds]
     scopes = [_Scope(len(text) + 1, [], "module", False)]

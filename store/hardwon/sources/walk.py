@@ -118,8 +118,9 @@ def _read_ignores(path: Path) -> "GitIgnoreSpec":
 
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    lines = []
     for line in path.read_text("utf-8-sig", "replace").split("\n"):
         with suppress(ValueError):  # git, too, passes over a malformed pattern
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
-    return GitIgnoreSpec(patterns)
+            GitIgnoreSpec.from_lines([line])
+            lines.append(line)
+    return GitIgnoreSpec.from_lines(lines)

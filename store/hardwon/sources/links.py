@@ -1,0 +1,130 @@
+"""Links between passages, symbols and records, by whole names.
+
+None is stored: each is a lookup by name when it is asked for, so an edit leaves nothing to relink.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from hardwon.db.source_index import SourceIndex, name_key
+from hardwon.db.store import Store
+from hardwon.db.words import LENGTH_BITS
+from hardwon.model.record import Record
+from hardwon.model.sources import Entry, SourceFilter
+from hardwon.sources.cited_code import is_named, name_parts
+from hardwon.sources.grammars import LANGUAGES
+from hardwon.text.paths import base_name, same_file
+from hardwon.text.terms import STOP_WORDS, file_mark, has_cjk, symbol_mark, terms
+
+_FEW_NAMESAKES = 3
+_CANDIDATES = 60
+_FILE_ENDING = re.compile(rf"(?:{'|'.join(map(re.escape, (*LANGUAGES, '.md')))})\b")
+
+
+def symbols_named_in(index: SourceIndex, passage: Entry, limit: int) -> list[Entry]:
+    """The most plainly meant first."""
+    text = passage.text
+    keys = set(re.findall(r"\w+", text)) | set(re.findall(r"\w+(?:-\w+)+", text))
+    if has_cjk(text):
+        keys |= set(re.findall(r"\w+", text, re.ASCII))
+        keys |= {text[at : at + 2] for at, character in enumerate(text) if has_cjk(character)}
+    return _meant(text, [symbol for symbol in index.named(keys) if name_key(symbol.name) in keys])[:limit]
+
+
+def passages_naming(index: SourceIndex, symbol: Entry, limit: int) -> list[Entry]:
+    words = terms(symbol.name) or terms(symbol.title)
+    found = index.matching("doc", words, SourceFilter(), _CANDIDATES, every=True)
+    naming = [passage for passage, _ in found if symbol.name in passage.text]
+    rivals = index.named([name_key(symbol.name)]) if naming else []
+    passages: list[Entry] = []
+    for passage in naming:
+        if len(passages) < limit and symbol in _meant(passage.text, rivals):
+            passages.append(passage)
+    return passages
+
+
+def records_citing(store: Store, entry: Entry, limit: int) -> list[Record]:
+    """Live records that cite the symbol or, for a passage, its document; the newest first."""
+    mark = symbol_mark(entry.name) if entry.type == "symbol" else file_mark(entry.path)
+    docs = [row >> LENGTH_BITS for row in store.words.postings([mark], _CANDIDATES)]
+    records = store.numbered(docs) if docs else {}
+    return [r for doc in docs if (r := records.get(doc)) and r.live and _cites(r, entry)][:limit]
+
+
+def cited_by(index: SourceIndex, record: Record) -> list[Entry]:
+    """The symbols that a record cites, then the start of each cited file that holds none of them."""
+    keys = [name_key(parts[-1]) for symbol in record.symbols if (parts := name_parts(symbol))]
+    entries = [entry for entry in index.named(keys) if _cites(record, entry)]
+    for path in record.files:
+        if not any(same_file(path, entry.path) for entry in entries):
+            entries += index.in_file(path, 1)
+    return entries
+
+
+def _cites(record: Record, entry: Entry) -> bool:
+    in_cited_file = any(same_file(path, entry.path) for path in record.files)
+    if entry.type == "doc":
+        return in_cited_file
+    if not any(is_named(name_parts(symbol), entry.path, entry.title) for symbol in record.symbols):
+        return False
+    # The anchors know which of several namesakes was meant, as long as it is where it was.
+    homes = [path for path, anchor in record.anchors.items() if _holds(anchor, entry.name)]
+    return in_cited_file or not homes or entry.path in homes
+
+
+def _holds(anchor: object, name: str) -> bool:
+    symbols = anchor.get("symbols", ()) if isinstance(anchor, dict) else ()
+    return any(symbol.rpartition(".")[2] == name for symbol in symbols)
+
+
+def _meant(text: str, symbols: Sequence[Entry]) -> list[Entry]:
+    """Those of the symbols that the text names, the most plainly meant first."""
+    symbols = list({(symbol.path, symbol.title): symbol for symbol in reversed(symbols)}.values())[::-1]
+    namesakes = Counter(symbol.name for symbol in symbols)
+    mentions = {name: _mention(text, name, namesakes) for name in namesakes}
+    ranked = []
+    for symbol in symbols:
+        if not (strength := mentions[symbol.name]):
+            continue
+        owner = symbol.title.rpartition(".")[0].rpartition(".")[2]
+        company = _mention(text, owner, ()) + 2 * (base_name(symbol.path) in text)
+        # The plainer the word and the more symbols that share it, the more the text must say which it means.
+        if namesakes[symbol.name] > _FEW_NAMESAKES:
+            placed = meant = strength > 1 and (company > 1 or _qualified(text, owner, symbol.name))
+        else:
+            placed = company > 0
+            meant = placed or strength > 1 or (not owner and namesakes[symbol.name] == 1)
+        if meant:
+            ranked.append((strength + placed, placed, symbol))
+    settled = {symbol.name for _, placed, symbol in ranked if placed}
+    ranked.sort(key=lambda item: -item[0])
+    return [symbol for _, placed, symbol in ranked if placed or symbol.name not in settled]
+
+
+def _mention(text: str, name: str, others: Iterable[str]) -> int:
+    """0 if the whole name is not in the text, 1 if it may be an everyday word there, 2 if it is code."""
+    if has_cjk(name):
+        for longer in others:
+            text = text.replace(longer, " ") if name in longer and name != longer else text
+    strength = 0
+    start = text.find(name) if name else -1
+    while start >= 0:
+        end = start + len(name)
+        before, after = text[start - 1 : start], text[end : end + 1]
+        in_path = before == "/" or _FILE_ENDING.match(text, end)
+        if not in_path and not _joined(before, name[0]) and not _joined(after, name[-1]):
+            everyday = name.isalpha() and name[1:] == name[1:].lower() and not has_cjk(name)
+            if not everyday or before in ("`", ".") or after in ("`", "("):
+                return 2
+            strength = int(len(name) > 2 and name.lower() not in STOP_WORDS)
+        start = text.find(name, end)
+    return strength
+
+
+def _joined(neighbour: str, edge: str) -> bool:
+    return (neighbour.isalnum() or neighbour == "_") and not has_cjk(neighbour + edge)
+
+
+def _qualified(text: str, owner: str, name: str) -> bool:
+    return bool(owner) and any(owner + separator + name in text for separator in (".", "::", "#"))

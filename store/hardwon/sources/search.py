@@ -1,0 +1,148 @@
+"""Finding passages and symbols by their words."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from itertools import zip_longest
+
+from hardwon.db.source_index import SourceIndex, name_key
+from hardwon.errors import HardwonError
+from hardwon.model.sources import (
+    DOCUMENT_KINDS,
+    DOCUMENT_STATUSES,
+    SYMBOL_KINDS,
+    Entry,
+    SourceFilter,
+    SourceHit,
+)
+from hardwon.sources.cited_code import is_named, name_parts
+from hardwon.text.safe import shorten, well_formed
+from hardwon.text.terms import spans, terms
+
+_FILTER = re.compile(r'(?<!\S)(status|kind|path):(?!:)(?:"([^"]+)"|(\S+))', re.IGNORECASE)
+_KNOWN = {"status": DOCUMENT_STATUSES, "kind": DOCUMENT_KINDS + SYMBOL_KINDS}
+_TEST_CODE = re.compile(r"(?:^|[/_.])(?:tests?|spec|__tests__)[/_.]|Tests?\.")
+_QUERY_CHARS = 2000
+_MOST_TERMS = 32
+_RERANKED = 24
+_SNIPPET_CHARS = 240
+# What is in force comes before its history, and code before its tests, when they match alike.
+_SECONDARY = 0.7
+
+
+def split_query(query: str, *, deprecated: bool = False) -> tuple[str, SourceFilter]:
+    """The words of a query, and its `status:`, `kind:` and `path:` filters. Commas separate choices."""
+    query = well_formed(query[:_QUERY_CHARS]).replace("\0", " ")
+    chosen: dict[str, list[str]] = {"status": [], "kind": [], "path": []}
+    for name, quoted, bare in _FILTER.findall(query):
+        chosen[name.lower()] += [quoted] if quoted else filter(None, bare.lower().split(","))
+    paths = tuple(path.replace("\\", "/").removeprefix("./") for path in chosen["path"])
+    only = SourceFilter(tuple(chosen["status"]), tuple(chosen["kind"]), paths, deprecated)
+    return _FILTER.sub(" ", query).strip(), only
+
+
+def check_filter(only: SourceFilter) -> None:
+    """Refuse a status or kind that no document or symbol can have."""
+    for name, values in (("status", only.statuses), ("kind", only.kinds)):
+        if unknown := [value for value in values if value not in _KNOWN[name]]:
+            choices = ", ".join(_KNOWN[name])
+            raise HardwonError(f"No document or symbol has the {name} {unknown[0]!r}. Use one of: {choices}.")
+
+
+def find(
+    index: SourceIndex,
+    wordings: Sequence[str],
+    types: Sequence[str],
+    only: SourceFilter,
+    limit: int,
+    *,
+    typing: bool = False,
+) -> list[SourceHit]:
+    """The best entries for any of the wordings. The types take turns, so neither crowds the other out.
+
+    While a person is `typing`, the last word also matches words that begin with it. An empty wording
+    lists what the filter allows.
+    """
+    rankings = []
+    for type_ in types:
+        scores: dict[Entry, float] = {}
+        for position, wording in enumerate(wordings):
+            for entry, score in _rank(index, wording, type_, only, limit, typing).items():
+                scores[entry] = max(scores.get(entry, 0.0), score * (_SECONDARY if position else 1))
+        rankings.append(sorted(scores.items(), key=lambda pair: -pair[1]))
+    cited = name_parts(wordings[0])
+    rankings.sort(
+        key=lambda ranking: (
+            not (ranking and ranking[0][0].type == "symbol" and [ranking[0][0].name] == cited[-1:])
+        )
+    )
+    turns = [pair for turn in zip_longest(*rankings) for pair in turn if pair][:limit]
+    wanted = set(terms(" ".join(wordings)))
+    return [SourceHit(entry, round(score, 3), *_best_line(entry, wanted)) for entry, score in turns]
+
+
+def _rank(
+    index: SourceIndex, text: str, type_: str, only: SourceFilter, limit: int, typing: bool
+) -> dict[Entry, float]:
+    """Scores relative to the best."""
+    if not text:
+        return dict.fromkeys(index.listing(type_, only, limit), 1.0)
+    words = list(dict.fromkeys(terms(text)))[:_MOST_TERMS]
+    last = words[-1] if words else ""
+    candidates = limit + _RERANKED
+    found = index.matching(type_, words, only, candidates, prefix=last if typing else "")
+    if not found and not typing and len(words) == 1:
+        found = index.matching(type_, [], only, candidates, prefix=last)
+    scores = {entry: score * _standing(entry) * (1 + _likeness(entry, words)) for entry, score in found}
+    if type_ == "symbol":
+        top = max(scores.values(), default=0.0) or 1.0
+        for entry, closeness in _exactly_named(index, text, only):
+            scores[entry] = top * (1 + closeness * _standing(entry)) + scores.get(entry, 0.0) / 10
+    best = max(scores.values(), default=0.0) or 1.0
+    return {entry: score / best for entry, score in scores.items()}
+
+
+def _exactly_named(index: SourceIndex, text: str, only: SourceFilter) -> Iterable[tuple[Entry, float]]:
+    """A query that is a name finds that name first, even one that is a stop word, such as `get`.
+
+    `scroll to widget` is the name `scroll_to_widget`, and `scrollToWidget`.
+    """
+    words = text.partition("(")[0].split()
+    spellings = [text] if len(words) == 1 else ["_".join(words), "".join(words)] if len(words) < 8 else []
+    for parts in filter(None, map(name_parts, spellings)):
+        lowered = [part.lower() for part in parts]
+        for entry in index.named([name_key(parts[-1])], only):
+            if is_named(lowered, entry.path.lower(), entry.title.lower()):
+                closeness = 1 + (entry.name == parts[-1]) + (entry.title.lower() == ".".join(lowered))
+                yield entry, closeness / 3
+
+
+def _likeness(entry: Entry, words: Collection[str]) -> float:
+    """How nearly its name or heading is the query. BM25 alone holds a long docstring against a symbol."""
+    own = set(terms(entry.name))
+    return 2 * len(own.intersection(words)) / (len(own) + len(words) or 1)
+
+
+def _standing(entry: Entry) -> float:
+    primary = (
+        entry.status in ("current", "accepted") if entry.type == "doc" else not _TEST_CODE.search(entry.path)
+    )
+    return 1.0 if primary else _SECONDARY
+
+
+def _best_line(entry: Entry, wanted: Collection[str]) -> tuple[int, str]:
+    """The first line that holds the most of the terms, and the text from there."""
+    if entry.type == "symbol":
+        return entry.line, entry.text
+    lines = entry.text.split("\n")
+    best, most = 0, 0
+    for row, line in enumerate(lines if wanted else ()):
+        count = len({term for term in terms(line) if term in wanted})
+        if count > most:
+            best, most = row, count
+            if count == len(wanted):
+                break
+    text = "\n".join(lines[best:])
+    if len(lines[best]) > _SNIPPET_CHARS:
+        start = next(spans(lines[best], wanted), (0, 0))[0]
+        text = "…" + text[start - _SNIPPET_CHARS // 4 :] if start > _SNIPPET_CHARS // 2 else text
+    return entry.line + best, shorten(" ".join(text[: 4 * _SNIPPET_CHARS].split()), _SNIPPET_CHARS)
