@@ -1,0 +1,1 @@
+"""TinyDB tables kept in SQLite, and the indexes derived from them."""

@@ -1,0 +1,102 @@
+"""A narrow row for each record, so that listing, filtering and sorting never read the documents."""
+
+from collections import Counter
+from collections.abc import Iterable
+from hashlib import blake2b
+from typing import Any
+
+from hardwon.db.sqlite import Database
+from hardwon.db.tables import encode
+from hardwon.model.record import Filter, Record
+from hardwon.text.terms import normalised
+
+
+def fingerprint(record: Record) -> bytes:
+    """Equal for records whose text is the same once normalised, whatever their kind."""
+    return blake2b(normalised(record.prose()).encode(), digest_size=16).digest()
+
+
+class Catalog:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, doc: int, record: Record) -> None:
+        self._database.rows(
+            "INSERT OR REPLACE INTO catalog VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                *(doc, record.id, self._count_change(), record.kind, record.status),
+                *(record.standing and record.live, record.weight, record.updated_at, record.created_at),
+                record.title[:40].casefold(),
+                "".join(f"\n{tag}\n" for tag in record.tags).casefold(),
+                "\n".join(record.files).casefold(),
+                *(fingerprint(record), record.digest()),
+            ),
+        )
+
+    def remove(self, doc: int) -> None:
+        self._count_change()
+        self._database.rows("DELETE FROM catalog WHERE doc = ?", (doc,))
+
+    def changes(self) -> int:
+        """How many times any record was written or removed. It only grows."""
+        return int(self._database.value("SELECT changes FROM totals"))
+
+    def changed_since(self, change: int, limit: int = -1) -> list[tuple[int, int]]:
+        """The change number and document id of each record written after `change`, oldest first."""
+        sql = "SELECT change, doc FROM catalog WHERE change > ? ORDER BY change LIMIT ?"
+        return self._database.rows(sql, (change, limit))
+
+    def with_text_of(self, record: Record) -> list[int]:
+        return self._database.column("SELECT doc FROM catalog WHERE fingerprint = ?", (fingerprint(record),))
+
+    def statuses(self, ids: Iterable[str]) -> dict[str, str]:
+        sql = """SELECT catalog.id, status FROM tiny_records JOIN catalog ON catalog.doc = tiny_records.id
+            WHERE key IN (SELECT value FROM json_each(?))"""
+        return dict(self._database.rows(sql, (encode(list(ids)),)))
+
+    def standing(self) -> list[tuple[str, int, str]]:
+        """Id, digest and cited files (one a line, case-folded) of the standing constraints, weightiest first."""
+        return self._database.rows(
+            "SELECT id, digest, files FROM catalog WHERE standing ORDER BY weight DESC, doc DESC"
+        )
+
+    def ordered(self, where: Filter, sort: str, descending: bool, limit: int) -> list[tuple[Any, str]]:
+        """Sort key and id of the records that pass a filter. `sort` is one of `SORTS`."""
+        clause, args = _clause(where)
+        way = "DESC" if descending else "ASC"
+        sql = f"SELECT {sort}, id FROM catalog WHERE {clause} ORDER BY {sort} {way}, doc {way} LIMIT ?"
+        return self._database.rows(sql, (*args, limit))
+
+    def passing(self, docs: Iterable[int], where: Filter) -> set[int]:
+        clause, args = _clause(where)
+        sql = f"SELECT doc FROM catalog WHERE doc IN (SELECT value FROM json_each(?)) AND {clause}"
+        return set(self._database.column(sql, (encode(list(docs)), *args)))
+
+    def counts(self) -> Counter[tuple[str, str]]:
+        """By kind and status."""
+        rows = self._database.rows("SELECT kind, status, count(*) FROM catalog GROUP BY 1, 2")
+        return Counter({(kind, status): count for kind, status, count in rows})
+
+    def tags(self) -> Counter[str]:
+        """Case-folded, with the number of records that carry each."""
+        lists = self._database.column("SELECT tags FROM catalog WHERE tags != '' AND status != 'forgotten'")
+        return Counter(filter(None, "".join(lists).split("\n")))
+
+    def _count_change(self) -> int:
+        self._database.rows("UPDATE totals SET changes = changes + 1")
+        return self.changes()
+
+
+def _clause(where: Filter) -> tuple[str, list[str]]:
+    conditions, args = ["1"], []
+    for column, allowed in (("status", where.statuses), ("kind", where.kinds)):
+        if allowed:
+            conditions.append(f"{column} IN ({', '.join('?' * len(allowed))})")
+            args += allowed
+    if where.tag:
+        conditions.append("instr(tags, ?)")
+        args.append(f"\n{where.tag.strip().casefold()}\n")
+    if where.file:
+        conditions.append("instr(files, ?)")
+        args.append(where.file.strip().replace("\\", "/").removeprefix("./").casefold())
+    return " AND ".join(conditions), args

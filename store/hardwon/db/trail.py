@@ -1,0 +1,77 @@
+"""The audit trail: a TinyDB file of its own, so that a recall never waits for a writer of records."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from hardwon.db.schema import AUDIT
+from hardwon.db.sqlite import DEFAULT_WAIT, Database
+from hardwon.db.tables import Documents
+from hardwon.errors import NotFound
+from hardwon.model.audit import AuditEntry, Usage
+
+FILE = "audit.db"
+
+
+class Trail:
+    def __init__(self, path: Path, wait: float = DEFAULT_WAIT) -> None:
+        self.database = Database(path, AUDIT, wait)
+        self.documents = Documents(self.database)
+        self.table = self.documents.table
+        self.entries, self.sessions = self.table("entries"), self.table("sessions")
+        self._usage = self.table("usage")
+
+    def add(self, entry: Mapping[str, Any], limit: int) -> int:
+        """Append an entry, keeping only the newest `limit`, and return its number."""
+        mentioned = {*entry["records"], *(candidate["id"] for candidate in entry.get("candidates", ()))}
+        with self.database.transaction():
+            number = self.entries.insert(dict(entry))
+            row = (number, entry["action"], entry["session"], " ".join(mentioned))
+            self.database.rows("INSERT INTO listing VALUES (?, ?, ?, ?)", row)
+            if number > limit:
+                self.entries.drop_through(number - limit)
+                self.database.rows("DELETE FROM listing WHERE id <= ?", (number - limit,))
+        return number
+
+    def get(self, entry_id: str | int) -> AuditEntry:
+        typed = str(entry_id).strip()
+        found = self.read([int(typed)]) if typed.isdecimal() and len(typed) < 18 else []
+        if not found:
+            raise NotFound(f"The audit trail has no entry {typed[:40]!r}. `hardwon audit` lists them.")
+        return found[0]
+
+    def numbers(self, action: str = "", session: str = "", record: str = "", limit: int = -1) -> list[int]:
+        """Entry numbers, newest first. `action` is a whole name or a word of one: `recall`, `recall-empty`."""
+        return self.database.column(
+            """SELECT id FROM listing WHERE (?1 = '' OR instr('-' || action || '-', '-' || ?1 || '-'))
+            AND (?2 = '' OR session = ?2) AND (?3 = '' OR instr(records, ?3)) ORDER BY id DESC LIMIT ?4""",
+            (action, session, record, limit),
+        )
+
+    def read(self, numbers: Iterable[int]) -> list[AuditEntry]:
+        """Newest first."""
+        documents = sorted(self.entries.numbered(numbers), key=lambda document: -document.doc_id)
+        try:
+            return [AuditEntry.from_document(document.doc_id, document) for document in documents]
+        except (KeyError, TypeError, ValueError) as error:
+            raise self.database.damaged(f"an entry has a bad field: {error}") from error
+
+    def latest(self) -> int:
+        return int(self.database.value("SELECT max(id) FROM listing") or 0)
+
+    def distinct(self, column: str) -> list[str]:
+        """The values of `action` or `session` in the trail, most recent first."""
+        return self.database.column(
+            f"SELECT {column} FROM listing WHERE {column} != '' GROUP BY 1 ORDER BY max(id) DESC"
+        )
+
+    def count_use(self, ids: Iterable[str], time: float) -> None:
+        for record_id in ids:
+            old = self._usage.latest(record_id)
+            document = {"key": record_id, "times": old["times"] + 1 if old else 1, "last": time}
+            self._usage.put(document, old.doc_id if old else None)
+
+    def usage(self, ids: Iterable[str] | None = None) -> dict[str, Usage]:
+        """By record id. Records that were never sent are left out."""
+        documents = self._usage if ids is None else self._usage.find_each(ids)
+        return {document["key"]: Usage(document["times"], document["last"]) for document in documents}

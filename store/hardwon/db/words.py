@@ -1,0 +1,130 @@
+"""The word index: which records hold a term, and each record's terms by field group.
+
+FTS5 serves only as posting lists. Scoring happens in Python, where it can name what it matched.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from math import log2
+from typing import NamedTuple
+
+from hardwon.db.sqlite import Database
+from hardwon.db.tables import encode
+from hardwon.model.record import Record
+from hardwon.text.terms import file_mark, symbol_mark, tag_mark, terms
+
+#: How many times a term counts in each field group.
+GROUP_WEIGHTS = (3, 1, 1)
+#: A row id is a document id followed by these bits of the record's length, so postings carry the length.
+LENGTH_BITS = 6
+
+
+class Profile(NamedTuple):
+    problem: list[str]
+    details: list[str]
+    tried: list[str]
+    marks: list[str]
+
+    @property
+    def length(self) -> int:
+        return sum(weight * len(group) for weight, group in zip(GROUP_WEIGHTS, self, strict=False))
+
+    def distinct(self) -> set[str]:
+        return {*self.problem, *self.details, *self.tried, *self.marks}
+
+
+def profile(record: Record) -> Profile:
+    problem, details, tried = record.field_groups()
+    marks = [*map(file_mark, record.files), *map(symbol_mark, record.symbols), *map(tag_mark, record.tags)]
+    cited = [*record.tags, *record.symbols, *record.files]
+    return Profile(terms(" ".join(problem)), terms(" ".join(details + cited)), terms(" ".join(tried)), marks)
+
+
+def length_of(row: int) -> float:
+    """About how long the record behind a row id is."""
+    return float(2 ** ((row & ((1 << LENGTH_BITS) - 1)) / 3) - 1)
+
+
+class WordIndex:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def update(self, changed: Mapping[int, Record | None], new: set[int]) -> None:
+        """Index records by document id; None removes one. Those in `new` are known to be absent."""
+        counts: Counter[str] = Counter()
+        rows, records, length = [], 0, 0
+        for doc, record in sorted(changed.items()):
+            fresh = profile(record) if record else None
+            for row, old in () if doc in new else self.profiles_of([doc]).items():
+                if old == fresh:
+                    fresh = None
+                    continue
+                self._database.rows("DELETE FROM words WHERE rowid = ?", (row,))
+                counts.subtract(old.distinct())
+                records, length = records - 1, length - old.length
+            if fresh:
+                size = fresh.length
+                rows.append((doc << LENGTH_BITS | round(3 * log2(size + 1)), *map(" ".join, fresh)))
+                counts.update(fresh.distinct())
+                records, length = records + 1, length + size
+        run_many = self._database.run_many
+        run_many("INSERT INTO words (rowid, problem, details, tried, marks) VALUES (?, ?, ?, ?, ?)", rows)
+        run_many(
+            "INSERT INTO terms VALUES (?, ?) ON CONFLICT DO UPDATE SET records = records + excluded.records",
+            sorted(item for item in counts.items() if item[1]),
+        )
+        run_many(
+            "DELETE FROM terms WHERE term = ? AND records <= 0", [(t,) for t, n in counts.items() if n < 0]
+        )
+        self._database.rows("UPDATE totals SET records = records + ?, length = length + ?", (records, length))
+
+    def compact(self) -> None:
+        """Drop deleted terms, which FTS5 otherwise keeps until it next merges."""
+        self._database.rows("INSERT INTO words (words) VALUES ('rebuild')")
+
+    def totals(self) -> tuple[int, int]:
+        """How many records there are, and their summed length."""
+        records, length = self._database.rows("SELECT records, length FROM totals")[0]
+        return records, length
+
+    def frequencies(self, wanted: Iterable[str]) -> dict[str, int]:
+        """In how many records each term is. Unknown terms are left out."""
+        sql = "SELECT term, records FROM json_each(?) CROSS JOIN terms ON term = value"
+        return dict(self._database.rows(sql, (encode(list(wanted)),)))
+
+    def postings(self, all_of: Sequence[str], limit: int) -> list[int]:
+        """Row ids of the newest records that hold all of these terms."""
+        match = " ".join('"' + term.replace('"', '""') + '"' for term in all_of)
+        return self._database.column(
+            "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?", (match, limit)
+        )
+
+    def profiles_of(self, docs: Iterable[int]) -> dict[int, Profile]:
+        """By row id."""
+        rows = self._database.rows(
+            f"""SELECT words.rowid, problem, details, tried, marks FROM json_each(?) CROSS JOIN words
+            WHERE words.rowid >= value << {LENGTH_BITS} AND words.rowid < (value + 1) << {LENGTH_BITS}""",
+            (encode(list(docs)),),
+        )
+        return {row: Profile(a.split(), b.split(), c.split(), d.split()) for row, a, b, c, d in rows}
+
+    def lookalikes(self, term: str, slack: int) -> list[str]:
+        """Terms of about this length that begin or end like it. One typo leaves one end whole."""
+        return self._database.column(
+            """SELECT term FROM terms WHERE term >= :head AND term < :head || x'ff'
+                AND length(term) BETWEEN :low AND :high
+            UNION SELECT term FROM terms WHERE substr(term, -3) = :tail AND length(term) BETWEEN :low AND :high""",
+            {
+                "head": term[: min(3, len(term) // 2)],
+                "tail": term[-3:],
+                "low": len(term) - slack,
+                "high": len(term) + slack,
+            },
+        )
+
+    def completions(self, start: str, limit: int) -> list[str]:
+        """The commonest terms that begin so."""
+        return self._database.column(
+            "SELECT term FROM terms WHERE term > ?1 AND term < ?1 || x'ff' ORDER BY records DESC LIMIT ?2",
+            (start, limit),
+        )

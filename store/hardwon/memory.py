@@ -1,0 +1,287 @@
+"""Memory: the front door to one project's memory."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from hardwon.db.sqlite import DEFAULT_WAIT
+from hardwon.db.workspace import Workspace
+from hardwon.errors import HardwonError
+from hardwon.model.audit import Action, AuditEntry, Fault
+from hardwon.model.recall import Hit, Recall, Replay
+from hardwon.model.record import NOTE_KINDS, PERSON, RECALLABLE, Actor, Correction, Filter, Record
+from hardwon.project import faults
+from hardwon.project.home import default_home
+from hardwon.project.places import Places
+from hardwon.recall import engine, search
+from hardwon.recall.query import make_query
+from hardwon.records import adding, erasing, holding, revising, undoing
+from hardwon.records.drafting import draft
+from hardwon.records.upkeep import Upkeep
+from hardwon.records.writer import Writer
+
+if TYPE_CHECKING:
+    from tinydb.queries import QueryLike
+
+    from hardwon.continuity.area import Continuity
+    from hardwon.curation.area import Curation
+    from hardwon.exchange.area import Exchange
+    from hardwon.records.projects import Projects
+    from hardwon.sources.repository import Repository
+
+
+class Memory:
+    """Safe to share among threads. Every refusal is a `HardwonError`, and changes nothing."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.project, self.settings = workspace, workspace.project, workspace.settings_files
+        self.trail = workspace.trail
+        self.writer = Writer(workspace, self._committed)
+
+    @classmethod
+    def open(
+        cls,
+        cwd: str | os.PathLike[str] = ".",
+        *,
+        actor: Actor = PERSON,
+        home: Path | None = None,
+        wait: float = DEFAULT_WAIT,
+        clock: Callable[[], float] = time.time,
+        entropy: Callable[[int], bytes] = os.urandom,
+    ) -> Self:
+        """Open the project that holds `cwd`. `wait` is how many seconds a write waits for another's lock."""
+        home = Path(home).absolute() if home else default_home()
+        workspace = Workspace(
+            home, Places(home).project_at(cwd), actor=actor, wait=wait, clock=clock, entropy=entropy
+        )
+        try:
+            interrupted = [job for store in workspace.stores for job in store.table("erasures").newest(1)]
+        except BaseException:
+            workspace.close()
+            raise
+        if interrupted and wait == DEFAULT_WAIT:
+            try:
+                erasing.finish(workspace)
+            except HardwonError as error:
+                faults.note("finishing an erase", error, home)
+        return cls(workspace)
+
+    def acting_as(self, actor: Actor) -> Self:
+        """The same open memory for another actor. Closing either closes both."""
+        return type(self)(self.workspace.acting_as(actor))
+
+    def close(self) -> None:
+        self.workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def record(
+        self, problem: str = "", conclusion: str = "", *, supersedes: Sequence[str] | None = (), **fields: Any
+    ) -> Record:
+        """Store a finding, with `memory_record`'s parameters. The same text again reinforces its record."""
+        values = {**fields, "problem": problem, "conclusion": conclusion}
+        finding = draft(Record(), values, self.workspace.worktree)
+        return self.supersede(supersedes, finding) if supersedes else adding.add(self.writer, finding)
+
+    def remember(
+        self,
+        text: str,
+        kind: str = "fact",
+        tags: Iterable[str] = (),
+        files: Iterable[str] = (),
+        scope: str = "project",
+        **fields: Any,
+    ) -> Record:
+        """Store a note. It may also have `symbols`, a `weight` and `standing`, as a constraint does by default."""
+        if kind not in NOTE_KINDS:
+            raise HardwonError(f"kind must be one of {', '.join(NOTE_KINDS)}, not {repr(kind)[:40]}.")
+        values = {"text": text, "kind": kind, "tags": tags, "files": files, "scope": scope, **fields}
+        if values.get("standing") is None:
+            values["standing"] = kind == "constraint"
+        return adding.add(self.writer, self.draft(values))
+
+    def draft(self, values: Mapping[str, Any], base: Record | None = None) -> Record:
+        """The valid, redacted record that these fields would make. Nothing is stored."""
+        return draft(base or Record(), values, self.workspace.worktree)
+
+    def edit(
+        self, record_id: str, expect_revision: int | None = None, *, reason: str = "", **fields: Any
+    ) -> Record:
+        """Change fields, as the next revision. With `expect_revision`, a record that moved on is a conflict."""
+        return revising.edit(self.writer, record_id, fields, expect_revision, reason)
+
+    def correct(
+        self,
+        record_id: str,
+        status: str = "",
+        reason: str = "",
+        *,
+        replacement: str | Mapping[str, Any] | None = None,
+        expect_revision: int | None = None,
+        **parameters: Any,
+    ) -> Correction:
+        """Confirm, invalidate or replace a record, with `memory_correct`'s parameters.
+
+        Instead of `new_problem`, `replacement` may give every field of the new record, or another's id.
+        """
+        with self.writer.action(status):
+            old = self.writer.get(record_id, expect_revision)
+            values, successor = revising.read_correction(self.writer, old, parameters, replacement)
+            return revising.correct(self.writer, old, status, reason, successor, values)
+
+    def supersede(self, ids: Sequence[str], replacement: Record | str, reason: str = "") -> Record:
+        """Retire records in favour of a draft, or of the record with this id."""
+        return revising.supersede(self.writer, [ids] if isinstance(ids, str) else ids, replacement, reason)
+
+    def forget(self, record_id: str, reason: str = "") -> Record:
+        return revising.forget(self.writer, record_id, reason)
+
+    def restore(self, record_id: str, revision: int | None = None) -> Record:
+        return revising.restore(self.writer, record_id, revision)
+
+    def accept(self, record_id: str) -> Record:
+        """Let a held write take effect."""
+        return holding.decide(self.writer, record_id, accept=True)
+
+    def reject(self, record_id: str) -> Record:
+        return holding.decide(self.writer, record_id, accept=False)
+
+    def erase(self, *ids: str) -> int:
+        """Remove records' text from every file, for good. Show the person `quoting` first."""
+        return erasing.erase(self.writer, ids)
+
+    def quoting(self, *ids: str) -> list[Record]:
+        return erasing.quoting(self.workspace, ids)
+
+    def undo(self) -> Action:
+        return undoing.step(self.writer, back=True)
+
+    def redo(self) -> Action:
+        return undoing.step(self.writer, back=False)
+
+    def batch(self, verb: str = "changed") -> AbstractContextManager[None]:
+        """Many writes in this thread as one commit and one undo. Other writers wait meanwhile."""
+        return self.writer.action(verb, batch=True)
+
+    def get(self, record_id: str) -> Record:
+        return self.workspace.get(record_id)
+
+    def get_many(self, ids: Sequence[str]) -> list[Record]:
+        """In the order asked for, without those that do not exist."""
+        found = self.workspace.get_many(ids)
+        return [found[record_id] for record_id in ids if record_id in found]
+
+    def history(self, record_id: str) -> list[Record]:
+        """Every revision, oldest first."""
+        return self.workspace.history(self.get(record_id))
+
+    def chain(self, record_id: str) -> list[Record]:
+        """The records that it replaced and was replaced by, and itself, oldest first."""
+        found = [self.get(record_id)]
+        for record in found:
+            linked = {*record.supersedes, record.superseded_by or record.id} - {known.id for known in found}
+            found += self.get_many(sorted(linked))
+        return sorted(found, key=lambda record: record.created_at)
+
+    def browse(
+        self,
+        where: Filter = RECALLABLE,
+        sort: str = "updated",
+        *,
+        descending: bool = True,
+        limit: int | None = None,
+    ) -> list[str]:
+        """The ids of the records that pass a filter. `get_many` reads a page of them."""
+        return search.browse(self.workspace, where, sort, descending, limit)
+
+    def query(self, condition: QueryLike) -> list[Record]:
+        """The records of any status that meet a TinyDB `Query`. It reads them all."""
+        return [
+            store.read(found) for store in self.workspace.stores for found in store.records.search(condition)
+        ]
+
+    def counts(self) -> Counter[tuple[str, str]]:
+        """By kind and status."""
+        return self.workspace.local.catalog.counts() + self.workspace.shared.catalog.counts()
+
+    def tags(self) -> Counter[str]:
+        return self.workspace.local.catalog.tags() + self.workspace.shared.catalog.tags()
+
+    def stamp(self) -> int:
+        """A number that grows whenever any process changes a record."""
+        return sum(store.catalog.changes() for store in self.workspace.stores)
+
+    def search(
+        self, query: str, limit: int = 8, *, where: Filter = RECALLABLE, log: bool = True
+    ) -> list[Hit]:
+        return search.search(self.workspace, query, limit, where, log=log)
+
+    def recall(
+        self, prompt: str, files: Iterable[str] = (), symbols: Iterable[str] = (), session: str | None = None
+    ) -> Recall:
+        """What an agent should be told for this prompt. It is logged, and not repeated within a session."""
+        return engine.recall(self.workspace, prompt, files, symbols, session)
+
+    def rehearse(
+        self, prompt: str, files: Iterable[str] = (), symbols: Iterable[str] = (), **settings: Any
+    ) -> Recall:
+        """A recall that is not logged, with any settings changed for this call alone."""
+        query = make_query(prompt, files, symbols, self.workspace.worktree)
+        return engine.rehearse(self.workspace, query, self.settings.changed(settings))
+
+    def replay(self, recall_id: str | int) -> Replay:
+        return engine.replay(self.workspace, recall_id)
+
+    def audit(
+        self, action: str | None = None, limit: int = 20, *, session: str = "", record: str = ""
+    ) -> list[AuditEntry]:
+        """Newest first. `action` is a whole name or a word of one: `recall`, `recall-empty`, `search`."""
+        return self.trail.read(self.trail.numbers(action or "", session, record, max(limit, 0)))
+
+    def faults(self) -> list[Fault]:
+        """What went wrong in hooks and background work, newest first."""
+        return faults.recent(self.workspace.home)
+
+    @cached_property
+    def projects(self) -> Projects:
+        from hardwon.records.projects import Projects
+
+        return Projects(self.writer)
+
+    @cached_property
+    def sources(self) -> Repository:
+        from hardwon.sources.repository import Repository
+
+        return self.workspace.keep(Repository)
+
+    @cached_property
+    def curation(self) -> Curation:
+        from hardwon.curation.area import Curation
+
+        return Curation(self.writer)
+
+    @cached_property
+    def continuity(self) -> Continuity:
+        from hardwon.continuity.area import Continuity
+
+        return Continuity(self.writer)
+
+    @cached_property
+    def exchange(self) -> Exchange:
+        from hardwon.exchange.area import Exchange
+
+        return Exchange(self.writer)
+
+    def _committed(self, ids: Sequence[str]) -> None:
+        self.workspace.keep(Upkeep).after_write()

@@ -1,0 +1,60 @@
+"""What happened: entries of the audit trail, faults of the hook, and undone actions."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from hardwon.model.recall import Recall
+
+#: Stands where an erased record's text was.
+ERASED = "[erased]"
+
+
+class AuditEntry(NamedTuple):
+    id: str
+    time: float
+    action: str
+    actor: str
+    session: str
+    #: The records that were written, found or injected.
+    records: tuple[str, ...]
+    #: The prompt or query, or the reason for a write.
+    text: str
+    detail: Mapping[str, Any]
+    recall: Recall | None
+
+    @classmethod
+    def from_document(cls, number: int, document: Mapping[str, Any]) -> "AuditEntry":
+        recall = Recall.from_document(str(number), document) if "candidates" in document else None
+        return cls(
+            str(number),
+            document["time"],
+            document["action"],
+            document["actor"],
+            document["session"],
+            tuple(document["records"]),
+            recall.prompt if recall else document["text"],
+            document.get("detail", {}),
+            recall,
+        )
+
+
+class Usage(NamedTuple):
+    """How often a record was sent to an agent, and when last. It outlives the bounded trail."""
+
+    times: int = 0
+    last: float = 0.0
+
+
+class Fault(NamedTuple):
+    """A failure that was kept out of an agent's way."""
+
+    time: float
+    where: str
+    cause: str
+
+
+class Action(NamedTuple):
+    """What an undo or a redo acted on."""
+
+    verb: str
+    records: tuple[str, ...]

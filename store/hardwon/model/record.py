@@ -1,0 +1,210 @@
+"""The one record type: a structured finding, or a short note."""
+
+import zlib
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+FINDING = "finding"
+NOTE_KINDS = ("fact", "decision", "constraint", "preference", "pitfall", "task", "question", "summary")
+KINDS = (FINDING, *NOTE_KINDS)
+CONCLUSIONS = ("fact", "inferred", "verified", "decision")
+HYPOTHESIS_STATUSES = ("open", "rejected", "confirmed")
+OUTCOMES = ("failed", "partial", "succeeded")
+SCOPES = ("project", "global")
+LIVE = ("active", "confirmed")
+REPLACED = ("superseded", "corrected")
+INACTIVE = (*REPLACED, "invalidated", "forgotten")
+STATUSES = (*LIVE, "pending", *INACTIVE)
+
+NOTHING: Mapping[str, Any] = MappingProxyType({})
+
+
+class Actor(NamedTuple):
+    """Who is writing: a `person` or an `agent`, or a `harvest`, `import` or `sync` on their behalf."""
+
+    kind: str = "person"
+    session: str = ""
+
+
+PERSON = Actor()
+
+
+class Origin(NamedTuple):
+    """Where a record came from. `source` names the file, summary or store that it was taken from."""
+
+    actor: str = "person"
+    session: str = ""
+    commit: str = ""
+    source: str = ""
+
+
+class Change(NamedTuple):
+    """Who made a revision, and why."""
+
+    verb: str = "created"
+    actor: str = "person"
+    session: str = ""
+    reason: str = ""
+
+
+class Fact(NamedTuple):
+    statement: str
+    source: str = ""
+
+
+class Hypothesis(NamedTuple):
+    statement: str
+    status: str = "open"
+
+
+class Attempt(NamedTuple):
+    action: str
+    outcome: str = ""
+    why: str = ""
+
+
+class Record(NamedTuple):
+    """One revision of a record. Times are seconds since the epoch."""
+
+    id: str = ""
+    kind: str = FINDING
+    scope: str = "project"
+    status: str = "active"
+    revision: int = 1
+    created_at: float = 0.0
+    updated_at: float = 0.0
+    origin: Origin = Origin()
+    change: Change = Change()
+    # A note.
+    text: str = ""
+    weight: int = 3
+    standing: bool = False
+    # A finding.
+    problem: str = ""
+    conclusion: str = ""
+    symptoms: tuple[str, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    hypotheses: tuple[Hypothesis, ...] = ()
+    attempts: tuple[Attempt, ...] = ()
+    failed_attempts: tuple[str, ...] = ()
+    root_cause: str = ""
+    changes: tuple[str, ...] = ()
+    verification: str = ""
+    constraints: tuple[str, ...] = ()
+    # Both.
+    files: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    supersedes: tuple[str, ...] = ()
+    superseded_by: str | None = None
+    #: How many times the same text was written.
+    seen: int = 1
+    #: A person wrote, edited or confirmed it.
+    vouched: bool = False
+    #: It will stand once a person confirms it.
+    wants_standing: bool = False
+    #: Forgotten only because its creation was undone, so the same text may be written again.
+    undone: bool = False
+    #: The state of the cited files and symbols when it was written or last confirmed.
+    anchors: Mapping[str, Any] = NOTHING
+    #: What an import brought that has no field here.
+    extra: Mapping[str, Any] = NOTHING
+
+    @property
+    def title(self) -> str:
+        return self.problem or self.text
+
+    @property
+    def live(self) -> bool:
+        """Whether it can be recalled."""
+        return self.status in LIVE
+
+    @property
+    def related_files(self) -> tuple[str, ...]:
+        return self.files
+
+    @property
+    def related_symbols(self) -> tuple[str, ...]:
+        return self.symbols
+
+    @property
+    def failures(self) -> tuple[str, ...]:
+        """Everything that was tried and failed, with the reason where one was given."""
+        tried = (
+            f"{a.action} ({a.why})" if a.why else a.action for a in self.attempts if a.outcome == "failed"
+        )
+        return tuple(dict.fromkeys((*tried, *self.failed_attempts)))
+
+    def field_groups(self) -> tuple[list[str], list[str], list[str]]:
+        """All of its prose: what it is about, the details, and what was tried or ruled out."""
+        details = [*self.symptoms, self.root_cause, *self.changes, self.verification]
+        details += [part for fact in self.facts for part in fact]
+        details += [hypothesis.statement for hypothesis in self.hypotheses]
+        tried = [*self.failed_attempts, *self.constraints]
+        tried += [part for attempt in self.attempts for part in (attempt.action, attempt.why)]
+        return [self.title], details, tried
+
+    def prose(self) -> str:
+        return "\n".join(part for group in self.field_groups() for part in group if part)
+
+    def digest(self) -> int:
+        """A number that changes when what the record tells an agent changes."""
+        told = [self.kind, self.conclusion, self.prose(), *self.files, *self.symbols, *self.tags]
+        told += [attempt.outcome for attempt in self.attempts] + [guess.status for guess in self.hypotheses]
+        return zlib.crc32("\0".join(told).encode())
+
+    def same_as(self, other: "Record") -> bool:
+        """Whether two revisions differ only in their number, time and author."""
+        return other == self._replace(
+            revision=other.revision, updated_at=other.updated_at, change=other.change
+        )
+
+    def to_document(self, *, full: bool = False) -> dict[str, Any]:
+        """Plain JSON values. Fields that are empty are left out unless `full`."""
+        document = {
+            name: value
+            for name, value in zip(self._fields, self, strict=True)
+            if value or full or name == "standing"
+        }
+        document["origin"], document["change"] = self.origin._asdict(), self.change._asdict()
+        for name, value in document.items():
+            if type(value) is tuple:
+                document[name] = [item._asdict() for item in value] if name in STRUCTURED else list(value)
+            elif name in ("anchors", "extra"):
+                document[name] = dict(value)
+        return document
+
+    @classmethod
+    def from_document(cls, document: Mapping[str, Any]) -> "Record":
+        """The reverse of `to_document`. It trusts its input: documents from outside go through `records`."""
+        values = {name: tuple(value) if type(value) is list else value for name, value in document.items()}
+        values["origin"], values["change"] = Origin(**values["origin"]), Change(**values["change"])
+        for name, shape in STRUCTURED.items():
+            if name in values:
+                values[name] = tuple(shape(**item) for item in values[name])
+        return cls(**values)
+
+
+STRUCTURED: dict[str, Any] = {"facts": Fact, "hypotheses": Hypothesis, "attempts": Attempt}
+
+
+class Correction(NamedTuple):
+    revised: Record
+    replacement: Record | None = None
+
+
+class Filter(NamedTuple):
+    """Which records to list or search. An empty field allows everything."""
+
+    statuses: tuple[str, ...] = LIVE
+    kinds: tuple[str, ...] = ()
+    tag: str = ""
+    #: Any part of a cited path.
+    file: str = ""
+    scope: str = ""
+
+
+RECALLABLE = Filter()
+EVERYTHING = Filter(statuses=())
+SORTS = ("updated", "created", "title", "status", "kind")

@@ -1,0 +1,1 @@
+"""Which project a folder belongs to, its settings and its git facts."""

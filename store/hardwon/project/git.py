@@ -1,0 +1,79 @@
+"""Facts about a git checkout. The common ones are read from files, because the hook cannot wait for git."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Head(NamedTuple):
+    """`branch` is empty when detached; `commit` is empty before the first commit and outside git."""
+
+    branch: str = ""
+    commit: str = ""
+
+
+def run(worktree: Path, *args: str, timeout: float = 4.0) -> str | None:
+    """What git printed, or None if it failed, took too long or is not installed."""
+    import subprocess
+
+    # A git hook that started us may have pointed these at some other repository.
+    steering = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+    env = {name: value for name, value in os.environ.items() if name not in steering}
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotepath=off", *args]
+    try:
+        done = subprocess.run(
+            command, cwd=worktree, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout
+        )
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return None
+    return done.stdout.decode("utf-8", "replace") if done.returncode == 0 else None
+
+
+def directories(worktree: Path) -> tuple[Path, Path] | None:
+    """The worktree's own git directory and the one that all worktrees share, if it is the top of a checkout."""
+    own = worktree / ".git"
+    if os.path.isfile(own):
+        own = (worktree / _first_line(own).removeprefix("gitdir:").strip()).resolve()
+    if not os.path.isfile(own / "HEAD"):
+        return None
+    common = _first_line(own / "commondir")
+    return own, (own / common).resolve() if common else own
+
+
+def head(worktree: Path) -> Head:
+    found = directories(worktree)
+    if found is None:
+        return Head()
+    own, common = found
+    line = _first_line(own / "HEAD")
+    if not line.startswith("ref: "):
+        return Head("", line)
+    ref = line.removeprefix("ref: ")
+    if ref.endswith("/.invalid"):  # Refs are in a reftable, which only git can read.
+        asked = (run(worktree, *args) for args in (["branch", "--show-current"], ["rev-parse", "HEAD"]))
+        return Head(*((answer or "").strip() for answer in asked))
+    commit = _first_line(common / ref)
+    if not commit:
+        before, listed, _ = _read(common / "packed-refs").partition(f" {ref}\n")
+        commit = before.rpartition("\n")[2] if listed else ""
+    return Head(ref.removeprefix("refs/heads/"), commit)
+
+
+def root_commit(worktree: Path, timeout: float) -> str:
+    """The first commit of the checked-out history, or "" if git cannot tell in time."""
+    if not head(worktree).commit:
+        return ""
+    return (
+        run(worktree, "rev-list", "--max-parents=0", "--first-parent", "HEAD", timeout=timeout) or ""
+    ).strip()
+
+
+def _first_line(path: Path) -> str:
+    return _read(path).partition("\n")[0].strip()
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_bytes().decode("utf-8", "surrogateescape")
+    except OSError:
+        return ""

@@ -1,0 +1,60 @@
+"""The folder that holds every store and setting, for its owner's eyes only."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hardwon.errors import HardwonError
+
+
+def default_home() -> Path:
+    if chosen := os.environ.get("HARDWON_HOME"):
+        return Path(chosen).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("hardwon", appauthor=False)
+
+
+def make_private(folder: Path) -> None:
+    """Create a folder, and any missing parents, closed to other users."""
+    if not folder.is_dir():
+        make_private(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Replace a private file, so that a reader sees the old text or the new and never a part."""
+    make_private(path.parent)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "w", encoding="utf-8", newline="") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def refusing_os_errors(doing: str) -> Iterator[None]:
+    """Turn a failure of the file system into a refusal that reads "Cannot <doing>: <cause>"."""
+    try:
+        yield
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        raise HardwonError(f"Cannot {doing}: {error.strerror or error}{where}.") from error
+
+
+@contextmanager
+def locked(home: Path, wait: float = 10.0) -> Iterator[None]:
+    """Hold the lock that guards the home's plain files. The databases have locks of their own."""
+    from filelock import FileLock, Timeout
+
+    make_private(home)
+    try:
+        with FileLock(home / "lock", timeout=wait, mode=0o600):
+            yield
+    except Timeout:
+        raise HardwonError(f"Another process is holding {home / 'lock'}. Try again.") from None

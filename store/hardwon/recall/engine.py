@@ -1,0 +1,156 @@
+"""Runs a recall and logs it, or runs it again against today's store."""
+
+import time
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from hardwon.db.workspace import Workspace
+from hardwon.errors import HardwonError
+from hardwon.model.recall import Query, Recall, Replay
+from hardwon.model.settings import Settings
+from hardwon.recall import sessions, standing
+from hardwon.recall.query import make_query
+from hardwon.recall.ranking import Ranking, rank
+from hardwon.recall.selection import Selection
+from hardwon.recall.sessions import Session, Shown
+from hardwon.text.safe import well_formed
+
+_LOGGED_SETTINGS = (
+    "threshold",
+    "sure_threshold",
+    "max_records",
+    "record_chars",
+    "total_chars",
+    "standing_share",
+)
+
+
+def recall(
+    workspace: Workspace,
+    prompt: str,
+    files: Iterable[str] = (),
+    symbols: Iterable[str] = (),
+    session: str | None = None,
+    *,
+    trigger: str = "prompt",
+    expire: bool = False,
+) -> Recall:
+    """Recall for an agent, and log it.
+
+    `trigger` names the event. With `expire`, what the session was shown lapses after a number of prompts.
+    """
+    began, settings, trail = time.perf_counter(), workspace.settings, workspace.trail
+    key = session_key(session)
+    query = make_query(prompt, files, symbols, workspace.worktree)
+    touched = sessions.read(trail, key)
+    touched.touch(query.files, query.symbols)
+    query = query._replace(files=tuple(touched.files), symbols=tuple(touched.symbols))
+    with workspace.snapshot():
+        ranking = rank(workspace, query, settings) if settings.inject else None
+        with sessions.editing(trail, key) as state:
+            state.prompts += trigger == "prompt"
+            if expire:
+                state.expire(settings.repeat_after_prompts)
+            result = _select(workspace, query, ranking, settings, state, {"trigger": trigger})
+            result = result._replace(session=key, milliseconds=round((time.perf_counter() - began) * 1000, 2))
+            action = (
+                "recall-skipped" if ranking is None else "recall-injected" if result.parts else "recall-empty"
+            )
+            return log(workspace, action, result, settings)
+
+
+def log(workspace: Workspace, action: str, result: Recall, settings: Settings) -> Recall:
+    """Put an injection in the audit trail, and return it with its id."""
+    logged = result
+    if not settings.log_prompts:
+        blind = tuple(candidate._replace(matched={}) for candidate in result.candidates)
+        notes = {key: note for key, note in result.notes.items() if key != "vector"} | {
+            "prompt_logged": False
+        }
+        logged = result._replace(query=Query(""), candidates=blind, notes=notes)
+    entry = {
+        "action": action,
+        "actor": workspace.actor.kind,
+        "records": result.injected,
+        **logged.to_document(),
+    }
+    with workspace.trail.database.transaction():
+        workspace.trail.count_use(result.injected, result.time)
+        return result._replace(id=str(workspace.trail.add(entry, settings.audit_limit)))
+
+
+def rehearse(
+    workspace: Workspace,
+    query: Query,
+    settings: Settings | None = None,
+    *,
+    session: Session | None = None,
+    also: Collection[str] = (),
+) -> Recall:
+    """What a recall would do. Nothing is logged. The records in `also` are judged whatever they score."""
+    began, settings = time.perf_counter(), settings or workspace.settings
+    with workspace.snapshot():
+        ranking = rank(workspace, query, settings, also=also)
+        result = _select(workspace, query, ranking, settings, session or Session(), {})
+    return result._replace(milliseconds=round((time.perf_counter() - began) * 1000, 2))
+
+
+def rerun(
+    workspace: Workspace, then: Recall, settings: Settings | None = None, also: Collection[str] = ()
+) -> Recall:
+    """A logged recall against today's store, for a session that has seen what that one had seen."""
+    session = Session()
+    judged = {candidate.id: candidate for candidate in then.candidates}
+    had = [record_id for record_id, candidate in judged.items() if candidate.verdict == "already-shown"]
+    for record in workspace.get_many(had).values() if had else ():
+        version = next(
+            (past for past in workspace.history(record) if past.revision == judged[record.id].revision), None
+        )
+        if version and record.live:
+            session.shown[record.id] = Shown(version.digest(), True, 0)
+    # A constraint that stood then and is not in the trace had been sent earlier in the session.
+    stood = {i: digest for store in workspace.stores for i, digest, _ in store.catalog.standing()}
+    for record in workspace.get_many(i for i in stood if i not in judged or not judged[i].standing).values():
+        if record.updated_at <= then.time:
+            session.shown[record.id] = Shown(stood[record.id], True, 0)
+    return rehearse(workspace, then.query, settings, session=session, also={*judged, *also})
+
+
+def logged(workspace: Workspace, recall_id: str | int) -> Recall:
+    entry = workspace.trail.get(recall_id)
+    if entry.recall is None:
+        raise HardwonError(f"Entry {entry.id} is a {entry.action}, not a recall. `hardwon audit` lists them.")
+    return entry.recall
+
+
+def replay(workspace: Workspace, recall_id: str | int) -> Replay:
+    then = logged(workspace, recall_id)
+    return Replay(then, rerun(workspace, then))
+
+
+def session_key(session: str | None) -> str:
+    return well_formed(str(session))[:300] if session else ""
+
+
+def logged_settings(settings: Settings) -> dict[str, Any]:
+    return {name: getattr(settings, name) for name in _LOGGED_SETTINGS} | {"weights": dict(settings.weights)}
+
+
+def _select(
+    workspace: Workspace,
+    query: Query,
+    ranking: Ranking | None,
+    settings: Settings,
+    session: Session,
+    notes: Mapping[str, Any],
+) -> Recall:
+    selection = Selection(workspace, settings, session)
+    if ranking is not None:
+        selection.withdraw()
+        if left_out := standing.choose(selection, query.files):
+            notes = {**notes, "standing_left_out": left_out}
+        selection.choose(ranking.scored)
+    candidates = tuple(selection.candidates.values())
+    return Recall(
+        "", workspace.clock(), "", query, logged_settings(settings), candidates, selection.parts(), 0, notes
+    )

@@ -1,0 +1,41 @@
+"""Agents' writes that wait for a person: a new record is `pending`, and a change is kept as a proposal."""
+
+from hardwon.db.workspace import Workspace
+from hardwon.errors import HardwonError
+from hardwon.model.record import Record
+from hardwon.records.revising import require_person
+from hardwon.records.writer import Writer
+
+
+def proposals(workspace: Workspace) -> dict[str, Record]:
+    """By id, what each record would become."""
+    table = workspace.local.table("proposals")
+    return {document["key"]: Record.from_document(document["record"]) for document in table}
+
+
+def decide(writer: Writer, record_id: str, *, accept: bool) -> Record:
+    """Accept or reject what waits on a record. A correction and its replacement go together."""
+    verb = "accepted" if accept else "rejected"
+    require_person(writer, "accept or reject a held write")
+    table = writer.workspace.local.table("proposals")
+    with writer.action(verb):
+        record = writer.get(record_id)
+        proposal = table.latest(record.id)
+        if record.status != "pending" and not proposal:
+            raise HardwonError(f"Nothing is waiting on {record.id}.")
+        successor = writer.workspace.find(proposal["record"].get("superseded_by", "")) if proposal else record
+        group = [record.id]
+        if successor and successor.status == "pending":
+            group += [successor.id, *successor.supersedes]
+        for member in writer.workspace.get_many(group).values():
+            if member.status == "pending":
+                member = writer.get(member.id)
+                writer.save(member, member._replace(status="active" if accept else "forgotten"), verb)
+            elif proposal := table.latest(member.id):
+                if accept:
+                    proposed = Record.from_document(proposal["record"])
+                    writer.save(
+                        writer.get(member.id, proposal["revision"]), proposed, verb, proposed.change.reason
+                    )
+                writer.put("proposals", member.id, None)
+        return writer.get(record.id)

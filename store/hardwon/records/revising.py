@@ -1,0 +1,208 @@
+"""Changes to a record that exists: its fields, and its place in the life cycle."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hardwon.errors import HardwonError, NotFound
+from hardwon.model.record import FINDING, REPLACED, Correction, Record
+from hardwon.records import adding
+from hardwon.records.drafting import clean_text, draft
+from hardwon.records.writer import Writer
+
+CORRECTIONS = (*REPLACED, "invalidated", "confirmed")
+_CORRECTION_PARAMETERS = (
+    *(
+        "new_problem",
+        "new_root_cause",
+        "new_verification",
+        "new_facts",
+        "new_failed_attempts",
+        "new_constraints",
+    ),
+    *("related_files", "related_symbols", "tags"),
+)
+
+
+def edit(
+    writer: Writer,
+    record_id: str,
+    values: Mapping[str, Any],
+    expect_revision: int | None = None,
+    reason: str = "",
+) -> Record:
+    reason = clean_text("reason", reason)
+    with writer.action("edited"):
+        old = writer.get(record_id, expect_revision)
+        if writer.actor.kind == "agent" and not (old.live or old.status == "pending"):
+            raise HardwonError(f"{old.id} is {old.status}, and only a person can edit it.")
+        return writer.save(old, _edited(writer, old, values), "edited", reason)
+
+
+def correct(
+    writer: Writer,
+    old: Record,
+    status: str,
+    reason: str,
+    replacement: Record | str | None = None,
+    values: Mapping[str, Any] | None = None,
+) -> Correction:
+    """Give a record from `writer.get` a new status and `values`. `replacement` is a draft, or a record's id."""
+    reason = clean_text("reason", reason)
+    if status not in CORRECTIONS:
+        raise HardwonError(f"status must be one of {', '.join(CORRECTIONS)}, not {repr(status)[:40]}.")
+    if not reason:
+        raise HardwonError("A correction needs a reason: say what showed the record to be right or wrong.")
+    if status in REPLACED and replacement is None:
+        raise HardwonError(f"A {status} record needs a replacement. Give new_problem, or use invalidated.")
+    if status == "confirmed" and replacement is not None:
+        raise HardwonError("A confirmed record is not replaced. Leave out new_problem, or use corrected.")
+    with writer.action(status):
+        _refuse_if_closed(writer, old, status)
+        new = (_edited(writer, old, values) if values else old)._replace(status=status)
+        successor = None
+        if replacement is not None:
+            successor = _succeed(writer, replacement, [old], reason)
+            new = new._replace(superseded_by=successor.id)
+        elif status == "confirmed":
+            new = new._replace(anchors=adding.anchors(writer.workspace, new))
+            if writer.actor.kind == "person":
+                new = new._replace(
+                    vouched=True, standing=new.standing or new.wants_standing, wants_standing=False
+                )
+        return Correction(writer.save(old, new, status, reason), successor)
+
+
+def supersede(writer: Writer, ids: Sequence[str], replacement: Record | str, reason: str = "") -> Record:
+    """Retire several records in favour of one, which is returned."""
+    reason = clean_text("reason", reason)
+    with writer.action("superseded"):
+        olds = list({old.id: old for old in map(writer.get, ids)}.values())
+        for old in olds:
+            _refuse_if_closed(writer, old, "superseded")
+        successor = _succeed(writer, replacement, olds, reason)
+        for old in olds:
+            writer.save(
+                old, old._replace(status="superseded", superseded_by=successor.id), "superseded", reason
+            )
+        return successor
+
+
+def forget(writer: Writer, record_id: str, reason: str = "") -> Record:
+    reason = clean_text("reason", reason)
+    with writer.action("forgotten"):
+        old = writer.get(record_id)
+        if old.status == "forgotten":
+            raise HardwonError(f"{old.id} is already forgotten.")
+        return writer.save(old, old._replace(status="forgotten"), "forgotten", reason)
+
+
+def restore(writer: Writer, record_id: str, revision: int | None = None) -> Record:
+    """Go back to a revision. Without one: undo a forget, or make an inactive record active again."""
+    require_person(writer, "restore a record")
+    with writer.action("restored"):
+        old = writer.get(record_id)
+        history = writer.workspace.history(old)
+        if revision is not None:
+            new = next((past for past in history if past.revision == revision), None)
+            if new is None:
+                raise NotFound(f"{old.id} has no revision {revision}: it has 1 to {old.revision}.")
+        elif old.live:
+            raise HardwonError(f"{old.id} is {old.status} already. Name a revision to go back to.")
+        else:
+            before = [past.status for past in history if past.status != "forgotten"][-1:]
+            status = before[0] if old.status == "forgotten" and before not in ([], ["pending"]) else "active"
+            new = old._replace(status=status, superseded_by=old.superseded_by if status in REPLACED else None)
+        if new.superseded_by != old.superseded_by:
+            _link(writer, old.superseded_by, old.id, linked=False)
+            _link(writer, new.superseded_by, old.id, linked=True)
+        new = new._replace(supersedes=old.supersedes, undone=False, vouched=True)
+        return writer.save(old, new, "restored", f"to revision {revision}" if revision else "")
+
+
+def read_correction(
+    writer: Writer, old: Record, parameters: Mapping[str, Any], replacement: str | Mapping[str, Any] | None
+) -> tuple[dict[str, Any], Record | str | None]:
+    """What `memory_correct`'s parameters ask for: changes to the record itself, and its replacement."""
+    if unknown := [name for name in parameters if name not in _CORRECTION_PARAMETERS]:
+        raise HardwonError(
+            f"A correction has no {unknown[0]!r}. Choose from {', '.join(_CORRECTION_PARAMETERS)}."
+        )
+    values = {
+        name.removeprefix("new_").removeprefix("related_"): value
+        for name, value in parameters.items()
+        if (value.strip() if isinstance(value, str) else value)
+    }
+    if isinstance(replacement, str):
+        return values, replacement
+    if replacement is not None or "problem" in values:
+        return {}, _heir(writer, old, {**values, **(replacement or {})})
+    for name in values.keys() & {"facts", "failed_attempts", "constraints"}:
+        added = values[name]
+        values[name] = [*getattr(old, name), *(added if isinstance(added, list | tuple) else [added])]
+    if "verification" in values and old.conclusion == "inferred":
+        values["conclusion"] = "verified"
+    return values, None
+
+
+def _heir(writer: Writer, old: Record, values: Mapping[str, Any]) -> Record:
+    """A draft to replace `old`: it keeps the symptoms and what was cited, and none of the conclusions."""
+    base = Record(scope=old.scope, files=old.files, symbols=old.symbols, tags=old.tags, weight=old.weight)
+    if old.kind != FINDING and not set(values) - {"problem", "files", "symbols", "tags"}:
+        values = {"text" if name == "problem" else name: value for name, value in values.items()}
+    if values.get("text"):
+        base = base._replace(kind="fact" if old.kind == FINDING else old.kind, standing=old.standing)
+    else:
+        conclusion = "verified" if values.get("verification") else "inferred"
+        base = base._replace(symptoms=old.symptoms, conclusion=conclusion)
+    return draft(base, values, writer.workspace.worktree)
+
+
+def require_person(writer: Writer, doing: str) -> None:
+    if writer.actor.kind != "person":
+        raise HardwonError(f"Only a person can {doing}.")
+
+
+def _edited(writer: Writer, old: Record, values: Mapping[str, Any]) -> Record:
+    new = adding.under_authority(writer, draft(old, values, writer.workspace.worktree), old)
+    if "standing" in values and writer.actor.kind == "person":
+        new = new._replace(wants_standing=new.wants_standing and new.standing == old.standing)
+    if (new.prose(), new.scope) != (old.prose(), old.scope):
+        for twin in adding.same_text(writer, new):
+            if not twin.live and not twin.undone and writer.actor.kind != "person":
+                raise adding.retired(twin)
+    if (new.files, new.symbols, new.scope) != (old.files, old.symbols, old.scope):
+        new = new._replace(anchors=adding.anchors(writer.workspace, new))
+    return new
+
+
+def _refuse_if_closed(writer: Writer, old: Record, status: str) -> None:
+    if old.superseded_by:
+        raise HardwonError(f"{old.id} was already replaced by {old.superseded_by}. Correct that one instead.")
+    by_agent = writer.actor.kind != "person"
+    if old.status == "forgotten" or (by_agent and status == "confirmed" and not old.live):
+        raise HardwonError(f"{old.id} is {old.status}. A person can restore it first.")
+
+
+def _succeed(writer: Writer, replacement: Record | str, olds: Sequence[Record], reason: str) -> Record:
+    ids = tuple(old.id for old in olds)
+    if isinstance(replacement, str):
+        successor = writer.get(replacement)
+        if successor.id in ids or not successor.live:
+            raise HardwonError(
+                f"The replacement must be another record that is active, and {successor.id} is not."
+            )
+    else:
+        successor = adding.add(writer, replacement._replace(supersedes=ids), replaces=ids)
+    if successor.scope != "global" and any(old.scope == "global" for old in olds):
+        raise HardwonError("A global record needs a global replacement, or other projects would lose it.")
+    linked = tuple(dict.fromkeys(successor.supersedes + ids))
+    if linked == successor.supersedes:
+        return successor
+    return writer.save(writer.get(successor.id), successor._replace(supersedes=linked), "linked", reason)
+
+
+def _link(writer: Writer, successor_id: str | None, record_id: str, *, linked: bool) -> None:
+    if successor_id and writer.workspace.find(successor_id):
+        successor = writer.get(successor_id)
+        others = tuple(other for other in successor.supersedes if other != record_id)
+        writer.save(successor, successor._replace(supersedes=others + (record_id,) * linked), "linked")

@@ -1,0 +1,248 @@
+"""Actions: a group of writes that commit together, are audited together and are undone together."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, NamedTuple, TypeVar
+
+from hardwon.db.store import Store
+from hardwon.db.workspace import Workspace
+from hardwon.errors import Conflict, HardwonError
+from hardwon.model.record import Actor, Change, Record
+
+T = TypeVar("T")
+#: How many actions of all actors together can still be undone.
+_UNDO_DEPTH = 2000
+_IDS_IN_AN_ENTRY = 200
+
+
+class RecordStep(NamedTuple):
+    """A record went from one revision to another; 0 means that it did not exist."""
+
+    id: str
+    before: int
+    after: int
+    change: Change
+
+
+class DocumentStep(NamedTuple):
+    """A document in one of the project's other tables changed; None means that there was none."""
+
+    table: str
+    key: str
+    before: Mapping[str, Any] | None
+    after: Mapping[str, Any] | None
+
+
+class _Open(threading.local):
+    """The action that this thread is in the middle of."""
+
+    def __init__(self, _: Workspace) -> None:
+        self.levels: list[ExitStack] = []
+        self.steps: list[RecordStep | DocumentStep] = []
+        self.afterwards: list[Callable[[], None]] = []
+        self.holding = self.batch = False
+        self.facts: dict[object, Any] = {}
+
+
+class _Rehearsed(Exception):
+    pass
+
+
+def undo_key(actor: Actor, *, undone: bool = False) -> str:
+    """A person has one undo stack. Each agent session has its own."""
+    return f"{'undone' if undone else 'done'} {actor.kind} {actor.session if actor.kind == 'agent' else ''}"
+
+
+class Writer:
+    def __init__(
+        self, workspace: Workspace, committed: Callable[[Sequence[str]], None] | None = None
+    ) -> None:
+        """`committed` is told the ids written, after each commit and outside the lock."""
+        self.workspace, self.actor = workspace, workspace.actor
+        self._committed = committed
+        self._open = workspace.keep(_Open)
+
+    @property
+    def in_batch(self) -> bool:
+        return self._open.batch
+
+    @property
+    def busy(self) -> bool:
+        """Whether this thread is inside an action."""
+        return bool(self._open.levels)
+
+    @property
+    def holding(self) -> bool:
+        """Whether this action's writes wait for a person to accept them."""
+        return self._open.holding
+
+    @contextmanager
+    def action(self, verb: str, *, undoable: bool = True, batch: bool = False) -> Iterator[None]:
+        """Write under the lock. Actions nest: the outermost commits, and a failure undoes only its own."""
+        state, workspace = self._open, self.workspace
+        outermost, steps, callbacks = not state.levels, len(state.steps), len(state.afterwards)
+        if outermost:
+            state.facts, state.batch = {}, batch
+            state.holding = workspace.settings.hold_agent_writes and self.actor.kind in ("agent", "harvest")
+        try:
+            with ExitStack() as level:
+                level.enter_context(workspace.local.transaction())
+                if not outermost and workspace.shared.database.writing:
+                    level.enter_context(workspace.shared.transaction())
+                state.levels.append(level)
+                try:
+                    yield
+                    if outermost and undoable and state.steps:
+                        self._remember(verb, state.steps)
+                finally:
+                    state.levels.pop()
+        except BaseException:
+            del state.steps[steps:], state.afterwards[callbacks:]
+            raise
+        if outermost:
+            done, afterwards = state.steps, state.afterwards
+            state.steps, state.afterwards = [], []
+            for callback in afterwards:
+                callback()
+            self._report([step for step in done if isinstance(step, RecordStep)])
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """Writes inside are seen by this thread alone, and are rolled back. It holds the write lock."""
+        with suppress(_Rehearsed), self.action("rehearsal"):
+            yield
+            raise _Rehearsed
+
+    def once(self, find: Callable[[Workspace], T]) -> T:
+        """`find(workspace)`, worked out once for a whole batch."""
+        if find not in self._open.facts:
+            self._open.facts[find] = find(self.workspace)
+        fact: T = self._open.facts[find]
+        return fact
+
+    def store(self, scope: str) -> Store:
+        """The store of a scope, locked until the action ends. The project's lock always comes first."""
+        store = self.workspace.store_for(scope)
+        if not store.database.writing:
+            assert self._open.levels, "writes happen inside an action"
+            for level in self._open.levels:
+                level.enter_context(store.transaction())
+        return store
+
+    def get(self, record_id: str, expect_revision: int | None = None) -> Record:
+        """A record that cannot change before the action ends, and that this actor may change."""
+        record = self.workspace.get(record_id)
+        if record.scope == "global":
+            self.store("global")
+            record = self.workspace.get(record_id)
+        if expect_revision is not None and record.revision != expect_revision:
+            raise Conflict(
+                f"{record.id} is at revision {record.revision}, not {expect_revision}: it changed after you read "
+                "it. Read it again, then make your change."
+            )
+        if not self.may_change(record):
+            raise HardwonError(f"{record.id} is a person's global note, and only a person can change it.")
+        return record
+
+    def may_change(self, record: Record) -> bool:
+        return self.actor.kind not in ("agent", "harvest") or not (
+            record.scope == "global" and record.vouched
+        )
+
+    def save(self, old: Record | None, new: Record, verb: str, reason: str = "") -> Record:
+        """Write a valid, redacted record as the revision after `old`, and return it as stored."""
+        now = self.workspace.clock()
+        record = new._replace(
+            revision=old.revision + 1 if old else 1,
+            created_at=old.created_at if old else now,
+            updated_at=now,
+            change=Change(verb, self.actor.kind, self.actor.session, reason),
+        )
+        if self.holding and old is None:
+            record = record._replace(status="pending")
+        elif self.holding and old and old.status != "pending":
+            proposal = {"record_id": old.id, "revision": old.revision, "record": record.to_document()}
+            self.put("proposals", old.id, proposal)
+            return old
+        return self.install(old, record)
+
+    def install(self, old: Record | None, record: Record, earlier: Sequence[Record] = ()) -> Record:
+        """Write a revision exactly as given, after any `earlier` ones that it brings along."""
+        store = self.store(record.scope)
+        if old and old.scope != record.scope:
+            earlier = [*self.workspace.history(old), *earlier]
+            self._leave(old, store)
+        for revision in (*earlier, record):
+            store.put(revision)
+        self._open.steps.append(
+            RecordStep(record.id, old.revision if old else 0, record.revision, record.change)
+        )
+        return record
+
+    def put(self, table: str, key: str, document: Mapping[str, Any] | None) -> None:
+        """Set or remove the document with this key in one of the project's other tables, undoably.
+
+        Its text must be redacted. If it has a `record_id`, it goes when that record is erased.
+        """
+        rows = self.store("project").table(table)
+        before, after = rows.latest(key), None if document is None else {**document, "key": key}
+        if after is None:
+            rows.discard(key)
+        else:
+            rows.put(after, before.doc_id if before else None)
+        if before or after:
+            self._open.steps.append(DocumentStep(table, key, before, after))
+
+    def _leave(self, old: Record, destination: Store) -> None:
+        """The global file commits first, so a crash between the two leaves a spare copy and never none."""
+        source = self.store(old.scope)
+        destination.remove(old.id)
+
+        def remove() -> None:
+            with source.transaction():
+                if destination.get(old.id):
+                    source.remove(old.id)
+
+        if source is self.workspace.shared:
+            self._open.afterwards.append(remove)
+        else:
+            source.remove(old.id)
+
+    def _remember(self, verb: str, steps: Sequence[RecordStep | DocumentStep]) -> None:
+        records, documents = net_effect(steps)
+        actions = self.workspace.local.table("actions")
+        actions.discard(undo_key(self.actor, undone=True))
+        action = {"key": undo_key(self.actor), "verb": verb, "records": records, "documents": documents}
+        actions.drop_through(actions.insert(action) - _UNDO_DEPTH)
+
+    def _report(self, steps: Sequence[RecordStep]) -> None:
+        groups: dict[str, list[RecordStep]] = {}
+        for step in steps:
+            name = (
+                "created"
+                if not step.before
+                else "forgotten"
+                if step.change.verb == "forgotten"
+                else "revised"
+            )
+            groups.setdefault(f"record-{name}", []).append(step)
+        for name, group in groups.items():
+            ids, change = list(dict.fromkeys(step.id for step in group)), group[-1].change
+            self.workspace.log(
+                name, ids[:_IDS_IN_AN_ENTRY], change.reason, {"verb": change.verb, "count": len(ids)}
+            )
+        if steps and self._committed:
+            self._committed(list(dict.fromkeys(step.id for step in steps)))
+
+
+def net_effect(steps: Sequence[RecordStep | DocumentStep]) -> tuple[list[list[Any]], list[list[Any]]]:
+    """For each record and each document: what it was before the first step, and after the last."""
+    records: dict[str, list[Any]] = {}
+    documents: dict[tuple[str, str], list[Any]] = {}
+    for step in steps:
+        if isinstance(step, RecordStep):
+            records.setdefault(step.id, list(step[:3]))[2] = step.after
+        else:
+            documents.setdefault(step[:2], list(step))[3] = step.after
+    return list(records.values()), list(documents.values())

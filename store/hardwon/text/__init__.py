@@ -1,0 +1,1 @@
+"""Terms, redaction and keeping stored text inert."""

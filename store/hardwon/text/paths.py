@@ -1,0 +1,27 @@
+"""Cited paths, whichever slash and however much of the path was typed."""
+
+import posixpath
+from pathlib import Path
+
+
+def cite(path: str, worktree: Path) -> str:
+    """A path with forward slashes, relative to the worktree if it lies inside it."""
+    cited = posixpath.normpath(path.strip().replace("\\", "/"))
+    root = worktree.as_posix().rstrip("/") + "/"
+    if not cited.startswith(root) and Path(cited).is_absolute() and not cited.startswith("//"):
+        try:
+            real = Path(cited).resolve().as_posix()  # The harness may know the worktree by a link.
+        except (OSError, ValueError, RuntimeError):
+            return cited
+        cited = real if real.startswith(root) else cited
+    return cited.removeprefix(root)
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def same_file(one: str, other: str) -> bool:
+    """Whether one cited path is the other, or its tail."""
+    short, long = sorted((one.casefold(), other.casefold()), key=len)
+    return long == short or long.endswith("/" + short)

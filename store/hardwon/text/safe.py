@@ -1,0 +1,61 @@
+"""Keeps stored text inert, in a terminal and in a prompt."""
+
+import re
+
+#: Control characters, and those that reorder or hide text. Joiners stay: emoji and some scripts need them.
+_HIDDEN = (
+    *range(0x09),
+    0x0B,
+    0x0C,
+    *range(0x0E, 0x20),
+    *range(0x7F, 0xA0),
+    0x061C,
+    0x200B,
+    0x200E,
+    0x200F,
+    *range(0x2028, 0x202F),
+    *range(0x2066, 0x206A),
+    0xFEFF,
+    *range(0xE0000, 0xE0080),
+)
+_REPLACEMENTS = dict.fromkeys(_HIDDEN, "\ufffd") | {0x0D: "\n"}
+
+FENCE = "hardwon-memory"
+
+
+def well_formed(text: str) -> str:
+    """The text with any lone surrogate, which UTF-8 cannot hold, replaced."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def printable(text: str) -> str:
+    """The text with a visible mark for each character that could drive a terminal or mislead a reader."""
+    if text.isprintable():
+        return text
+    return well_formed(text).replace("\r\n", "\n").translate(_REPLACEMENTS)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def shorten(text: str, limit: int) -> str:
+    """At most `limit` characters, the ellipsis included."""
+    return text if len(text) <= limit else text[: max(limit - 1, 0)].rstrip() + "…"[:limit]
+
+
+def as_data(text: str) -> str:
+    """Printable text that can neither open nor close our fence."""
+    text = printable(text)
+    return re.sub(r"(?i)<(?=\W{0,20}hardwon)", "‹", text) if "<" in text else text
+
+
+def fence(preamble: str) -> tuple[str, str]:
+    """What goes before and after text that is handed to an agent as data."""
+    return f"<{FENCE}>\n{preamble}\n", f"</{FENCE}>"
+
+
+def without_injections(text: str) -> str:
+    """The text less every block that we injected ourselves."""
+    head, *blocks = text.split(f"<{FENCE}>")
+    return head + "".join(block.split(f"</{FENCE}>", 1)[-1] for block in blocks)

@@ -1,0 +1,13 @@
+"""The `hardwon` command. Each module here holds one family of subcommands."""
+
+import io
+import sys
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    from hardwon_tui.cli.root import run
+
+    run()
