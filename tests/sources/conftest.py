@@ -1,16 +1,11 @@
-import subprocess
-
 import pytest
-
-from hardwon import Memory
 
 
 class Tree:
-    """A scratch worktree."""
+    """The project that the `memory` fixture opens."""
 
-    def __init__(self, root):
-        self.root = root
-        root.mkdir()
+    def __init__(self, root, git):
+        self.root, self._git = root, git
 
     def write(self, path, content):
         target = self.root / path
@@ -19,8 +14,7 @@ class Tree:
         return target
 
     def git(self, *arguments):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-        subprocess.run(["git", *identity, *arguments], cwd=self.root, check=True, capture_output=True)
+        return self._git(self.root, *arguments)
 
     def commit(self):
         self.git("add", "-A")
@@ -28,9 +22,10 @@ class Tree:
 
 
 @pytest.fixture
-def folder(tmp_path):
+def folder(shop, git):
     """A project without git."""
-    return Tree(tmp_path / "shop")
+    (shop / "pyproject.toml").unlink()
+    return Tree(shop, git)
 
 
 @pytest.fixture
@@ -42,12 +37,3 @@ def repo(folder):
 @pytest.fixture(params=["folder", "repo"])
 def tree(request):
     return request.getfixturevalue(request.param)
-
-
-@pytest.fixture
-def memory(folder, tmp_path, monkeypatch):
-    """A memory on the scratch project. Ask for `repo` first if it should be under git."""
-    monkeypatch.setenv("HARDWON_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("HARDWON_SEMANTIC", "0")
-    with Memory.open(folder.root) as opened:
-        yield opened

@@ -108,14 +108,14 @@ def test_each_failure_has_a_reason_and_stops_nothing(folder, memory, tmp_path):
     assert cited(memory, "") == ["good.md:1"]
 
 
-def test_secrets_reach_no_file_and_later_lines_keep_their_numbers(folder, memory, tmp_path):
+def test_secrets_reach_no_file_and_later_lines_keep_their_numbers(folder, memory, home):
     key = "-----BEGIN RSA PRIVATE KEY-----\nMIIEqzebra\nMIIEqzebra\n-----END RSA PRIVATE KEY-----"
     folder.write("a.md", f"# Use {TOKEN}\n{key}\nafterwards\n")
     folder.write("a.py", f"TOKEN = '{TOKEN}'\ndef f(token='{TOKEN}'):\n    '''{TOKEN}'''")
     memory.sources.index()
     assert cited(memory, "afterwards") == ["a.md:6"]
     assert TOKEN not in memory.sources.read("a.md").text
-    stored = b"".join(path.read_bytes() for path in (tmp_path / "home").rglob("*") if path.is_file()).lower()
+    stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file()).lower()
     assert TOKEN[4:].lower().encode() not in stored and b"qzebra" not in stored
 
 
@@ -179,11 +179,11 @@ def test_the_index_follows_a_moved_project(repo, memory, tmp_path):
         assert cited(moved, "acquire") == ["a.py:1"]
 
 
-def test_a_damaged_index_is_rebuilt_and_says_so(folder, memory, tmp_path):
+def test_a_damaged_index_is_rebuilt_and_says_so(folder, memory, home):
     folder.write("a.py", "def acquire(): ...")
     memory.sources.index()
     memory.close()
-    for file in (tmp_path / "home").rglob("index.db*"):
+    for file in home.rglob("index.db*"):
         file.write_bytes(b"rubbish" * 1000)
     with Memory.open(folder.root) as again:
         found = again.sources.search("acquire")

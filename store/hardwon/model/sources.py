@@ -71,6 +71,9 @@ class SourceHit(NamedTuple):
     def citation(self) -> str:
         return self.entry._replace(line=self.line).citation
 
+    def describe(self) -> str:
+        return f"{self.entry.title}: {self.snippet}"
+
 
 class SourceFilter(NamedTuple):
     """An empty field allows everything, except that deprecated documents must be asked for."""
@@ -128,6 +131,10 @@ class IndexReport(NamedTuple):
     failures: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
 
+    def describe(self) -> str:
+        rest = f"{self.unchanged:,} unchanged, {self.removed:,} removed, {len(self.failures):,} with problems"
+        return f"Indexed {_counted(self.indexed, 'file')}; {rest}."
+
 
 class IndexTotals(NamedTuple):
     documents: int = 0
@@ -137,6 +144,10 @@ class IndexTotals(NamedTuple):
     failures: int = 0
     indexed_at: float | None = None  # when the whole worktree was last indexed, in seconds since the epoch
     watched: bool = False
+
+    def describe(self) -> str:
+        symbols = f"{_counted(self.symbols, 'symbol')} in {_counted(self.code_files, 'file')}"
+        return f"{_counted(self.documents, 'document')} and {symbols}"
 
 
 class DocsReport(NamedTuple):
@@ -159,6 +170,10 @@ class Violation(NamedTuple):
     resolved: str  # the project's file or folder that it means, or "" for a package from elsewhere
     reason: str
 
+    def describe(self) -> str:
+        why = f": {self.reason}" if self.reason else ""
+        return f"{self.path}:{self.line}: importing {self.specifier} breaks {self.rule}{why}"
+
 
 class ArchitectureReport(NamedTuple):
     rules: int
@@ -171,3 +186,7 @@ class ArchitectureReport(NamedTuple):
         if not self.rules:
             return "no-rules"
         return "violations" if self.violations else "incomplete" if self.problems else "pass"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

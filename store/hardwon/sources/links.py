@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 
 from hardwon.db.source_index import SourceIndex, name_key
 from hardwon.db.store import Store
-from hardwon.db.words import LENGTH_BITS
 from hardwon.model.record import Record
 from hardwon.model.sources import Entry, SourceFilter
 from hardwon.sources.cited_code import is_named, name_parts
@@ -45,11 +44,11 @@ def passages_naming(index: SourceIndex, symbol: Entry, limit: int) -> list[Entry
 
 
 def records_citing(store: Store, entry: Entry, limit: int) -> list[Record]:
-    """Live records that cite the symbol or, for a passage, its document; the newest first."""
+    """Live records that cite the symbol or, for a passage, its document."""
     mark = symbol_mark(entry.name) if entry.type == "symbol" else file_mark(entry.path)
-    docs = [row >> LENGTH_BITS for row in store.words.postings([mark], _CANDIDATES)]
-    records = store.numbered(docs) if docs else {}
-    return [r for doc in docs if (r := records.get(doc)) and r.live and _cites(r, entry)][:limit]
+    return [record for record in store.holding([mark], _CANDIDATES) if record.live and _cites(record, entry)][
+        :limit
+    ]
 
 
 def cited_by(index: SourceIndex, record: Record) -> list[Entry]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, StoreDamaged
-from hardwon.model.record import Record
+from hardwon.model.record import RECALLABLE, Filter, Record
 from hardwon.model.sources import (
     SOURCE_TYPES,
     ArchitectureReport,
@@ -121,6 +121,10 @@ class Repository:
             logged = redact(printable(query[:2000])) if settings.log_prompts else ""
             self._workspace.log("source-search", text=logged, detail={"hits": [hit.citation for hit in hits]})
         return SourceSearch(tuple(hits), notes)
+
+    def for_records(self, query: str, where: Filter = RECALLABLE) -> tuple[str, Filter]:
+        """A query's words, and `where` narrowed by its filters: what `Memory.search` takes."""
+        return search.for_records(query, where)
 
     def links(self, entry: Entry, limit: int = 20) -> Links:
         """The symbols that a passage names or the passages that name a symbol, and the records citing it."""

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from hardwon.db.source_index import SourceIndex, name_key
 from hardwon.errors import HardwonError
+from hardwon.model.record import Filter
 from hardwon.model.sources import (
     DOCUMENT_KINDS,
     DOCUMENT_STATUSES,
@@ -38,6 +39,16 @@ def split_query(query: str, *, deprecated: bool = False) -> tuple[str, SourceFil
     paths = tuple(path.replace("\\", "/").removeprefix("./") for path in chosen["path"])
     only = SourceFilter(tuple(chosen["status"]), tuple(chosen["kind"]), paths, deprecated)
     return _FILTER.sub(" ", query).strip(), only
+
+
+def for_records(query: str, where: Filter) -> tuple[str, Filter]:
+    text, only = split_query(query)
+    if only == SourceFilter():
+        return query, where
+    file = only.paths[0].strip("*") if only.paths else where.file
+    return text, where._replace(
+        statuses=only.statuses or where.statuses, kinds=only.kinds or where.kinds, file=file
+    )
 
 
 def check_filter(only: SourceFilter) -> None:
