@@ -47,9 +47,12 @@ def take(store: Store, keep: int) -> None:
 
 def renew(store: Store) -> None:
     """Replace every copy, and any damaged original that a repair set aside, with one of today's store."""
+    import shutil
+
     had_backups = bool(existing(store.folder))
-    for old in (*store.folder.glob("backups/*"), *store.folder.glob("damaged/*")):
-        old.unlink(missing_ok=True)
+    for copies in (store.folder / "backups", store.folder / "damaged"):
+        if copies.exists():
+            shutil.rmtree(copies)
     if had_backups:
         take(store, 1)
 

@@ -67,7 +67,7 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Hold the write lock; commit on success. Inside another transaction, a failure undoes only this one."""
-        connection = self.connection
+        connection = self._current()
         nested = connection.in_transaction
         self.rows("SAVEPOINT nested" if nested else "BEGIN IMMEDIATE")
         try:
@@ -81,7 +81,7 @@ class Database:
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Read one consistent state while others write."""
-        connection = self.connection
+        connection = self._current()
         if connection.in_transaction:
             yield
             return
@@ -117,6 +117,16 @@ class Database:
     def damaged(self, cause: object) -> StoreDamaged:
         return StoreDamaged(f"{self.path} is damaged ({cause}). Run `hardwon doctor --repair`.")
 
+    def _current(self) -> apsw.Connection:
+        """A repair swaps the file. A process that kept the old one open would write where nobody reads."""
+        connection = self.connection
+        if connection.in_transaction or self._local.inode == _inode(self.path):
+            return connection
+        self._local.connection = None
+        connection.close(force=True)
+        self._connections.discard(connection)
+        return self._connect()
+
     def _connect(self, create: bool = False) -> apsw.Connection:
         create = create or not self.schema.essential
         if not os.path.exists(self.path) or not os.path.getsize(self.path):
@@ -130,7 +140,7 @@ class Database:
         except apsw.Error as error:
             raise self._refusal(error) from error
         connection.set_busy_handler(_patience(self.wait))
-        self._local.connection = connection
+        self._local.connection, self._local.inode = connection, _inode(self.path)
         try:
             self._migrate(create)
             self.rows(f"PRAGMA synchronous = {'FULL' if self.schema.essential else 'NORMAL'}")
@@ -182,6 +192,13 @@ class Database:
         if isinstance(error, apsw.FullError):
             return HardwonError(f"Cannot write {self.path}: the disk is full.")
         return HardwonError(f"Cannot use {self.path}: {error}. Check its permissions and the free space.")
+
+
+def _inode(path: Path) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return None
 
 
 def _patience(wait: float) -> Callable[[int], bool]:

@@ -23,15 +23,18 @@ class Trail:
 
     def add(self, entry: Mapping[str, Any], limit: int) -> int:
         """Append an entry, keeping only the newest `limit`, and return its number."""
-        mentioned = {*entry["records"], *(candidate["id"] for candidate in entry.get("candidates", ()))}
         with self.database.transaction():
             number = self.entries.insert(dict(entry))
-            row = (number, entry["action"], entry["session"], " ".join(mentioned))
-            self.database.rows("INSERT INTO listing VALUES (?, ?, ?, ?)", row)
+            self._list(number, entry)
             if number > limit:
                 self.entries.drop_through(number - limit)
                 self.database.rows("DELETE FROM listing WHERE id <= ?", (number - limit,))
         return number
+
+    def put(self, number: int, entry: Mapping[str, Any]) -> None:
+        """Store an entry under the number that it had, inside a transaction."""
+        self.entries.put(entry, number)
+        self._list(number, entry)
 
     def get(self, entry_id: str | int) -> AuditEntry:
         typed = str(entry_id).strip()
@@ -75,3 +78,8 @@ class Trail:
         """By record id. Records that were never sent are left out."""
         documents = self._usage if ids is None else self._usage.find_each(ids)
         return {document["key"]: Usage(document["times"], document["last"]) for document in documents}
+
+    def _list(self, number: int, entry: Mapping[str, Any]) -> None:
+        mentioned = {*entry["records"], *(candidate["id"] for candidate in entry.get("candidates", ()))}
+        row = (number, entry["action"], entry["session"], " ".join(mentioned))
+        self.database.rows("INSERT OR REPLACE INTO listing VALUES (?, ?, ?, ?)", row)
