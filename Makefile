@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: demo test check test-harnesses stress bench bench-recall screenshots model
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+model: $(READY)
+	@$(BIN)/hardwon model fetch --download-only || echo "Going on without the model: recall will use words alone."
+
+demo: model
+	$(BIN)/hardwon demo
+
+test: model
+	$(BIN)/pytest --quiet --numprocesses auto
+
+check: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+stress: $(READY)
+	$(BIN)/python -m tests.store.stress
+
+screenshots: model
+	$(BIN)/python -m tests.screenshots
+
+bench-recall: model
+	$(BIN)/python -m tests.benchmarks.recall_quality $(DATA)

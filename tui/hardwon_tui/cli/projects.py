@@ -1,0 +1,78 @@
+"""`hardwon projects`: which folders share which memory."""
+
+from typing import Annotated
+
+import typer
+
+import hardwon
+from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, say, table
+
+commands = typer.Typer()
+projects = typer.Typer(help="List projects, or join this one to another's memory.")
+commands.add_typer(projects, name="projects", rich_help_panel="Set-up")
+
+Other = Annotated[str, typer.Argument(metavar="PROJECT", help="Its id, path or name.")]
+
+
+@projects.callback(invoke_without_command=True)
+def by_default(context: typer.Context, as_json: AsJson = False) -> None:
+    if context.invoked_subcommand is None:
+        list_projects(as_json)
+
+
+@projects.command("list")
+def list_projects(as_json: AsJson = False) -> None:
+    """List every project. Linked folders share an id."""
+    with hardwon.Memory.open() as memory:
+        rows = [
+            {
+                "id": project.id,
+                "name": project.name,
+                "root": str(project.root),
+                "records": memory.projects.size(project),
+                "current": project.root == memory.project.root,
+                "exists": project.root.is_dir(),
+            }
+            for project in memory.projects.all()
+        ]
+    if as_json:
+        return emit(rows)
+    return table(
+        ("", "ID", "RECORDS", "FOLDER"),
+        [
+            (
+                "*" if row["current"] else "",
+                row["id"],
+                "unreadable" if row["records"] is None else row["records"],
+                f"{row['root']}{'' if row['exists'] else ' (gone)'}",
+            )
+            for row in rows
+        ],
+    )
+
+
+@projects.command()
+def link(other: Other, yes: Yes = False, as_json: AsJson = False) -> None:
+    """Share another project's memory, as a second clone may. Records kept here are carried over."""
+    _join(other, yes, as_json, moved=False)
+
+
+@projects.command()
+def relink(other: Other, yes: Yes = False, as_json: AsJson = False) -> None:
+    """Take over the memory of a project that moved here and was not followed."""
+    _join(other, yes, as_json, moved=True)
+
+
+def _join(other: str, yes: bool, as_json: bool, *, moved: bool) -> None:
+    with hardwon.Memory.open() as memory:
+        there = memory.projects.find(other)
+        if own := memory.projects.size(memory.project):
+            question = (
+                f"Move this folder's {counted(own, 'record')} into {there.id}, and drop its audit trail?"
+            )
+            confirm(question, yes)
+        carried = memory.projects.link(other, moved=moved)
+    if as_json:
+        emit({"id": there.id, "carried": carried})
+    else:
+        say(f"This folder now uses the memory of {there.id}. Carried over {counted(carried, 'record')}.")

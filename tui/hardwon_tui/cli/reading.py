@@ -1,0 +1,151 @@
+"""Commands that list, find and show records."""
+
+from typing import Annotated
+
+import typer
+
+import hardwon
+from hardwon.errors import HardwonError
+from hardwon.model.record import KINDS, LIVE, SCOPES, SORTS, STATUSES, STRUCTURED, Filter, Record
+from hardwon.text.safe import shorten
+from hardwon_tui.cli.output import AsJson, emit, plain, say, table, when
+
+commands = typer.Typer()
+
+Statuses = Annotated[
+    list[str] | None, typer.Option("--status", help=f"{', '.join(STATUSES)} or any. Repeatable.")
+]
+Kinds = Annotated[list[str] | None, typer.Option("--kind", help=f"{', '.join(KINDS)}. Repeatable.")]
+Tag = Annotated[str, typer.Option("--tag", "-t", help="Only records with this tag.")]
+File = Annotated[str, typer.Option("--file", "-f", help="Only records that cite a path containing this.")]
+Scope = Annotated[str, typer.Option(help="project or global.")]
+
+_SECTIONS = {
+    "Observed": ("symptoms", "facts"),
+    "Inferred": ("hypotheses",),
+    "Tried": ("attempts", "failed_attempts"),
+    "Concluded": ("conclusion", "root_cause", "changes", "verification", "constraints"),
+    "About": ("files", "symbols", "tags", "supersedes", "superseded_by"),
+}
+
+
+@commands.command("list", rich_help_panel="Records")
+def list_records(
+    status: Statuses = None,
+    kind: Kinds = None,
+    tag: Tag = "",
+    file: File = "",
+    scope: Scope = "",
+    sort: Annotated[str, typer.Option(help=f"{', '.join(SORTS)}.")] = "updated",
+    limit: Annotated[
+        int | None, typer.Option("--limit", "-n", min=0, help="Default: 50, or all with --json. 0: all.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List records, newest first. Without --status, those that can be recalled."""
+    where = _filter(status, kind, tag, file, scope)
+    limit = 50 if limit is None and not as_json else limit or None
+    with hardwon.Memory.open() as memory:
+        ids = memory.browse(where, sort, descending=sort in ("updated", "created"), limit=limit and limit + 1)
+        records = memory.get_many(ids[:limit])
+    if as_json:
+        emit(records)
+    elif records:
+        table(
+            ("ID", "KIND", "STATUS", "UPDATED", "RECORD"),
+            [(*_cells(r)[:3], when(r.updated_at), _cells(r)[3]) for r in records],
+        )
+        if len(ids) > len(records):
+            say("There are more. --limit 0 lists all.")
+    else:
+        say(
+            'No records yet. Add one with `hardwon add "..."`.'
+            if where == Filter()
+            else "No record passes that filter."
+        )
+
+
+@commands.command(rich_help_panel="Records")
+def search(
+    words: Annotated[list[str], typer.Argument(metavar="QUERY...")],
+    status: Statuses = None,
+    kind: Kinds = None,
+    tag: Tag = "",
+    file: File = "",
+    scope: Scope = "",
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="Most results.")] = 8,
+    as_json: AsJson = False,
+) -> None:
+    """Search by words and meaning, with typos forgiven."""
+    with hardwon.Memory.open() as memory:
+        hits = memory.search(" ".join(words), limit, where=_filter(status, kind, tag, file, scope))
+    if as_json:
+        emit([{**plain(hit.record), "score": hit.score} for hit in hits])
+    elif hits:
+        table(
+            ("SCORE", "ID", "KIND", "STATUS", "RECORD"),
+            [(f"{hit.score:.2f}", *_cells(hit.record)) for hit in hits],
+        )
+    else:
+        say("No match." if status else "No match. `--status any` also looks at retired records.")
+
+
+@commands.command(rich_help_panel="Records")
+def show(
+    record_id: Annotated[str, typer.Argument(metavar="ID")],
+    history: Annotated[bool, typer.Option("--history", help="List its revisions instead.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show one record in full."""
+    with hardwon.Memory.open() as memory:
+        revisions = memory.history(record_id)
+    if as_json:
+        emit(revisions if history else revisions[-1])
+    elif history:
+        rows = [
+            (r.revision, when(r.updated_at), r.change.actor, r.change.verb, r.status, r.change.reason)
+            for r in revisions
+        ]
+        table(("REVISION", "WHEN", "WHO", "WHAT", "STATUS", "WHY"), rows)
+    else:
+        say(_in_full(revisions[-1]))
+
+
+def _in_full(record: Record) -> str:
+    labels = [record.id, "standing " * record.standing + record.kind, record.status, record.scope]
+    origin = " ".join(filter(None, (*record.origin[:2], record.origin.commit[:10], record.origin.source)))
+    lines = [
+        " · ".join([*labels, f"revision {record.revision}"]),
+        f"From {origin}, {when(record.created_at)}",
+    ]
+    lines += ["", record.title]
+    for heading, names in _SECTIONS.items():
+        filled = [(name, value) for name in names if (value := getattr(record, name))]
+        lines += ["", heading] if filled else []
+        for name, value in filled:
+            for item in [value] if isinstance(value, str) else value:
+                text = " · ".join(filter(None, item)) if name in STRUCTURED else item
+                lines.append(f"  {name.replace('_', ' '):16}" + text.replace("\n", "\n" + " " * 18))
+    return "\n".join(lines)
+
+
+def _cells(record: Record) -> tuple[str, str, str, str]:
+    return (
+        record.id,
+        record.kind + " (global)" * (record.scope == "global"),
+        record.status,
+        shorten(record.title, 200),
+    )
+
+
+def _filter(statuses: list[str] | None, kinds: list[str] | None, tag: str, file: str, scope: str) -> Filter:
+    chosen = (
+        ("--status", statuses, (*STATUSES, "any")),
+        ("--kind", kinds, KINDS),
+        ("--scope", scope and [scope], SCOPES),
+    )
+    for option, values, allowed in chosen:
+        if wrong := [value for value in values or () if value not in allowed]:
+            raise HardwonError(f"{option} must be one of {', '.join(allowed)}, not {wrong[0]!r}.")
+    wanted = LIVE if not statuses else () if "any" in statuses else tuple(statuses)
+    return Filter(wanted, tuple(kinds or ()), tag, file, scope)
