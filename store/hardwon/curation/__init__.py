@@ -1,0 +1,1 @@
+"""Keeping memory sound: review, near copies, previews and the kept checks."""

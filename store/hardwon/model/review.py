@@ -1,0 +1,122 @@
+"""What needs a person's look, and what acting on it would change."""
+
+from typing import NamedTuple
+
+from hardwon.model.record import Record
+from hardwon.model.sources import Drift
+
+#: Why a record is in Review, most pressing first.
+REASONS = ("conflict", "stale", "changed", "new", "duplicate", "unverified", "unused")
+DECISIONS = ("accept", "reject", "merge", "keep", "keep-other", "confirm", "invalidate", "forget", "dismiss")
+#: Which of two records a merged field comes from.
+SIDES = ("kept", "other", "both")
+RECALLS_PREVIEWED = 200
+UNUSED_DAYS = 30
+
+
+class Resemblance(NamedTuple):
+    """A near copy. `relation` is `duplicate`, or `conflict` when `difference` names a disagreement."""
+
+    record: Record
+    relation: str
+    similarity: float
+    difference: str = ""
+
+
+class ReviewItem(NamedTuple):
+    record_id: str
+    reason: str
+    #: The reason for this record, in a line.
+    why: str
+    title: str
+    revision: int
+    status: str
+    #: The older record of a duplicate or a conflict.
+    other_id: str | None = None
+    #: The write has no effect until a person accepts it.
+    held: bool = False
+
+    @property
+    def key(self) -> str:
+        """The same for as long as the item is in Review."""
+        return " ".join(filter(None, (self.record_id, self.reason, self.other_id, "held" * self.held)))
+
+    @property
+    def decisions(self) -> tuple[str, ...]:
+        """Those of `DECISIONS` that apply."""
+        if self.held:
+            return ("accept", "reject", "confirm") if self.status == "pending" else ("accept", "reject")
+        own = ("merge", "keep", "keep-other") if self.other_id else ()
+        own = ("accept", "reject") if self.reason in ("new", "changed") else own
+        live = Record(status=self.status).live
+        return (*own, *(("confirm", "invalidate", "forget") if live else ()), "dismiss")
+
+
+class FieldChange(NamedTuple):
+    """A field of two records or revisions, a line for each entry."""
+
+    field: str
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+
+
+class Evidence(NamedTuple):
+    """What a person needs to decide on an item."""
+
+    item: ReviewItem
+    record: Record
+    #: The near copy, the revision last looked at, or what a held change would make of the record.
+    other: Record | None = None
+    changes: tuple[FieldChange, ...] = ()
+    drifts: tuple[Drift, ...] = ()
+
+
+class MergeField(NamedTuple):
+    """A field in which two records differ. The first of `sides` is taken unless another is chosen."""
+
+    field: str
+    kept: tuple[str, ...]
+    other: tuple[str, ...]
+    sides: tuple[str, ...]
+
+
+class Shift(NamedTuple):
+    """A past recall that would come out differently."""
+
+    recall_id: str
+    time: float
+    prompt: str
+    gained: tuple[str, ...]
+    lost: tuple[str, ...]
+    #: It would send these as before, with their new text.
+    reworded: tuple[str, ...] = ()
+
+
+class Preview(NamedTuple):
+    """Past recalls run against today's store, with and without a change. Newest first."""
+
+    examined: int
+    shifts: tuple[Shift, ...]
+    titles: dict[str, str]
+
+    @property
+    def summary(self) -> str:
+        if not self.examined:
+            return "There are no past recalls to try this on."
+        recalls = f"the last {self.examined} recalls" if self.examined > 1 else "the 1 past recall"
+        return f"{len(self.shifts) or 'None'} of {recalls} would change."
+
+
+class Delivery(NamedTuple):
+    """A session that was sent a record, and when last."""
+
+    session: str
+    time: float
+    recall_id: str
+
+
+class Reach(NamedTuple):
+    """How far a claim has spread: into other records, and into agents' sessions."""
+
+    copies: tuple[Resemblance, ...]
+    sessions: tuple[Delivery, ...]
