@@ -46,6 +46,11 @@ def test_markdown_by_heading_however_it_was_saved(saved):
     assert "".join("".join(s.text for s in sections).split()) == "".join(GUIDE.split())
 
 
+def test_headings_are_found_across_long_blocks():
+    text = "# One\n```\n" + "# code\n" * 12_000 + "```\n" + "Two\n===\ntext\n\n" * 2_000
+    assert [line for line, _ in outline("a.md", text.encode())] == [1, *range(12_004, 20_004, 4)]
+
+
 def test_restructured_text_by_heading():
     text = "=====\nLocks\n=====\n\nIntro\n\nUse\n---\n\n::\n\n"
     text += "    code\n    ----\n\n----\n\nFaults\n------\nNone\n"

@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from hardwon.model.sources import DOCUMENT_KINDS, DOCUMENT_STATUSES
+from hardwon.text.safe import well_formed
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n((?:.*\n){0,500}?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
 _KEY = re.compile(r"""^["']?[\w-]+["']?[ \t]*[:=]""", re.MULTILINE)
@@ -113,5 +114,7 @@ def _load(source: str, *, toml: bool) -> dict[str, Any]:
 def _strings(value: object) -> tuple[str, ...]:
     items = value if isinstance(value, list) else [value]
     return tuple(
-        item.strip() for item in items if isinstance(item, str) and item.strip() not in ("", "null", "~")
+        well_formed(item.strip())
+        for item in items
+        if isinstance(item, str) and item.strip() not in ("", "null", "~")
     )

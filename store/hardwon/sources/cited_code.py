@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from hardwon.errors import HardwonError
 from hardwon.sources import files
-from hardwon.sources.grammars import MAX_CODE_BYTES, language_of
+from hardwon.sources.grammars import language_of
 from hardwon.text.redaction import redact
 
 if TYPE_CHECKING:
     from hardwon.sources.symbols import Symbol
 
+# The hook may have to parse a cited file again, and this much takes a quarter of its second.
+_MOST_BYTES = 2 * 1024 * 1024
 _SEPARATORS = re.compile(r"::|->|[.:/\\]|(?<=\w)#")
 
 
@@ -70,7 +72,7 @@ class CodeFile:
 def read_code(worktree: Path, path: str) -> bytes | None:
     try:
         target = files.inside(worktree, path)
-        return files.read_bytes(target, MAX_CODE_BYTES) if target else None
+        return files.read_bytes(target, _MOST_BYTES) if target else None
     except HardwonError:
         return None
 

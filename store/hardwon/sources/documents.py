@@ -20,6 +20,7 @@ _SUFFIXES = {*MARKDOWN, ".rst", ".txt", ".pdf"}
 _BARE_NAMES = {"readme", "changelog", "changes", "news", "contributing", "install", "todo", "notes"}
 _NOT_PROSE = re.compile(r"cmakelists\.txt|robots\.txt|(.*-)?(requirements|constraints).*\.txt")
 _ADORNMENT = re.compile(r"""([=\-~^"'`#*+_:.])\1+[ \t]*""")
+_WINDOW_LINES = 5000
 _PDFIUM = threading.Lock()  # PDFium crashes when two threads call it at once
 
 
@@ -85,10 +86,17 @@ def _markdown() -> "MarkdownIt":
 
 
 def _markdown_headings(lines: list[str]) -> Iterator[_Heading]:
-    tokens = _markdown().parse("\n".join(lines))
-    for position, token in enumerate(tokens):
-        if token.type == "heading_open" and token.level == 0 and token.map:
-            yield _Heading(token.map[0], int(token.tag[1]), " ".join(tokens[position + 1].content.split()))
+    """A window of lines at a time, because the parser's tokens take forty times the text's memory."""
+    start, size = 0, _WINDOW_LINES
+    while start < len(lines):
+        tokens = _markdown().parse("\n".join(lines[start : start + size]))
+        blocks = [(token.map[0], at) for at, token in enumerate(tokens) if token.level == 0 and token.map]
+        # The window's last block may go on beyond it, so the next window begins with that block.
+        step = blocks.pop()[0] if blocks and start + size < len(lines) else size
+        for row, at in blocks:
+            if tokens[at].type == "heading_open":
+                yield _Heading(start + row, int(tokens[at].tag[1]), " ".join(tokens[at + 1].content.split()))
+        start, size = start + step, _WINDOW_LINES if step else 2 * size
 
 
 def _underlined_headings(lines: list[str]) -> Iterator[_Heading]:

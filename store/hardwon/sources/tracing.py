@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from hardwon.errors import HardwonError
 from hardwon.project import git
 from hardwon.sources import files, walk
-from hardwon.sources.grammars import LANGUAGES, MAX_CODE_BYTES, language_of
+from hardwon.sources.cited_code import read_code
+from hardwon.sources.grammars import LANGUAGES, language_of
 
 _MOST_RENAMES = 20
 _SAME_FILE = 0.5  # the share of lines that git, too, asks of a rename
@@ -64,10 +64,7 @@ class Tracer:
             yield path
 
     def _read(self, path: str) -> bytes:
-        with suppress(HardwonError):
-            if target := files.inside(self._worktree, path):
-                return files.read_bytes(target, MAX_CODE_BYTES)
-        return b""
+        return read_code(self._worktree, path) or b""
 
     def _renamed_in_git(self, path: str) -> str | None:
         listing = ("-M", "-z", "--name-status", "--diff-filter=R")
