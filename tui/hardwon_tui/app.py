@@ -1,0 +1,164 @@
+"""The terminal app: it wires the main screens together and notices other processes' writes."""
+
+import asyncio
+from concurrent.futures import wait
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.screen import Screen
+
+from hardwon import HardwonError, Memory
+from hardwon.text.safe import printable, shorten
+from hardwon_tui import calls, themes
+from hardwon_tui.places import SCREENS, Place
+from hardwon_tui.screens.base import MainScreen
+
+POLL_SECONDS = 0.5
+
+
+class Stamp(NamedTuple):
+    """Numbers that grow: with any change to a record, any audit entry, and any write of this app."""
+
+    records: int = 0
+    trail: int = 0
+    own: int = 0
+
+
+class HardwonApp(App[None]):
+    """Shows an open memory, which stays the caller's to close."""
+
+    TITLE = "Hardwon"
+    CSS_PATH = Path(__file__).with_name("app.tcss")
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False)]
+
+    def __init__(self, memory: Memory, start: Place | None = None) -> None:
+        super().__init__()
+        self.memory = memory
+        self.stamp = Stamp(memory.stamp(), memory.trail.latest())
+        #: Counts beside the tabs' names.
+        self.badges: dict[str, int] = {}
+        self.caption = Content("")
+        self._start = start or Place("records")
+        self._came_from: list[str] = []
+        self._opened: list[Memory] = []
+        self._own_writes, self._fault = 0, ""
+        self.animation_level = "none"
+        for theme in (themes.DARK, themes.LIGHT):
+            self.register_theme(theme)
+        chosen = getattr(memory.settings.current, "theme", "")
+        self.theme = chosen if chosen in self.available_themes else themes.DARK.name
+
+    async def on_mount(self) -> None:
+        self.add_mode("between", Screen)
+        for name in SCREENS:
+            self.add_mode(name, partial(_make_screen, name))
+        await self._arrive(self._start)
+        self.set_interval(POLL_SECONDS, self.poll)
+
+    async def on_unmount(self) -> None:
+        # A store must not be closed under a call that is still reading it.
+        await asyncio.to_thread(wait, list(calls.running))
+        for memory in self._opened:
+            memory.close()
+
+    @property
+    def main_screen(self) -> MainScreen | None:
+        """The main screen in view, perhaps under a dialog."""
+        return next((screen for screen in self.screen_stack if isinstance(screen, MainScreen)), None)
+
+    def go(self, place: Place) -> None:
+        """Show a place. If it names more than a screen, `escape` comes back."""
+        if not any(place[1:]):
+            self._came_from.clear()
+        elif place.screen != self.current_mode:
+            self._came_from.append(self.current_mode)
+        self.call_later(self._arrive, place)
+
+    def go_back(self) -> None:
+        if self._came_from:
+            self.call_later(self._arrive, Place(self._came_from.pop()))
+
+    async def _arrive(self, place: Place) -> None:
+        await self.switch_mode(place.screen)
+        if any(place[1:]) and (screen := self.main_screen):
+            screen.call_later(screen.reveal, place)
+
+    async def switch_to(self, memory: Memory) -> None:
+        """Show another project, on new screens. The app closes this memory."""
+        name = self.current_mode
+        await self.switch_mode("between")
+        for mode in SCREENS:
+            await self.remove_mode(mode)
+            self.add_mode(mode, partial(_make_screen, mode))
+        self._opened.append(memory)
+        self.memory, self.badges, self._came_from = memory, {}, []
+        await self._arrive(Place(name))
+        self.changed()
+
+    def poll(self) -> None:
+        """Look for other processes' writes."""
+        memory = self.memory
+        calls.call(
+            self,
+            lambda: (memory.stamp(), memory.trail.latest()),
+            self._noticed,
+            group="poll",
+            refused=self._unreadable,
+        )
+
+    def changed(self) -> None:
+        """Say that this app wrote something, so that screens reload now."""
+        self._own_writes += 1
+        self.poll()
+
+    def _noticed(self, numbers: tuple[int, int]) -> None:
+        stamp, self._fault = Stamp(*numbers, self._own_writes), ""
+        if stamp != self.stamp:
+            self.stamp = stamp
+            self._refresh_main_screen()
+
+    def _unreadable(self, error: HardwonError) -> None:
+        if str(error) != self._fault:
+            self._fault = str(error)
+            calls.show_refusal(self, error)
+
+    def show_badge(self, name: str, count: int) -> None:
+        self.badges[name] = count
+        self._refresh_main_screen()
+
+    def show_caption(self, caption: Content) -> None:
+        """One line above the footer of every main screen. Empty hides it."""
+        self.caption = caption
+        self._refresh_main_screen()
+
+    def _refresh_main_screen(self) -> None:
+        if (screen := self.main_screen) and screen.is_mounted:
+            screen.catch_up()
+
+    def announce(self, message: str) -> None:
+        """Say what just happened, in place of whatever was said before."""
+        self.clear_notifications()
+        self.notify(message)
+
+    def notify(self, message: str, *, title: str = "", **options: Any) -> None:
+        """Messages quote stored text, so they are never markup."""
+        options["markup"] = False
+        super().notify(printable(shorten(message, 600)), title=printable(title), **options)
+
+
+def _make_screen(name: str) -> MainScreen:
+    # Imported when first shown, so that the first paint pays for one screen.
+    screen: MainScreen = getattr(import_module(f"hardwon_tui.screens.{name}"), f"{name.title()}Screen")()
+    return screen
+
+
+def run_app(cwd: Path, start: Place | None = None) -> None:
+    """Open the app on the project that holds `cwd`."""
+    with Memory.open(cwd) as memory:
+        HardwonApp(memory, start).run()

@@ -1,0 +1,79 @@
+"""Runs store calls off the screen's thread, because another process may hold the lock."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Event, Lock
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from textual.dom import DOMNode
+
+from hardwon.errors import HardwonError
+
+T = TypeVar("T")
+
+#: The worker group of flows, which may wait for a person for ever.
+FLOW = "flow"
+#: The store calls that are queued or running.
+running: set[Future[Any]] = set()
+_threads = ThreadPoolExecutor(4, "store")
+_turns: WeakKeyDictionary[DOMNode, dict[str, Lock]] = WeakKeyDictionary()
+
+
+async def in_thread(job: Callable[[], T]) -> T:
+    """What `job` returns or raises."""
+    future = _threads.submit(job)
+    running.add(future)
+    future.add_done_callback(running.discard)
+    return await asyncio.wrap_future(future)
+
+
+def call(
+    node: DOMNode,
+    job: Callable[[], T],
+    then: Callable[[T], object] | None = None,
+    *,
+    group: str = "",
+    refused: Callable[[HardwonError], object] | None = None,
+) -> None:
+    """Run `job` in a thread and hand its answer to `then`. A refusal goes to `refused`, or else is shown.
+
+    In a named `group` the latest call wins: earlier ones are not answered, nor run unless they have begun.
+    So never give a write a group.
+    """
+    turn = _turns.setdefault(node, {}).setdefault(group, Lock()) if group else Lock()
+    dropped = Event()
+
+    def in_turn() -> list[T]:
+        with turn:
+            return [] if dropped.is_set() else [job()]
+
+    async def work() -> None:
+        try:
+            (answer,) = await in_thread(in_turn)
+        except HardwonError as error:
+            refused(error) if refused else show_refusal(node, error)
+        else:
+            if then and node.is_running and node.app.is_running:
+                then(answer)
+        finally:
+            dropped.set()
+
+    node.run_worker(work, group=group or "call", exclusive=bool(group))
+
+
+def flow(node: DOMNode, steps: Callable[[], Awaitable[object]]) -> None:
+    """Run steps that await dialogs (`push_screen_wait`) and `in_thread`. A refusal ends them, and is shown."""
+
+    async def work() -> None:
+        try:
+            await steps()
+        except HardwonError as error:
+            show_refusal(node, error)
+
+    node.run_worker(work, group=FLOW)
+
+
+def show_refusal(node: DOMNode, error: HardwonError) -> None:
+    node.app.notify(str(error), severity="error", timeout=8)

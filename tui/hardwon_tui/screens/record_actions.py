@@ -1,0 +1,57 @@
+"""What a person can do to a record, with the same keys on every screen that shows one."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from hardwon.model.record import Record
+from hardwon_tui.calls import flow, in_thread
+from hardwon_tui.places import Place
+from hardwon_tui.screens.base import MainScreen
+
+
+class RecordScreen(MainScreen):
+    """A main screen with a record under its cursor. A subclass says which, in `chosen_ids`."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("e", "record('edit')", "edit", tooltip="Edit in a form"),
+        Binding("E", "record('edit_outside')", "editor", tooltip="Edit in $VISUAL or $EDITOR"),
+        Binding("C", "record('correct')", "correct", tooltip="Correct: replace it with what is true"),
+        Binding("c", "record('confirm')", "confirm", tooltip="Confirm that it holds, or accept a held write"),
+        Binding("i", "record('invalidate')", "invalidate", tooltip="Invalidate: it is wrong"),
+        Binding("s", "record('supersede')", "supersede", tooltip="Supersede it with another record"),
+        Binding("d", "record('forget')", "forget", tooltip="Forget: never recalled, but can be restored"),
+        Binding("r", "record('restore')", "restore", tooltip="Restore a forgotten or retired record"),
+        Binding("D", "record('erase')", "erase", tooltip="Erase its text for good"),
+        Binding("H", "record('history')", "history", tooltip="History: compare and restore revisions"),
+        Binding("w", "why", "why", tooltip="Why: the recalls that it took part in"),
+        Binding("y", "record('copy_id')", "copy id", tooltip="Copy its id"),
+        Binding("Y", "record('copy_text')", "copy", tooltip="Copy its text"),
+    ]
+
+    def chosen_ids(self) -> Sequence[str]:
+        """The marked records, or else the one under the cursor, or none."""
+        raise NotImplementedError
+
+    def acted(self, verb: str, ids: Sequence[str]) -> None:
+        """Told after an action changed these records. A reload follows by itself."""
+
+    def action_record(self, verb: str) -> None:
+        from hardwon_tui.screens import record_flows
+
+        steps: Callable[[RecordScreen, list[Record]], Awaitable[bool]] = getattr(record_flows, verb)
+        ids = self.chosen_ids()
+
+        async def run() -> None:
+            records = await in_thread(lambda: self.memory.get_many(ids))
+            if not records:
+                self.app.announce("There is no record under the cursor.")
+            elif await steps(self, records):
+                self.acted(verb, ids)
+
+        flow(self, run)
+
+    def action_why(self) -> None:
+        if ids := self.chosen_ids():
+            self.app.go(Place("recalls", ids[0]))

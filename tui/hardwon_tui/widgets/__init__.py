@@ -1,0 +1,1 @@
+"""Widgets take values and post messages. None of them opens the store."""

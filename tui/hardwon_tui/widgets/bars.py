@@ -1,0 +1,83 @@
+"""The line above every main screen, and the line of keys below it."""
+
+from collections.abc import Mapping, Sequence
+
+from textual import events
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
+
+from hardwon_tui.places import SCREENS
+from hardwon_tui.widgets.text import KEY, MUTED, hint, line, spread
+
+
+class _Bar(Widget):
+    """Any part of it may stand for an action, which a click runs."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "_Bar { height: 1; padding: 0 1; text-wrap: nowrap; }"
+
+    async def on_click(self, event: events.Click) -> None:
+        if action := event.style.meta.get("action"):
+            await self.app.run_action(action, self.screen)
+        elif key := event.style.meta.get("key"):
+            self.app.simulate_key(key)
+
+
+class TabBar(_Bar):
+    def __init__(self, current: str) -> None:
+        super().__init__()
+        self._current, self._project, self._status = current, "", ""
+        self._badges: Mapping[str, int] = {}
+
+    def show(self, project: str, status: str, badges: Mapping[str, int]) -> None:
+        self._project, self._status, self._badges = project, status, badges
+        self.refresh()
+
+    def render(self) -> Content:
+        tabs = Content("").join(self._tab(number, name) for number, name in enumerate(SCREENS, 1))
+        room = self.size.width - tabs.cell_length - 1
+        project = line(self._project, "bold").stylize(Style.from_meta({"action": "switch_project"}))
+        both = project + line(f"· {self._status}", MUTED).pad_left(1) if self._status else project
+        right = both if both.cell_length <= room else project.truncate(max(room, 0), ellipsis=True)
+        return spread(tabs, right, self.size.width)
+
+    def _tab(self, number: int, name: str) -> Content:
+        count = self._badges.get(name)
+        badge = f"({count:,}) " if count else ""
+        if name == self._current:
+            tab = Content.styled(f" {number} {name.title()} {badge}", "bold reverse $primary on $background")
+        else:
+            tab = Content.assemble(
+                (f" {number} ", KEY), (f"{name.title()} ", MUTED), (badge, "$text-warning")
+            )
+        return tab.stylize(Style.from_meta({"action": f"tab('{name}')"}))
+
+
+class KeyBar(_Bar):
+    """Those of `keys` that apply now, as many as fit. The `pinned` ones never give way."""
+
+    def __init__(self, keys: Sequence[str], pinned: Sequence[str] = ()) -> None:
+        super().__init__()
+        self._keys, self._pinned = keys, pinned
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def render(self) -> Content:
+        active = {key: found.binding for key, found in self.screen.active_bindings.items() if found.enabled}
+
+        def hints(keys: Sequence[str]) -> list[Content]:
+            return [
+                hint(self.app.get_key_display(active[key]), active[key].description).stylize(
+                    Style.from_meta({"key": key})
+                )
+                for key in keys
+                if key in active and active[key].description
+            ]
+
+        gap = Content("  ")
+        left, right = hints(self._keys), gap.join(hints(self._pinned))
+        while left and gap.join(left).cell_length + right.cell_length + 2 * bool(right) > self.size.width:
+            left.pop()
+        return spread(gap.join(left), right, self.size.width)
