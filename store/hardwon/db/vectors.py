@@ -39,7 +39,7 @@ class Space(NamedTuple):
 
 
 class Embedding(NamedTuple):
-    """`digest` is that of the record as embedded. `vector` is a signed byte a dimension, or empty for none."""
+    """`digest` is the record's, as embedded. `vector` is a signed byte a dimension, or empty for none."""
 
     doc: int
     digest: int
@@ -64,6 +64,13 @@ class VectorIndex:
     def missing(self, limit: int) -> list[int]:
         """Document ids of records with no vector, or with one of an earlier text."""
         return self._database.column(f"SELECT doc {_MISSING} ORDER BY change LIMIT ?", (limit,))
+
+    def missing_among(self, docs: Sequence[int]) -> list[int]:
+        return self._database.column(
+            """SELECT catalog.doc FROM json_each(?) CROSS JOIN catalog ON catalog.doc = value
+            LEFT JOIN vectors USING (doc) WHERE vectors.digest IS NOT catalog.digest""",
+            (encode(list(docs)),),
+        )
 
     def count_missing(self) -> int:
         return int(self._database.value(f"SELECT count(*) {_MISSING}"))
@@ -107,14 +114,22 @@ class VectorIndex:
         docs: list[int] = (starts[rows // _BLOCK] + rows % _BLOCK).tolist()
         return docs
 
+    def get(self, doc: int) -> bytes:
+        """A record's vector; empty if it has none that is up to date."""
+        return self._current([doc]).get(doc, b"")
+
     def cosines(self, vector: bytes, docs: Iterable[int]) -> dict[int, float]:
         """By document id. Records without an up-to-date vector are left out."""
+        found = self._current(docs)
+        return dict(zip(found, cosines(vector, list(found.values())), strict=True))
+
+    def _current(self, docs: Iterable[int]) -> dict[int, bytes]:
         rows = self._database.rows(
             """SELECT vectors.doc, vector FROM json_each(?) CROSS JOIN vectors ON vectors.doc = value
             CROSS JOIN catalog USING (doc, digest) WHERE length(vector)""",
             (encode(list(docs)),),
         )
-        return dict(zip((row[0] for row in rows), cosines(vector, [row[1] for row in rows]), strict=True))
+        return dict(rows)
 
     def _write_signs(self, embeddings: Iterable[Embedding]) -> None:
         blocks = defaultdict(list)

@@ -69,7 +69,7 @@ class Recall(NamedTuple):
     #: The text in pieces, each with the id of the record that it quotes, or "".
     parts: tuple[tuple[str, str], ...]
     milliseconds: float = 0.0
-    #: Remarks on how it ran, such as whether the embedding model took part.
+    #: Remarks on how it ran. `method` reads those about the embedding model.
     notes: Mapping[str, Any] = NOTHING
 
     @property
@@ -84,12 +84,26 @@ class Recall(NamedTuple):
     def injected(self) -> tuple[str, ...]:
         return tuple(candidate.id for candidate in self.candidates if candidate.verdict in SENT)
 
+    @property
+    def method(self) -> str:
+        """Whether the embedding model took part, and if not, why, as a phrase."""
+        if model := self.notes.get("meaning"):
+            return f"by words and meaning ({model})"
+        reason = self.notes.get("words_only")
+        return f"by words alone: {reason}" if reason else "by words alone"
+
     def reason(self, candidate: Candidate) -> str:
         """Why a candidate got its verdict, in a sentence."""
         threshold, sure = self.settings["threshold"], self.settings["sure_threshold"]
         match candidate.verdict:
             case "injected" if candidate.standing:
                 return "A standing constraint: it goes in whatever the prompt."
+            case "brief" if self.notes.get("trigger") == "command":
+                return "The command repeats an attempt that this record lists as failed."
+            case "injected" | "brief" if candidate.signals.get("expected", 0) > 0:
+                return "A person said that it should be recalled for a prompt like this."
+            case "below-threshold" if candidate.signals.get("expected", 0) < 0:
+                return "A person said that it should not be recalled for a prompt like this."
             case "injected" if candidate.relevance >= sure:
                 return f"A sure match: {candidate.relevance:.2f} reaches {sure:.2f}."
             case "injected":
@@ -158,3 +172,26 @@ class Hit(NamedTuple):
     score: float
     record: Record
     terms: frozenset[str] = frozenset()
+
+
+class ModelStatus(NamedTuple):
+    """Whether recall goes by meaning. `folder` is empty when the model is not on this machine."""
+
+    model: str
+    switched_on: bool
+    folder: str
+    records: int
+    without_vector: int
+
+    @property
+    def in_use(self) -> bool:
+        return self.switched_on and bool(self.folder)
+
+    @property
+    def summary(self) -> str:
+        if not self.switched_on:
+            return "Recall goes by words alone: HARDWON_SEMANTIC turns the model off."
+        if not self.folder:
+            return f"Recall goes by words alone: {self.model} is not here. Run `hardwon model fetch`."
+        embedded = f"{self.records - self.without_vector:,} of {self.records:,} records embedded"
+        return f"Recall goes by words and meaning, with {self.model}; {embedded}."

@@ -1,42 +1,46 @@
 """Finds the few records worth scoring, reading a bounded number of postings whatever the store's size."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 
 from hardwon.db.store import Store
 from hardwon.db.words import LENGTH_BITS, length_of
 from hardwon.model.record import Filter
-from hardwon.recall.scoring import K1, B, Scorer
+from hardwon.recall.wording import K1, B, Wording
 
-POSTINGS = 2500
-TERMS = 32
+_POSTINGS = 2500
+_TERMS = 32
+_LENGTHS = [length_of(bits) for bits in range(1 << LENGTH_BITS)]
 
 
-def shortlist(
-    store: Store, scorer: Scorer, size: int, where: Filter, *, postings: int = POSTINGS
-) -> tuple[list[int], list[int]]:
-    """Document ids, likeliest first: up to `size` that pass the filter, and those ahead of them that do not."""
-    words = store.words
-    rarest = sorted(scorer.frequencies, key=scorer.frequencies.__getitem__)
-    sums: defaultdict[int, float] = defaultdict(float)
-    read = 0
-    for term in rarest[:TERMS]:
-        if read and scorer.frequencies[term] > postings:
+def by_words(store: Store, wording: Wording, *, thorough: bool) -> list[int]:
+    """Document ids of the records that hold the prompt's rarest terms, likeliest first."""
+    words, frequencies, worth = store.words, wording.frequencies, wording.worth
+    postings = _POSTINGS * (4 if thorough else 1)
+    rarest = sorted(frequencies, key=frequencies.__getitem__)
+    sums: dict[int, float] = {}
+    so_far, read = sums.get, 0
+    for term in rarest[:_TERMS]:
+        if read and frequencies[term] > postings:
             break
-        rows, worth = words.postings([term], postings), scorer.worth[term]
+        rows, points = words.postings([term], postings), worth[term]
         for row in rows:
-            sums[row] += worth
+            sums[row] = so_far(row, 0.0) + points
         postings, read = postings - len(rows), read + 1
     # Terms too common to read alone are still rare together.
-    if read < 4 and (common := [term for term in rarest[: read + 3] if term in scorer.wanted.words][-3:]):
-        for row in words.postings(common, 200) if len(common) > 1 else ():
-            sums[row] += sum(scorer.worth[term] for term in common if term in rarest[read:])
+    common = [term for term in rarest[: read + 3] if term in wording.wanted.words][-3:]
+    if read < 4 and len(common) > 1 and (unread := [term for term in common if term in rarest[read:]]):
+        points = sum(worth[term] for term in unread)
+        for row in words.postings(common, 200):
+            sums[row] = so_far(row, 0.0) + points
 
-    mask = (1 << LENGTH_BITS) - 1
-    shares = [
-        (K1 + 1) / (1 + K1 * (1 - B + B * length_of(bits) / scorer.average_length))
-        for bits in range(mask + 1)
-    ]
-    ranked = [row >> LENGTH_BITS for row in sorted(sums, key=lambda row: -sums[row] * shares[row & mask])]
+    damping = [1 + K1 * (1 - B + B * length / wording.average_length) for length in _LENGTHS]
+    mask = len(_LENGTHS) - 1
+    estimates = {row >> LENGTH_BITS: points / damping[row & mask] for row, points in sums.items()}
+    return sorted(estimates, key=estimates.__getitem__, reverse=True)
+
+
+def sift(store: Store, ranked: Sequence[int], size: int, where: Filter) -> tuple[list[int], list[int]]:
+    """The first `size` records that pass the filter, and those among the first `size` that do not."""
     passing: list[int] = []
     failing: list[int] = []
     start, step = 0, size

@@ -7,10 +7,12 @@ from typing import Any
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.recall import Query, Recall, Replay
+from hardwon.model.record import KINDS, NOTHING, Filter
 from hardwon.model.settings import Settings
 from hardwon.recall import sessions, standing
+from hardwon.recall.meaning import upkeep
 from hardwon.recall.query import make_query
-from hardwon.recall.ranking import Ranking, rank
+from hardwon.recall.ranking import JUDGED, Ranking, rank
 from hardwon.recall.selection import Selection
 from hardwon.recall.sessions import Session, Shown
 from hardwon.text.safe import well_formed
@@ -34,29 +36,37 @@ def recall(
     *,
     trigger: str = "prompt",
     expire: bool = False,
+    meaning: bool = True,
+    settings: Settings | None = None,
+    kinds: tuple[str, ...] = (),
 ) -> Recall:
     """Recall for an agent, and log it.
 
     `trigger` names the event. With `expire`, what the session was shown lapses after a number of prompts.
+    Without `meaning` the embedding model is not loaded. With `kinds`, no other kind of record goes in.
     """
-    began, settings, trail = time.perf_counter(), workspace.settings, workspace.trail
+    began, settings, trail = time.perf_counter(), settings or workspace.settings, workspace.trail
     key = session_key(session)
     query = make_query(prompt, files, symbols, workspace.worktree)
     touched = sessions.read(trail, key)
     touched.touch(query.files, query.symbols)
     query = query._replace(files=tuple(touched.files), symbols=tuple(touched.symbols))
+    notes = {"trigger": trigger, "kinds": kinds} if kinds else {"trigger": trigger}
     with workspace.snapshot():
-        ranking = rank(workspace, query, settings) if settings.inject else None
+        ranking = _rank(workspace, query, settings, notes, meaning=meaning) if settings.inject else None
         with sessions.editing(trail, key) as state:
             state.prompts += trigger == "prompt"
             if expire:
                 state.expire(settings.repeat_after_prompts)
-            result = _select(workspace, query, ranking, settings, state, {"trigger": trigger})
+            result = _select(workspace, query, ranking, settings, state, notes)
             result = result._replace(session=key, milliseconds=round((time.perf_counter() - began) * 1000, 2))
             action = (
                 "recall-skipped" if ranking is None else "recall-injected" if result.parts else "recall-empty"
             )
-            return log(workspace, action, result, settings)
+            result = log(workspace, action, result, settings)
+    if meaning:
+        upkeep.fill_in_background(workspace)
+    return result
 
 
 def log(workspace: Workspace, action: str, result: Recall, settings: Settings) -> Recall:
@@ -86,12 +96,18 @@ def rehearse(
     *,
     session: Session | None = None,
     also: Collection[str] = (),
+    meaning: bool = True,
+    logged: Mapping[str, Any] = NOTHING,
 ) -> Recall:
-    """What a recall would do. Nothing is logged. The records in `also` are judged whatever they score."""
+    """What a recall would do. Nothing is logged. The records in `also` are judged whatever they score.
+
+    `logged`, the notes of an earlier recall of this query, spares embedding it again.
+    """
     began, settings = time.perf_counter(), settings or workspace.settings
+    notes = {"kinds": logged["kinds"]} if "kinds" in logged else {}
     with workspace.snapshot():
-        ranking = rank(workspace, query, settings, also=also)
-        result = _select(workspace, query, ranking, settings, session or Session(), {})
+        ranking = _rank(workspace, query, settings, logged, also=also, meaning=meaning)
+        result = _select(workspace, query, ranking, settings, session or Session(), notes)
     return result._replace(milliseconds=round((time.perf_counter() - began) * 1000, 2))
 
 
@@ -113,7 +129,20 @@ def rerun(
     for record in workspace.get_many(i for i in stood if i not in judged or not judged[i].standing).values():
         if record.updated_at <= then.time:
             session.shown[record.id] = Shown(stood[record.id], True, 0)
-    return rehearse(workspace, then.query, settings, session=session, also={*judged, *also})
+    return rehearse(
+        workspace, then.query, settings, session=session, also={*judged, *also}, logged=then.notes
+    )
+
+
+def relevance(
+    workspace: Workspace, then: Recall, ids: Collection[str], settings: Settings | None = None
+) -> dict[str, float]:
+    """What these records alone would score today for a logged recall's query. Far quicker than `rerun`."""
+    with workspace.snapshot():
+        ranking = rank(
+            workspace, then.query, settings or workspace.settings, limit=0, also=ids, logged=then.notes
+        )
+    return {record.id: candidate.relevance for record, candidate in ranking.scored if record.id in ids}
 
 
 def logged(workspace: Workspace, recall_id: str | int) -> Recall:
@@ -136,6 +165,21 @@ def logged_settings(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in _LOGGED_SETTINGS} | {"weights": dict(settings.weights)}
 
 
+def _rank(
+    workspace: Workspace,
+    query: Query,
+    settings: Settings,
+    notes: Mapping[str, Any],
+    *,
+    also: Collection[str] = (),
+    meaning: bool,
+) -> Ranking:
+    limit, where = max(JUDGED, settings.max_records + 2), Filter(kinds=tuple(notes.get("kinds", ())))
+    return rank(
+        workspace, query, settings, limit=limit, also=also, where=where, meaning=meaning, logged=notes
+    )
+
+
 def _select(
     workspace: Workspace,
     query: Query,
@@ -146,8 +190,10 @@ def _select(
 ) -> Recall:
     selection = Selection(workspace, settings, session)
     if ranking is not None:
+        notes = {**notes, **ranking.notes}
         selection.withdraw()
-        if left_out := standing.choose(selection, query.files):
+        stands = "constraint" in notes.get("kinds", KINDS)
+        if stands and (left_out := standing.choose(selection, query.files)):
             notes = {**notes, "standing_left_out": left_out}
         selection.choose(ranking.scored)
     candidates = tuple(selection.candidates.values())

@@ -1,20 +1,22 @@
 """What a prompt asks about: its terms, and the files, symbols and tags that it names."""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Container, Iterable, Sequence
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from hardwon.errors import HardwonError
 from hardwon.model.recall import Query
+from hardwon.recall.excerpts import bounded
 from hardwon.text.paths import cite
 from hardwon.text.redaction import redact
 from hardwon.text.safe import well_formed, without_injections
-from hardwon.text.terms import file_mark, symbol_mark, terms
+from hardwon.text.terms import chunk_terms, file_mark, symbol_mark, terms
 
-PROMPT_CHARS = 4000
 CONTEXT_ITEMS = 20
+#: A tag of two words is looked for among this many of a prompt's terms.
+_TAG_PAIRS = 40
 _CODE_WORD = re.compile(r"[\w./\\-]+\(?|`\w+`")
 
 
@@ -23,6 +25,8 @@ class Wanted(NamedTuple):
 
     #: Each term, with the word that was typed.
     words: dict[str, str]
+    #: Each term that a synonym brings, with the two phrases.
+    synonyms: dict[str, str]
     #: Each mark that the prompt could mean, with what was typed.
     named: dict[str, str]
     #: Each mark of the files and symbols at hand, with the path or name.
@@ -32,25 +36,36 @@ class Wanted(NamedTuple):
 def make_query(prompt: str, files: Iterable[str], symbols: Iterable[str], worktree: Path) -> Query:
     if not isinstance(prompt, str):
         raise HardwonError(f"A prompt is text, not {type(prompt).__name__}.")
-    text = redact(well_formed(_bounded(without_injections(prompt)))).strip()
+    text = redact(well_formed(bounded(without_injections(prompt)))).strip()
     return Query(text, tuple(cite(path, worktree) for path in _context(files)), _context(symbols))
 
 
-def take_apart(query: Query) -> Wanted:
+def take_apart(query: Query, synonyms: Sequence[Sequence[str]] = ()) -> Wanted:
     words: dict[str, str] = {}
     named: dict[str, str] = {}
     for chunk in dict.fromkeys(query.prompt.split()):
-        for term in terms(chunk):
-            words.setdefault(
-                term, term if len(chunk) > 30 or not chunk.isascii() else chunk.strip(".,:;!?\"'`()")
-            )
-        if not chunk[1:].islower() or not chunk.isalpha():
+        found = chunk_terms(chunk)
+        plain = chunk.isalpha() and chunk[1:].islower()
+        typed = chunk.strip(".,:;!?\"'`()") if len(chunk) <= 30 and chunk.isascii() else ""
+        for term in found:
+            if term not in words:
+                words[term] = typed or term
+        if not plain or chunk.endswith("file"):
             named |= _code_marks(chunk)
-    sequence = terms(query.prompt)
     named |= {f"#{term}": word for term, word in words.items()}
-    named |= {f"#{one}_{two}": f"{one} {two}" for one, two in pairwise(sequence[:200])}
+    named |= {f"#{one}_{two}": f"{one} {two}" for one, two in pairwise(islice(words, _TAG_PAIRS))}
     at_hand = {file_mark(path): path for path in query.files} | {symbol_mark(s): s for s in query.symbols}
-    return Wanted(words, named, at_hand)
+    return Wanted(words, _synonyms(query.prompt, words, synonyms), named, at_hand)
+
+
+def _synonyms(prompt: str, words: Container[str], groups: Sequence[Sequence[str]]) -> dict[str, str]:
+    brought: dict[str, str] = {}
+    said = f" {' '.join(terms(prompt))} " if groups else ""
+    for group in groups:
+        if typed := next((phrase for phrase in group if f" {' '.join(terms(phrase)) or '-'} " in said), ""):
+            for phrase in group:
+                brought |= {term: f"{typed}={phrase}" for term in terms(phrase) if term not in words}
+    return brought
 
 
 def _code_marks(chunk: str) -> dict[str, str]:
@@ -70,11 +85,3 @@ def _context(items: Iterable[str]) -> tuple[str, ...]:
     return tuple(
         dict.fromkeys(redact(well_formed(str(item)[:500])) for item in listed[:CONTEXT_ITEMS] if item)
     )
-
-
-def _bounded(prompt: str) -> str:
-    """The start and the end of a long prompt, cut between words so that no part of a secret is left over."""
-    if len(prompt) <= PROMPT_CHARS:
-        return prompt
-    head, tail = redact(prompt[: 2 * PROMPT_CHARS]), redact(prompt[-2 * PROMPT_CHARS :])
-    return head[: PROMPT_CHARS // 2] + "\n" + tail[-PROMPT_CHARS // 2 :]

@@ -1,19 +1,27 @@
 """Scores the stores' records for a query. Recall, search, replay and "why not" all rank here."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from heapq import nlargest
+from typing import Any, NamedTuple
 
+from hardwon.db.store import Store
+from hardwon.db.words import LENGTH_BITS
 from hardwon.db.workspace import Workspace
 from hardwon.model.recall import Candidate, Query
-from hardwon.model.record import RECALLABLE, Filter, Record
+from hardwon.model.record import NOTHING, RECALLABLE, Filter, Record
 from hardwon.model.settings import Settings
-from hardwon.recall import candidates, expectations
+from hardwon.recall import candidates, excerpts, expectations
+from hardwon.recall.meaning.reading import Reader, Reading
 from hardwon.recall.query import take_apart
-from hardwon.recall.scoring import Scorer, Signals, tie_breakers
+from hardwon.recall.scoring import Estimate, Scorer, Signals, tie_breakers
+from hardwon.recall.wording import Wording
 from hardwon.text.safe import shorten
 
 #: How many records a recall judges and logs.
 JUDGED = 10
+_INACTIVE_JUDGED = 3
+#: Everything is a little like everything else, so a search hit that shares no word needs this much meaning.
+_WORTH_LISTING = 0.8
 
 
 class Scored(NamedTuple):
@@ -26,6 +34,15 @@ class Ranking(NamedTuple):
     scored: list[Scored]
     #: The index terms that could match.
     terms: frozenset[str]
+    #: `meaning`, the model, with the prompt's `vector`; or `words_only`, why no model took part.
+    notes: Mapping[str, Any] = NOTHING
+
+
+class _Text(NamedTuple):
+    """A prompt, or one passage of it, ready to score."""
+
+    scorer: Scorer
+    reading: Reading | None
 
 
 def rank(
@@ -35,61 +52,94 @@ def rank(
     *,
     limit: int = JUDGED,
     also: Collection[str] = (),
-    search: Filter | None = None,
+    where: Filter = RECALLABLE,
+    search: bool = False,
     typing: str = "",
+    meaning: bool = True,
+    logged: Mapping[str, Any] = NOTHING,
 ) -> Ranking:
     """The best `limit` records, and those named in `also` whatever they score.
 
-    A recall also ranks the best few inactive records, to show why they lost. A `search` keeps to its filter.
+    A recall also ranks the best few inactive records, to show why they lost. A `search` keeps to `where`.
+    A `limit` of 0 looks for no others.
+    Without `meaning` the model is not loaded. `logged` notes of the same query spare embedding it again.
     """
-    stores = [store for store in workspace.stores if not search or search.scope in ("", store.scope)]
+    stores = [store for store in workspace.stores if where.scope in ("", store.scope)]
     stores = [store for store in stores if store.words.totals()[0]]
-    wanted = take_apart(query)
-    scorer = Scorer(
-        wanted, [store.words for store in stores], typing=typing, shortest_typo=4 if search else 5
-    )
-    nudges = {} if search else expectations.nudges(workspace, query, settings)
-    now, postings = workspace.clock(), candidates.POSTINGS * (4 if search else 1)
-    scored = []
+    reader = Reader(settings.model, stores, wanted=meaning and settings.weights.get("meaning", 1) > 0)
+    reader.recollect(query.prompt, logged)
+    texts = []
+    for text in dict.fromkeys([query.prompt, *excerpts.passages(query.prompt)]):
+        wanted = take_apart(query._replace(prompt=text), settings.synonyms)
+        indexes = [store.words for store in stores]
+        wording = Wording(wanted, indexes, typing=typing, shortest_typo=4 if search else 5)
+        # "ok, go on" has no terms, and so no meaning.
+        reading = reader.read(text) if wanted.words else None
+        texts.append(_Text(Scorer(wording, reading.small_talk if reading else 0.0), reading))
+
+    vector = texts[0].reading.vector if texts[0].reading else b""
+    nudges = {} if search else expectations.matching(workspace, query, vector)
+    now, scored = workspace.clock(), []
     for store in stores:
-        passing, failing = candidates.shortlist(
-            store,
-            scorer,
-            max(3 * limit, 30) if limit < 30 else limit + 60,
-            search or RECALLABLE,
-            postings=postings,
-        )
         asked = store.doc_ids([*also, *nudges]) if also or nudges else []
-        inactive = [] if search else failing[:3]
-        profiles = {
-            row >> candidates.LENGTH_BITS: p
-            for row, p in store.words.profiles_of({*passing, *inactive, *asked}).items()
-        }
-        signals = {doc: scorer.words(profile) for doc, profile in profiles.items()}
-        rough = {
-            doc: sum(signals[doc].points.values())
-            + 0.6 * sum(scorer.worth.get(m, 0) for m in profiles[doc].marks)
-            for doc in passing
-        }
-        best = sorted(passing, key=lambda doc: -rough[doc])[: limit + 2]
-        for doc, record in store.numbered({*best, *inactive, *asked}).items():
-            scorer.cited(record, signals[doc])
-            if record.id in nudges:
-                signals[doc].add("expected", *nudges[record.id])
-            if signals[doc].points or doc in asked:
-                tie_breakers(record, now, signals[doc])
-                scored.append(Scored(record, _candidate(record, signals[doc], settings)))
+        best = _best(store, texts, asked, limit, where, search)
+        for doc, record in store.numbered(best).items():
+            estimate, scorer = best[doc]
+            signals = scorer.signals(estimate, record)
+            if where.kinds and record.kind not in where.kinds:
+                continue
+            if doc in asked or _matches(signals, _WORTH_LISTING if search else 0.0):
+                tie_breakers(record, now, signals)
+                scored.append(Scored(record, _candidate(record, signals, settings)))
+    if nudges:
+        nudged = expectations.apply([one.candidate for one in scored], nudges, settings)
+        scored = [Scored(one.record, candidate) for one, candidate in zip(scored, nudged, strict=True)]
     scored.sort(key=lambda one: (-one.candidate.score, -one.record.updated_at))
     counted = [one.record.id for one in scored if search or one.record.live][limit:]
     dropped = set(counted).difference(also, nudges)
-    return Ranking([one for one in scored if one.record.id not in dropped], frozenset(scorer.worth))
+    kept = [one for one in scored if one.record.id not in dropped]
+    return Ranking(kept, frozenset(texts[0].scorer.wording.worth), reader.notes)
 
 
 def unscored(record: Record) -> Candidate:
     return Candidate(record.id, record.revision, shorten(record.title, 120), record.status, 0.0, {}, {})
 
 
+def _best(
+    store: Store, texts: Sequence[_Text], asked: Sequence[int], limit: int, where: Filter, search: bool
+) -> dict[int, tuple[Estimate, Scorer]]:
+    """The records worth reading, by document id, each with the text that it matches best."""
+    found: dict[int, tuple[Estimate, Scorer]] = {}
+    passing: set[int] = set()
+    size = max(3 * limit, 30) if limit < 30 else limit + 60
+    for scorer, reading in texts:
+        ranked = candidates.by_words(store, scorer.wording, thorough=search) if limit else []
+        kept, failing = candidates.sift(store, ranked, size, where)
+        docs = {*kept, *asked, *failing[: 0 if search else _INACTIVE_JUDGED]}
+        passing.update(kept)
+        closeness = reading.closeness(store, docs, limit and size) if reading else {}
+        if closeness and limit:
+            ranked = sorted(closeness, key=closeness.__getitem__, reverse=True)
+            kept, failing = candidates.sift(store, ranked, limit + 5, where)
+            docs.update(kept, failing[: 0 if search else _INACTIVE_JUDGED])
+            passing.update(kept)
+        for row, profile in store.words.profiles_of(docs).items():
+            doc = row >> LENGTH_BITS
+            estimate = scorer.estimate(profile, closeness.get(doc))
+            if doc not in found or estimate.total > found[doc][0].total:
+                found[doc] = estimate, scorer
+
+    def leading(docs: Collection[int], count: int) -> list[int]:
+        return nlargest(count, docs, key=lambda doc: (found[doc][0].total, doc))
+
+    chosen = leading(found.keys() & passing, limit + 2) + leading(found.keys() - passing, _INACTIVE_JUDGED)
+    return {doc: found[doc] for doc in (*chosen, *asked)}
+
+
+def _matches(signals: Signals, least_meaning: float) -> bool:
+    return any(name != "meaning" or points >= least_meaning for name, points in signals.points.items())
+
+
 def _candidate(record: Record, signals: Signals, settings: Settings) -> Candidate:
     points = {name: round(value * settings.weights.get(name, 1), 4) for name, value in signals.points.items()}
-    matched = {name: words[:8] for name, words in signals.matched.items()}
-    return unscored(record)._replace(score=sum(points.values()), signals=points, matched=matched)
+    return unscored(record)._replace(score=sum(points.values()), signals=points, matched=signals.matched)

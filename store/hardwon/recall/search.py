@@ -7,12 +7,15 @@ from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.recall import Hit
 from hardwon.model.record import SORTS, Filter, Record
+from hardwon.recall.meaning import upkeep
 from hardwon.recall.query import make_query
 from hardwon.recall.ranking import rank
 from hardwon.text.safe import well_formed
 
 
-def search(workspace: Workspace, text: str, limit: int, where: Filter, *, log: bool) -> list[Hit]:
+def search(
+    workspace: Workspace, text: str, limit: int, where: Filter, *, log: bool, meaning: bool = True
+) -> list[Hit]:
     """Best first. The last word may be unfinished, an id finds its record, and no text lists the newest."""
     if type(limit) is not int or limit < 1:
         raise HardwonError(f"limit must be a whole number from 1 up, not {repr(limit)[:40]}.")
@@ -25,13 +28,24 @@ def search(workspace: Workspace, text: str, limit: int, where: Filter, *, log: b
         else:
             last = "".join(query.prompt.split()[-1:]).casefold()
             typing = last if last.isalnum() and not text[-1].isspace() else ""
-            ranking = rank(workspace, query, settings, limit=limit, search=_safe(where), typing=typing)
+            ranking = rank(
+                workspace,
+                query,
+                settings,
+                limit=limit,
+                where=_safe(where),
+                search=True,
+                typing=typing,
+                meaning=meaning,
+            )
             hits = [
                 Hit(record.id, candidate.score, record, ranking.terms) for record, candidate in ranking.scored
             ]
             if (named := workspace.find(query.prompt.lower())) and _passes(workspace, named, where):
                 others = [hit for hit in hits if hit.id != named.id]
                 hits = [Hit(named.id, others[0].score + 1 if others else 1.0, named), *others][:limit]
+    if meaning:
+        upkeep.fill_in_background(workspace)
     if log:
         workspace.log(
             "explicit-search", [hit.id for hit in hits[:50]], query.prompt if settings.log_prompts else ""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hardwon.db.workspace import Workspace
 from hardwon.model.recall import Candidate
-from hardwon.model.record import Record
+from hardwon.model.record import FINDING, Record
 from hardwon.model.settings import Settings
 from hardwon.recall import rendering
 from hardwon.recall.ranking import Scored
@@ -98,7 +98,7 @@ class Selection:
         stale = self.is_stale(record)
         # The last place may be a little smaller than the others, but never a stump.
         limit = max(min(settings.record_chars, self.room), settings.record_chars * 2 // 3)
-        small = len(record.prose()) < rendering.BRIEF_CHARS
+        small = record.kind != FINDING and len(record.text) < rendering.BRIEF_CHARS
         text = rendering.whole(record, limit, stale=stale) if whole or small else ""
         whole = whole or 0 < len(text) <= rendering.BRIEF_CHARS
         sent = self.send(record, text if whole else rendering.brief(record, stale=stale), whole=whole)

@@ -35,14 +35,23 @@ def stem(word: str) -> str:
         return str(_stemmer.stemWord(word))
 
 
+def stems(words: list[str]) -> list[str]:
+    with _stemming:
+        return list(_stemmer.stemWords(words))
+
+
 def has_cjk(text: str) -> bool:
     return not text.isascii() and re.search(f"[{_CJK}]", text) is not None
 
 
 def terms(text: str) -> list[str]:
     """Stems without stop words, identifiers both whole and split, and CJK bigrams; in order, with repeats."""
-    chunks = text.split()
-    return list(chain.from_iterable([_recent(c) if len(c) < 64 else _chunk_terms(c) for c in chunks]))
+    return list(chain.from_iterable([_recent(c) if len(c) < 64 else _chunk_terms(c) for c in text.split()]))
+
+
+def chunk_terms(chunk: str) -> tuple[str, ...]:
+    """The terms of text that has no space in it."""
+    return _recent(chunk) if len(chunk) < 64 else _chunk_terms(chunk)
 
 
 def spans(text: str, wanted: Collection[str]) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,74 @@
+"""The telling parts of a long prompt, such as a pasted log or stack trace."""
+
+import re
+from collections import Counter
+
+from hardwon.text.redaction import redact
+
+PROMPT_CHARS = 4000
+#: Of a longer prompt, only this much of the start and of the end is read.
+_READ_CHARS = 2_000_000
+_EDGE_CHARS = 1200
+_LINE_CHARS = 300
+#: A prompt with this many lines, or this long, holds something pasted.
+_PASTED_LINES, _PASTED_CHARS = 6, 2000
+_ALARMS = 3
+_ALARM = r"Error\b|Exception\b|ERROR|FATAL|FAILED|CRITICAL|ERR!|\b(?:error|fatal|panic)(?:\[\w+\])?:"
+# Lines of a log differ in their numbers and hashes. Without those, its routine lines are copies.
+_NUMBERS = b"0123456789abcdef"
+
+
+def bounded(prompt: str) -> str:
+    """About `PROMPT_CHARS` of a prompt: its start, its end, and the lines between that stand out."""
+    if len(prompt) <= PROMPT_CHARS:
+        return prompt
+    # Secrets go before any cut, which could leave a part of one that no longer looks like it.
+    if len(prompt) > 2 * _READ_CHARS:
+        text = f"{redact(prompt[:_READ_CHARS])}\n{redact(prompt[-_READ_CHARS:])[2 * PROMPT_CHARS :]}"
+    else:
+        text = redact(prompt)
+    if len(text) <= PROMPT_CHARS:
+        return text
+    start = text.rfind("\n", _EDGE_CHARS // 2, _EDGE_CHARS) + 1 or _EDGE_CHARS
+    end = text.find("\n", -_EDGE_CHARS, -_EDGE_CHARS // 2) + 1 or len(text) - _EDGE_CHARS
+    room = PROMPT_CHARS - 2 * _EDGE_CHARS
+    middle = "\n".join(_standing_out(_lines(text[start:end]))[:50])[:room]
+    return "\n".join((text[:start].rstrip(), middle, text[end:]))
+
+
+def passages(prompt: str) -> list[str]:
+    """Lines that are scored by themselves too, since the rest of a paste would drown them.
+
+    They are its errors, and its first and last line, where people put their question.
+    """
+    if prompt.count("\n") + 1 < _PASTED_LINES and len(prompt) < _PASTED_CHARS:
+        return []
+    lines = _lines(prompt)
+    unusual = _standing_out(lines)
+    chosen = [line for line in unusual if re.search(_ALARM, line)][:_ALARMS]
+    counts = Counter(map(_shape, lines))
+    if len(counts) < len(lines) / 2:  # Among routine lines, any odd one is news.
+        chosen += [line for line in unusual[: _ALARMS + 2] if counts[_shape(line)] == 1]
+    if chosen:
+        chosen += [line for line in (lines[0], lines[-1]) if counts[_shape(line)] == 1]
+    return list(dict.fromkeys(re.sub(r"^(?:[^\sA-Za-z]*\d\S*\s+)+", "", line) for line in chosen))
+
+
+def _lines(text: str) -> list[str]:
+    """A very long line counts as its sentences."""
+    found = []
+    for line in text.splitlines():
+        found += [line] if len(line) <= _LINE_CHARS else re.split(r"(?<=[.!?])\s|。|\\n", line)
+    return [stripped[:_LINE_CHARS] for line in found if (stripped := line.strip())]
+
+
+def _standing_out(lines: list[str]) -> list[str]:
+    """One line of each shape: errors first, then the rarest, then the earliest."""
+    shapes = list(map(_shape, lines))
+    counts, examples = Counter(shapes), dict(zip(shapes, lines, strict=True))
+    alarm = re.compile(_ALARM).search
+    return [examples[s] for s in sorted(counts, key=lambda s: (not alarm(examples[s]), counts[s]))]
+
+
+def _shape(line: str) -> bytes:
+    return line.encode(errors="replace").translate(None, _NUMBERS)

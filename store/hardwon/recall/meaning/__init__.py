@@ -1,0 +1,1 @@
+"""Recall by meaning: the embedding model, and the upkeep of the records' vectors."""

@@ -1,0 +1,190 @@
+"""Keeps the records' vectors up to date: after a write, on request, or in the background."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from hardwon.db.store import Store
+from hardwon.db.vectors import Embedding, Space
+from hardwon.db.workspace import Workspace
+from hardwon.errors import HardwonError
+from hardwon.model.recall import ModelStatus
+from hardwon.model.record import Record
+from hardwon.model.settings import Settings
+from hardwon.project import faults
+from hardwon.recall.meaning import models
+from hardwon.recall.meaning.models import ModelFiles
+from hardwon.recall.meaning.reading import embed, is_english_script
+
+#: Records embedded for each commit. The write lock is free while the model runs.
+_BATCH = 128
+#: A file beside the store, touched while a background process fills it.
+_FILLING = "vectors.filling"
+#: Seconds after which a silent background process is taken for dead.
+_SILENCE = 60
+
+
+class Model:
+    """A project's embedding model, as `Memory.model`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def status(self) -> ModelStatus:
+        name, stores = self._workspace.settings.model, self._workspace.stores
+        files = models.locate(name)
+        records = sum(store.words.totals()[0] for store in stores)
+        missing = sum(_count_missing(store, files) for store in stores) if files else records
+        return ModelStatus(name, models.switched_on(), files.folder if files else "", records, missing)
+
+    def download(self, *, force: bool = False) -> None:
+        download(self._workspace.settings.model, force=force)
+
+    def fill(self, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+        """Embed every record that lacks a vector, if the model is here."""
+        files = models.locate(self._workspace.settings.model)
+        done, total = 0, self.status().without_vector
+        for store in self._workspace.stores:
+            while files and (count := _fill_some(store, files)):
+                done += count
+                progress(done, max(done, total))
+
+    def warm_up(self) -> None:
+        """Load the model now, so that the first search does not wait for it. Does nothing without one."""
+        if files := _at_hand(self._workspace):
+            fill_in_background(self._workspace)
+            with suppress(HardwonError):
+                embed(files, "")
+
+
+def download(model: str = Settings().model, *, force: bool = False) -> str:
+    """Fetch a model unless it is here, and return its folder. Refused if it cannot be had or does not load."""
+    files = models.fetch(model, force=force)
+    embed(files, "")
+    return files.folder
+
+
+def embed_written(workspace: Workspace, ids: Sequence[str]) -> None:
+    """Embed records that were just written, if the model is at hand. A failure is noted, not raised."""
+    try:
+        if files := _at_hand(workspace):
+            for store in workspace.stores:
+                docs = store.doc_ids(ids)
+                for start in range(0, len(docs), _BATCH):
+                    _embed(store, files, docs[start : start + _BATCH])
+    except HardwonError as error:
+        faults.note("embedding", error, workspace.home)
+
+
+def fill_in_background(workspace: Workspace) -> None:
+    """Start a process that embeds what is missing and then ends, unless one is at it. Returns at once."""
+    files = _at_hand(workspace)
+    for store in workspace.stores if files else ():
+        if files and not store.database.writing and _is_behind(store, files):
+            with suppress(OSError):
+                _start_filling(store, workspace.settings.model, workspace.home)
+
+
+def _at_hand(workspace: Workspace) -> ModelFiles | None:
+    return models.locate(workspace.settings.model) if models.switched_on() else None
+
+
+def _is_current(store: Store, files: ModelFiles) -> bool:
+    space = store.vectors.space()
+    return space is not None and space.model == files.stamp
+
+
+def _is_behind(store: Store, files: ModelFiles) -> bool:
+    return bool(store.vectors.missing(1) if _is_current(store, files) else store.words.totals()[0])
+
+
+def _count_missing(store: Store, files: ModelFiles) -> int:
+    return store.vectors.count_missing() if _is_current(store, files) else store.words.totals()[0]
+
+
+def _fill_some(store: Store, files: ModelFiles) -> int:
+    """Embed one batch. Returns how many records were in it."""
+    if not _is_behind(store, files):
+        return 0
+    _space(store, files)
+    docs = store.vectors.missing(_BATCH)
+    return _embed(store, files, docs)
+
+
+def _space(store: Store, files: ModelFiles) -> Space:
+    """The index's space, started afresh if another model made it."""
+    space = store.vectors.space()
+    if not space or space.model != files.stamp:
+        from hardwon.recall.meaning import calibration, encoder
+
+        space = calibration.measure(encoder.load(files), files.stamp)
+        with store.database.transaction():
+            if not _is_current(store, files):
+                store.vectors.start(space)
+    return space
+
+
+def _embed(store: Store, files: ModelFiles, docs: Sequence[int]) -> int:
+    space, embeddings = _space(store, files), []
+    for doc, record in store.numbered(store.vectors.missing_among(docs)).items():
+        text = _text(record)
+        vector = embed(files, text) if space.multilingual or is_english_script(text) else b""
+        embeddings.append(Embedding(doc, record.digest(), vector))
+    if embeddings or len(docs) > 1:  # With no vectors, it still marks a bulk change as seen.
+        with store.database.transaction():
+            if _is_current(store, files):
+                store.vectors.put(embeddings)
+    return len(embeddings)
+
+
+def _text(record: Record) -> str:
+    """The title on a line of its own, which the encoder gives half the weight."""
+    _, details, tried = record.field_groups()
+    return "\n".join([" ".join(record.title.split()), *filter(None, details + tried)])
+
+
+def _start_filling(store: Store, model: str, home: Path) -> None:
+    sign = store.folder / _FILLING
+    if sign.exists() and abs(time.time() - sign.stat().st_mtime) < _SILENCE:
+        return
+    sign.touch(0o600)
+    import subprocess
+    import threading
+
+    # -P keeps the working directory off the import path.
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, str(store.database.path), model, str(home)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=home.anchor,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    threading.Thread(target=process.wait, daemon=True).start()
+
+
+def _fill_until_done(path: Path, model: str, home: Path) -> None:
+    if sys.platform != "win32":
+        os.nice(10)
+    store, sign = Store(path, ""), path.with_name(_FILLING)
+    try:
+        files = models.locate(model)
+        started = False
+        # It gives way when the store is deleted, or when another process starts on another model.
+        while files and (not started or _is_current(store, files)) and _fill_some(store, files):
+            started = True
+            os.utime(sign)
+        sign.unlink()
+    except (HardwonError, OSError) as error:
+        if sign.exists():
+            faults.note("embedding", error, home)
+    finally:
+        store.database.close()
+
+
+if __name__ == "__main__":
+    _fill_until_done(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))

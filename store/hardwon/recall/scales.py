@@ -1,0 +1,50 @@
+"""From evidence to scores: 1 is a likely match and `SURE` a sure one, in a store of any size.
+
+The more records there are, the better the best of them matches by chance, so the bars rise with the store.
+`make bench-recall` measures these constants.
+"""
+
+from math import log
+from typing import NamedTuple
+
+from hardwon.recall.wording import Overlap
+
+SURE = 1.8
+#: Past this size the bars stay put, or a plain match could no longer clear them.
+_CROWDED = 3000
+
+
+class Bars(NamedTuple):
+    """The evidence that makes a match likely, and sure."""
+
+    likely: float
+    sure: float
+
+    def score(self, evidence: float) -> float:
+        if evidence <= self.likely:
+            return evidence / self.likely
+        return 1 + (SURE - 1) * (evidence - self.likely) / (self.sure - self.likely)
+
+
+class Scale:
+    """The scores for one prompt. `asked` is the worth of its words, `small_talk` its closeness to small talk."""
+
+    def __init__(self, records: int, asked: float, small_talk: float = 0.0) -> None:
+        crowd = log(min(max(records, 1), _CROWDED))
+        self._asked = asked
+        likely = 0.45 + 0.035 * crowd
+        self._by_words = Bars(likely, likely + 0.3)
+        likely = max(0.06 + 0.065 * crowd + 0.4 * small_talk + 0.025 * log(1 + asked), 0.2)
+        self._with_meaning = Bars(likely, 1.2 * likely + 0.23)
+
+    def scores(self, overlap: Overlap, closeness: float | None) -> tuple[float, float]:
+        """The points for words and for meaning. `closeness` is None where the model has no say."""
+        alone = self._by_words.score(overlap.total / (self._asked + 3) ** 0.75 + 0.4 * overlap.title_share)
+        if closeness is None:
+            return alone, 0.0
+        words, meaning = 0.5 * overlap.total / (self._asked + 2), max(closeness, 0.0)
+        if not (evidence := words + meaning):
+            return 0.0, 0.0
+        # The model knows no error code or identifier, so it cannot veto a strong match of words.
+        score = max(self._with_meaning.score(evidence), alone - 0.3)
+        return score * words / evidence, score * meaning / evidence

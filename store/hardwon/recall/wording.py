@@ -1,0 +1,125 @@
+"""How well a record's words match a prompt's: BM25 over field groups, with typos and synonyms."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import log
+from typing import NamedTuple
+
+from hardwon.db.words import GROUP_WEIGHTS, Profile, WordIndex
+from hardwon.recall import typos
+from hardwon.recall.everyday import EVERYDAY
+from hardwon.recall.query import Wanted
+
+K1, B = 1.2, 0.6
+#: Imagined extra records, so that a word is not called common for being in the only record there is.
+_PRIOR_RECORDS = 30
+#: The most that an everyday word is worth, where a word that one record holds is worth 1.
+_EVERYDAY_WORTH = 0.4
+_TYPO_CREDIT = 0.7
+_TYPOS_TRIED = 4
+#: With more terms than this, a prompt has enough words that are spelled right.
+_TYPOS_MATTER = 16
+_GROUPS = ("words:problem", "words:details", "words:tried")
+
+
+class Overlap(NamedTuple):
+    """The terms that a record shares with a prompt."""
+
+    #: The BM25 of each.
+    points: dict[str, float]
+    total: float
+    #: How much of the record's title the prompt repeats, from 0 to under 1.
+    title_share: float
+
+
+class Wording:
+    """One prompt against the statistics of the stores that it will search."""
+
+    def __init__(
+        self, wanted: Wanted, indexes: Sequence[WordIndex], *, typing: str = "", shortest_typo: int = 5
+    ) -> None:
+        self.wanted, self._indexes = wanted, indexes
+        totals = [index.totals() for index in indexes]
+        self.records = sum(count for count, _ in totals)
+        self.average_length = max(sum(length for _, length in totals) / max(self.records, 1), 1.0)
+        #: For each term or mark that some record holds, in how many it is.
+        self.frequencies = self._frequencies(
+            [*wanted.words, *wanted.synonyms, *wanted.named, *wanted.at_hand]
+        )
+        #: Indexed terms that stand in for a typed one, with the word that was typed.
+        self._guesses = self._guess(typing, shortest_typo)
+        self.frequencies |= self._frequencies(list(self._guesses))
+
+        #: What each known term or mark is worth: its inverse document frequency, on a scale up to 1.
+        self.worth = {}
+        imagined = self.records + _PRIOR_RECORDS + 1
+        unit = log(imagined / 1.5)
+        for term, count in self.frequencies.items():
+            worth = log(imagined / (count + 0.5)) / unit
+            self.worth[term] = min(worth, _EVERYDAY_WORTH) if term in EVERYDAY else worth
+        for term in self._guesses:
+            self.worth[term] *= _TYPO_CREDIT
+        #: The worth of all that the prompt says, whether or not any record says it.
+        self.asked = sum(self.worth.get(term) or _worth_of_unknown(term) for term in wanted.words)
+        self.terms = frozenset(term for term in self.worth if term[0] not in "/@#")
+
+    def overlap(self, profile: Profile) -> Overlap:
+        shared, worth = self.terms.__contains__, self.worth
+        title = list(filter(shared, profile.problem))
+        counts = Counter(title * GROUP_WEIGHTS[0] + list(filter(shared, profile.details + profile.tried)))
+        damping = K1 * (1 - B + B * profile.length / self.average_length)
+        points = {term: worth[term] * (K1 + 1) * n / (n + damping) for term, n in counts.items()}
+        if self._guesses:
+            self._keep_best_guesses(points)
+        repeated = sum([worth[term] for term in points if term in title]) if title else 0.0
+        return Overlap(points, sum(points.values()), repeated / (len(set(profile.problem)) + 1))
+
+    def explain(self, overlap: Overlap, profile: Profile) -> list[tuple[str, float, str]]:
+        """Signal, BM25 and typed word for each match, best first. Groups share a term's points by its mentions."""
+        parts = []
+        for term in sorted(overlap.points, key=lambda term: -overlap.points[term]):
+            points = overlap.points[term]
+            if term in self._guesses:
+                parts.append(("fuzzy", points, f"{self._guesses[term]}≈{term}"))
+                continue
+            typed = self.wanted.words.get(term) or self.wanted.synonyms[term]
+            counts = [
+                weight * group.count(term) for weight, group in zip(GROUP_WEIGHTS, profile, strict=False)
+            ]
+            each = points / sum(counts)
+            parts += [
+                (name, each * count, typed) for name, count in zip(_GROUPS, counts, strict=True) if count
+            ]
+        return parts
+
+    def _guess(self, typing: str, shortest_typo: int) -> dict[str, str]:
+        words, guesses = self.wanted.words, {}
+        if len(words) <= _TYPOS_MATTER:
+            unknown = [t for t in words if t not in self.frequencies and t not in EVERYDAY]
+            for term in [t for t in unknown if len(t) >= shortest_typo and t.isalpha()][:_TYPOS_TRIED]:
+                guesses |= dict.fromkeys(typos.near_terms(self._indexes, term), words[term])
+        if typing:
+            guesses |= dict.fromkeys(typos.completions(self._indexes, typing), typing)
+        return {guess: typed for guess, typed in guesses.items() if guess not in self.frequencies}
+
+    def _keep_best_guesses(self, points: dict[str, float]) -> None:
+        """A typed word meant one thing, however many of its guesses a record holds."""
+        settled = set()
+        for term in sorted(points.keys() & self._guesses, key=lambda term: (-points[term], term)):
+            if self._guesses[term] in settled:
+                del points[term]
+            settled.add(self._guesses[term])
+
+    def _frequencies(self, terms: list[str]) -> dict[str, int]:
+        counts: dict[str, int] = {}
+        for index in self._indexes if terms else ():
+            found = index.frequencies(terms)
+            counts |= (
+                {term: count + counts.get(term, 0) for term, count in found.items()} if counts else found
+            )
+        return counts
+
+
+def _worth_of_unknown(term: str) -> float:
+    """An unknown number is seldom the point of a prompt, and half of all CJK bigrams straddle two words."""
+    return 1.0 if len(term) > 2 and term.isalpha() and term not in EVERYDAY else _EVERYDAY_WORTH

@@ -1,0 +1,150 @@
+"""How often the right record is injected, and how often anything is when nothing should be.
+
+Everything goes through `Memory.recall` with default settings. docs/recall.md describes the data.
+"""
+
+import argparse
+import os
+import random
+import tempfile
+import zlib
+from collections import defaultdict
+from contextlib import contextmanager
+from pathlib import Path
+
+from hardwon import Memory
+from tests import recall_sets
+from tests.benchmarks import recall_baselines
+
+PUBLIC_SETS = ("bugs-firefox", "bugs-hadoop", "locomo", "zh-cmrc", "zh-to-en")
+#: Records in a young store, and how many such stores are drawn from each set of bug reports.
+YOUNG = {1: 20, 10: 6, 50: 2}
+ROWS = (
+    "right record injected",
+    "  in the half not fitted on",
+    "right record injected whole",
+    "plain prompts: whole",
+    "casual prompts: injected",
+    "unrelated: anything injected",
+    "unrelated: a whole record",
+    "off-topic: anything injected",
+    "small talk: anything injected",
+)
+
+
+def stores(data):
+    """The name of its column, the records and the queries of each store."""
+    for name in PUBLIC_SETS if data else ():
+        for records, queries in recall_sets.groups(data / name):
+            yield name.removeprefix("bugs-"), records, queries
+    for records, queries in recall_sets.groups(recall_sets.OWN / "agent-memory"):
+        yield "agent", records, queries
+    rng = random.Random(0)
+    for size, draws in YOUNG.items() if data else ():
+        for name in PUBLIC_SETS[:2]:
+            records, queries = next(recall_sets.groups(data / name))
+            asked_for = sorted({label for query in queries for label in query["relevant"]})
+            unrelated = [query for query in queries if not query["relevant"]]
+            for _ in range(draws):
+                kept = set(rng.sample(asked_for, size))
+                answerable = [query for query in queries if kept.intersection(query["relevant"])]
+                yield f"bugs {size}", [r for r in records if r["id"] in kept], answerable + rng.sample(unrelated, 30)
+
+
+def held_out(query):
+    """Queries about one record fall in the same half."""
+    key = query["relevant"][0] if query["relevant"] else query["id"].removesuffix("-s").removesuffix("-l")
+    return zlib.crc32(key.encode()) & 1 == 1
+
+
+@contextmanager
+def stored(records, model):
+    """A function from a prompt to the labels that Hardwon injects, and those of them that go in whole."""
+    with tempfile.TemporaryDirectory() as scratch, Memory.open(scratch, home=Path(scratch) / "home") as memory:
+        if model:
+            memory.settings.set("model", model, "user")
+        if not memory.model.status().in_use:
+            raise SystemExit(memory.model.status().summary)
+        labels = recall_sets.load(memory, records)
+
+        def inject(prompt):
+            candidates = memory.recall(prompt).candidates
+            whole = {label for c in candidates if c.verdict == "injected" for label in labels[c.id]}
+            return whole.union(*(labels[c.id] for c in candidates if c.verdict == "brief")), whole
+
+        yield inject
+
+
+def by_words(inject):
+    def without_model(prompt):
+        os.environ["HARDWON_SEMANTIC"] = "0"
+        try:
+            return inject(prompt)
+        finally:
+            del os.environ["HARDWON_SEMANTIC"]
+
+    return without_model
+
+
+def always_whole(inject):
+    return lambda prompt: (set(inject(prompt)),) * 2
+
+
+def outcomes(inject, queries, silent):
+    """A row of the table, and whether it came true, for each query."""
+    for query in queries:
+        sent, whole = inject(query["text"])
+        if not (relevant := set(query["relevant"])):
+            yield from ((ROWS[5], sent), (ROWS[6], whole))
+            continue
+        yield from ((ROWS[0], sent & relevant), (ROWS[2], whole & relevant))
+        if held_out(query):
+            yield ROWS[1], sent & relevant
+        if query.get("wording") == "plain":
+            yield ROWS[3], whole & relevant
+        elif query.get("wording") == "casual":
+            yield ROWS[4], sent & relevant
+    for row, prompts in silent.items():
+        yield from ((row, inject(prompt["text"])[0]) for prompt in prompts)
+
+
+def show(method, results, columns):
+    print(f"\n{method:32}" + "".join(f"{column:>9}" for column in columns))
+    for row in ROWS:
+        cells = [results[row, column] for column in columns]
+        if any(cells):
+            shares = (f"{100 * sum(cell) / len(cell):9.0f}" if cell else f"{'-':>9}" for cell in cells)
+            print(f"{row:32}{''.join(shares)}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path, help="the folder of public sets; without it, only our own")
+    parser.add_argument("--model", help="another embedding model: a hub name or a folder")
+    parser.add_argument("--only", nargs="+", default=(), help="columns to measure, such as zh-to-en")
+    options = parser.parse_args()
+    silent = {ROWS[8]: recall_sets.read(recall_sets.OWN / "small-talk", "queries")}
+    if options.data:
+        silent[ROWS[7]] = recall_sets.read(options.data / "offtopic", "queries")
+    results, columns = defaultdict(lambda: defaultdict(list)), {}
+    for column, records, queries in stores(options.data):
+        if options.only and column not in options.only:
+            continue
+        columns[column] = None
+        with stored(records, options.model) as inject:
+            methods = {
+                "Hardwon": inject,
+                "Hardwon without the model": by_words(inject),
+                "yuyu": always_whole(recall_baselines.yuyu(records)),
+                "plain BM25": always_whole(recall_baselines.bm25(records)),
+            }
+            for method, injector in methods.items():
+                for row, happened in outcomes(injector, queries, silent):
+                    results[method][row, column].append(bool(happened))
+    print("Per cent of queries.")
+    for method, result in results.items():
+        show(method, result, columns)
+
+
+if __name__ == "__main__":
+    main()
