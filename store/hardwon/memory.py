@@ -21,6 +21,7 @@ from hardwon.project import faults
 from hardwon.project.home import default_home
 from hardwon.project.places import Places
 from hardwon.recall import engine, search
+from hardwon.recall.meaning import upkeep as vectors
 from hardwon.recall.query import make_query
 from hardwon.records import adding, erasing, holding, revising, undoing
 from hardwon.records.drafting import draft
@@ -253,6 +254,12 @@ class Memory:
         """What went wrong in hooks and background work, newest first."""
         return faults.recent(self.workspace.home)
 
+    download_model = staticmethod(vectors.download)
+
+    @cached_property
+    def model(self) -> vectors.Model:
+        return vectors.Model(self.workspace)
+
     @cached_property
     def projects(self) -> Projects:
         from hardwon.records.projects import Projects
@@ -283,5 +290,7 @@ class Memory:
 
         return Exchange(self.writer)
 
-    def _committed(self, ids: Sequence[str]) -> None:
+    def _committed(self, verb: str, ids: Sequence[str]) -> None:
+        if self.workspace.actor.kind in ("person", "agent") and verb != "imported":
+            vectors.embed_written(self.workspace, ids)
         self.workspace.keep(Upkeep).after_write()

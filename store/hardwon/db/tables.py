@@ -65,7 +65,7 @@ class Rows(MutableMapping[Any, Any]):
             last = page[-1].doc_id
 
     def items(self) -> Any:
-        return ((document.doc_id, document) for document in self.documents())
+        return ((str(document.doc_id), document) for document in self.documents())
 
     def __getitem__(self, doc_id: int | str) -> Any:
         found = self.select("WHERE id = ?", (int(doc_id),))

@@ -13,6 +13,11 @@ from hardwon.model.audit import AuditEntry, Usage
 FILE = "audit.db"
 
 
+def mentioned(entry: Mapping[str, Any]) -> set[str]:
+    """The ids of the records that took part in an entry."""
+    return {*entry["records"], *(candidate["id"] for candidate in entry.get("candidates", ()))}
+
+
 class Trail:
     def __init__(self, path: Path, wait: float = DEFAULT_WAIT) -> None:
         self.database = Database(path, AUDIT, wait)
@@ -80,6 +85,5 @@ class Trail:
         return {document["key"]: Usage(document["times"], document["last"]) for document in documents}
 
     def _list(self, number: int, entry: Mapping[str, Any]) -> None:
-        mentioned = {*entry["records"], *(candidate["id"] for candidate in entry.get("candidates", ()))}
-        row = (number, entry["action"], entry["session"], " ".join(mentioned))
+        row = (number, entry["action"], entry["session"], " ".join(mentioned(entry)))
         self.database.rows("INSERT OR REPLACE INTO listing VALUES (?, ?, ?, ?)", row)

@@ -25,6 +25,7 @@ class Settings(NamedTuple):
     repeat_after_prompts: int = 50
     baseline_tokens: int = 1200
     audit_limit: int = 50_000
+    theme: str = "hardwon-dark"
     backups: int = 3
     proposals_folder: str = "docs/proposals"
     protected_paths: Sequence[str] = ("AGENTS.md", "docs/decisions/", "docs/adr/")

@@ -1,8 +1,9 @@
 """The folder that holds every store and setting, for its owner's eyes only."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from hardwon.errors import HardwonError
@@ -23,13 +24,13 @@ def make_private(folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
 
 
-def write_whole(path: Path, text: str) -> None:
-    """Replace a private file, so that a reader sees the old text or the new and never a part."""
+def write_whole(path: Path, text: str | Iterable[str], *, mode: int = 0o600) -> None:
+    """Replace a file, so that a reader sees the old text or the new and never a part."""
     make_private(path.parent)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "w", encoding="utf-8", newline="") as file:
-            file.write(text)
+        with open(draft, "w", encoding="utf-8", newline="", opener=partial(os.open, mode=mode)) as file:
+            file.writelines([text] if isinstance(text, str) else text)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -36,6 +36,7 @@ RULES = {
     ),
     "baseline_tokens": Rule("Most tokens in the baseline that opens a session.", (100, 2400)),
     "audit_limit": Rule("Entries that the audit trail keeps.", (1, 10_000_000)),
+    "theme": Rule("The app's colours: hardwon-dark, hardwon-light or any Textual theme."),
     "backups": Rule("Automatic backups to keep of each store; 0 makes none.", (0, 100)),
     "proposals_folder": Rule("Where docs_sync writes new proposals."),
     "protected_paths": Rule("Paths that docs_sync never writes to."),

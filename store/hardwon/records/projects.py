@@ -12,6 +12,9 @@ from hardwon.records import adding
 from hardwon.records.revising import require_person
 from hardwon.records.writer import Writer
 
+#: Records travel with their history. The rest belongs to one store, or to one clone.
+_NOT_CARRIED = {"records", "history", "actions", "erasures", "share_scans", "share_trust"}
+
 
 class Projects:
     def __init__(self, writer: Writer) -> None:
@@ -67,7 +70,7 @@ class Projects:
                 if not target.get(record.id) and not adding.was_erased(target, record):
                     writer.install(None, record, source.earlier_revisions(record.id))
                     carried += 1
-            for name in source.documents.tables() - {"records", "history", "actions", "erasures"}:
+            for name in source.documents.tables() - _NOT_CARRIED:
                 theirs = {document.get("key") for document in target.table(name)}
                 target.table(name).insert_multiple(
                     dict(d) for d in source.table(name) if d.get("key") not in theirs

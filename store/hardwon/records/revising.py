@@ -64,7 +64,7 @@ def correct(
             successor = _succeed(writer, replacement, [old], reason)
             new = new._replace(superseded_by=successor.id)
         elif status == "confirmed":
-            new = new._replace(anchors=adding.anchors(writer.workspace, new))
+            new = _anchored_afresh(writer, new)
             if writer.actor.kind == "person":
                 new = new._replace(
                     vouched=True, standing=new.standing or new.wants_standing, wants_standing=False
@@ -173,6 +173,17 @@ def _edited(writer: Writer, old: Record, values: Mapping[str, Any]) -> Record:
     if (new.files, new.symbols, new.scope) != (old.files, old.symbols, old.scope):
         new = new._replace(anchors=adding.anchors(writer.workspace, new))
     return new
+
+
+def _anchored_afresh(writer: Writer, record: Record) -> Record:
+    """Cited files are followed to where they moved, or they would lose their anchors for good."""
+    if record.anchors:
+        from hardwon.sources.staleness import drift
+
+        drifts = drift(writer.workspace.worktree, record.anchors, seconds=2)
+        moved = {found.path: found.moved_to for found in drifts if found.moved_to and not found.symbol}
+        record = record._replace(files=tuple(dict.fromkeys(moved.get(path, path) for path in record.files)))
+    return record._replace(anchors=adding.anchors(writer.workspace, record))
 
 
 def _refuse_if_closed(writer: Writer, old: Record, status: str) -> None:

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hardwon.db.tables import Table
-from hardwon.db.trail import Trail
+from hardwon.db.trail import Trail, mentioned
 from hardwon.model.audit import ERASED
 from hardwon.text.redaction import map_strings
 from hardwon.text.terms import spans, terms
 
 #: The keys under which logged documents keep free text. The rest are ids and names of ours.
-_FREE_TEXT = ("prompt", "text", "files", "symbols", "title", "reason", "command", "terms")
+_FREE_TEXT = ("prompt", "text", "files", "symbols", "title", "reason", "command")
 _PAGE = 500
 
 
@@ -20,6 +20,9 @@ class Scrubber:
         # Words that no remaining record holds. A prompt that has one was talking about the erased text.
         self._words = {word for job in jobs for word in job["words"]}
         self._phrases = sorted({phrase for job in jobs for phrase in job["phrases"]}, key=len, reverse=True)
+
+        # Most text holds no beginning of any such word, and need not be stemmed to be sure of it.
+        self._beginnings = {word[: max(len(word) - 2, 3)] for word in self._words}
 
     def clean_trail(self, trail: Trail, after: int) -> int:
         """Clean the entries after a number, a page to a commit, and return the last number."""
@@ -37,7 +40,7 @@ class Scrubber:
                 self.clean_table(trail.table(name), _FREE_TEXT)
         return numbers[-1] if numbers else after
 
-    def clean_table(self, table: Table, keys: Sequence[str] = ("prompt", "terms")) -> bool:
+    def clean_table(self, table: Table, keys: Sequence[str] = ()) -> bool:
         """Remove the documents about an erased record, and clean the prompts in the others."""
         changed = False
         for old in table:
@@ -47,11 +50,28 @@ class Scrubber:
                 changed = bool(table.put(new, old.doc_id))
         return changed
 
-    def clean_document(self, document: Mapping[str, Any], keys: Sequence[str] = ("prompt", "terms")) -> Any:
-        return map_strings(dict(document), lambda key, text: self._text(text) if key in keys else text)
+    def clean_document(self, document: Mapping[str, Any], keys: Sequence[str] = ()) -> Any:
+        """Without `keys`, only a document that keeps a prompt is cleaned: the others are people's own writing."""
+        keys = keys or (_FREE_TEXT if "prompt" in document else ())
+        new = map_strings(dict(document), lambda key, text: self._text(text) if key in keys else text)
+        if new.get("prompt") != document.get("prompt"):
+            new.pop("vector", None)
+        return new
 
     def _entry(self, entry: Mapping[str, Any]) -> dict[str, Any]:
         new = dict(entry)
+        said = [
+            entry.get("prompt", ""),
+            entry.get("text", ""),
+            *entry.get("files", ()),
+            *entry.get("symbols", ()),
+        ]
+        if (
+            self.ids.isdisjoint(mentioned(entry))
+            and not entry.get("detail")
+            and all(self._text(s) == s for s in said if s)
+        ):
+            return new
         for key in ("prompt", "text", "files", "symbols", "detail", "notes"):
             if entry.get(key):
                 new |= self.clean_document({key: entry[key]}, _FREE_TEXT)
@@ -77,6 +97,10 @@ class Scrubber:
     def _text(self, text: str) -> str:
         for phrase in self._phrases:
             text = text.replace(phrase, ERASED)
+        if text.isascii() and len(self._beginnings) < 200:
+            lowered = text.lower().replace("_", "")
+            if not any(beginning in lowered for beginning in self._beginnings):
+                return text
         if self._words.isdisjoint(terms(text)):
             return text
         return ERASED.join(self._words_out(piece) for piece in text.split(ERASED))

@@ -56,9 +56,9 @@ def undo_key(actor: Actor, *, undone: bool = False) -> str:
 
 class Writer:
     def __init__(
-        self, workspace: Workspace, committed: Callable[[Sequence[str]], None] | None = None
+        self, workspace: Workspace, committed: Callable[[str, Sequence[str]], None] | None = None
     ) -> None:
-        """`committed` is told the ids written, after each commit and outside the lock."""
+        """`committed` is told the verb and the ids written or proposed for, after each commit and outside the lock."""
         self.workspace, self.actor = workspace, workspace.actor
         self._committed = committed
         self._open = workspace.keep(_Open)
@@ -105,7 +105,14 @@ class Writer:
             state.steps, state.afterwards = [], []
             for callback in afterwards:
                 callback()
-            self._report([step for step in done if isinstance(step, RecordStep)])
+            self._audit([step for step in done if isinstance(step, RecordStep)])
+            ids = [
+                s.id if isinstance(s, RecordStep) else s.key
+                for s in done
+                if isinstance(s, RecordStep) or s.table == "proposals"
+            ]
+            if done and self._committed:
+                self._committed(verb, list(dict.fromkeys(ids)))
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
@@ -216,7 +223,7 @@ class Writer:
         action = {"key": undo_key(self.actor), "verb": verb, "records": records, "documents": documents}
         actions.drop_through(actions.insert(action) - _UNDO_DEPTH)
 
-    def _report(self, steps: Sequence[RecordStep]) -> None:
+    def _audit(self, steps: Sequence[RecordStep]) -> None:
         groups: dict[str, list[RecordStep]] = {}
         for step in steps:
             name = (
@@ -232,8 +239,6 @@ class Writer:
             self.workspace.log(
                 name, ids[:_IDS_IN_AN_ENTRY], change.reason, {"verb": change.verb, "count": len(ids)}
             )
-        if steps and self._committed:
-            self._committed(list(dict.fromkeys(step.id for step in steps)))
 
 
 def net_effect(steps: Sequence[RecordStep | DocumentStep]) -> tuple[list[list[Any]], list[list[Any]]]:

@@ -25,7 +25,12 @@ FENCE = "hardwon-memory"
 
 def well_formed(text: str) -> str:
     """The text with any lone surrogate, which UTF-8 cannot hold, replaced."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if text.isascii():
+        return text
+    try:  # Under an ASCII locale, Python hands over the UTF-8 bytes of an argument as surrogates.
+        return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def printable(text: str) -> str:
