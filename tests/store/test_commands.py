@@ -1,0 +1,74 @@
+"""The record commands, through the installed program."""
+
+import os
+
+import pytest
+
+from tests.commands import hardwon, hardwon_json
+
+
+def test_a_records_life_from_a_script(shop):
+    first = hardwon_json(
+        shop, "add", "--problem", "Checkout hangs on [/lock]", "--failed", "a longer timeout", "-t", "ci"
+    )
+    assert [hit["id"] for hit in hardwon_json(shop, "search", "chekout")] == [first["id"]]
+    assert "a longer timeout" in hardwon(shop, "show", first["id"]).stdout
+    assert "Checkout hangs on [/lock]" in hardwon(shop, "list", "--tag", "ci").stdout
+
+    second = hardwon_json(shop, "correct", first["id"], "--reason", "no", "--new-problem", "A dead holder")[
+        "replacement_id"
+    ]
+    assert hardwon_json(shop, "edit", second, "--root-cause", "No liveness check")["revision"] == 2
+    assert "Forgot 1 record" in hardwon(shop, "forget", second).stdout
+    assert hardwon_json(shop, "list") == []
+    assert hardwon_json(shop, "undo") == {"verb": "forgotten", "records": [second]}
+    assert {r["status"] for r in hardwon_json(shop, "list", "--status", "any")} == {"active", "corrected"}
+    assert [entry["action"] for entry in hardwon_json(shop, "audit", "-n", 2)] == [
+        "record-revised",
+        "record-forgotten",
+    ]
+
+
+def test_erase_asks_first(shop, memory):
+    note = memory.remember("To be erased")
+    assert hardwon(shop, "erase", note.id).returncode == 1
+    assert memory.browse() == [note.id]
+    assert "Erased 1 record" in hardwon(shop, "erase", note.id, stdin="y\n").stdout
+    assert memory.browse() == []
+
+
+def test_one_mistyped_id_forgets_nothing(shop, memory):
+    note = memory.remember("Stays")
+    done = hardwon(shop, "forget", note.id, note.id[:-1])
+    assert (done.returncode, done.stdout, memory.browse()) == (1, "", [note.id])
+    assert note.id[:-1] in done.stderr
+
+
+@pytest.mark.parametrize(
+    "args", [("add",), ("add", "x", "--kind", "poem"), ("list", "--status", "odd"), ("settings", "nope", "1")]
+)
+def test_a_refusal_is_one_line(shop, args):
+    done = hardwon(shop, *args)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+
+
+def test_text_is_utf8_and_inert_in_any_locale(shop):
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    note = hardwon_json(shop, "add", "-", stdin="\ufeff连接池 \x1b]0;title\x07 \u202e\r\n", env=env)
+    assert note["text"] == "连接池 \x1b]0;title\x07 \u202e"
+    for args in (("list",), ("show", note["id"]), ("search", "连接")):
+        shown = hardwon(shop, *args, env=env).stdout
+        assert "连接池" in shown
+        assert not {"\x1b", "\x07", "\u202e"} & set(shown)
+
+
+def test_relinking_a_project_that_was_not_followed(shop, tmp_path):
+    hardwon(shop, "add", "Left behind")
+    (tmp_path / "copy").mkdir()
+    assert hardwon(tmp_path / "copy", "projects", "relink", "shop").returncode == 0
+    assert [(p["name"], p["records"]) for p in hardwon_json(tmp_path / "copy", "projects")] == [("copy", 1)]
+
+
+def test_changing_a_setting(shop):
+    assert hardwon_json(shop, "settings", "max_records", "5", "--user")["source"] == "user"
+    assert hardwon_json(shop, "settings", "max_records", "--unset", "--user")["value"] == 3
