@@ -224,9 +224,15 @@ class Memory:
         return sum(store.catalog.changes() for store in self.workspace.stores)
 
     def search(
-        self, query: str, limit: int = 8, *, where: Filter = RECALLABLE, log: bool = True
+        self,
+        query: str,
+        limit: int = 8,
+        *,
+        where: Filter = RECALLABLE,
+        log: bool = True,
+        meaning: bool = True,
     ) -> list[Hit]:
-        return search.search(self.workspace, query, limit, where, log=log)
+        return search.search(self.workspace, query, limit, where, log=log, meaning=meaning)
 
     def recall(
         self, prompt: str, files: Iterable[str] = (), symbols: Iterable[str] = (), session: str | None = None

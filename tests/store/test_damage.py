@@ -61,7 +61,8 @@ def test_without_a_backup_what_is_left_is_salvaged_and_erase_reaches_the_origina
     DAMAGE[how](path, path.read_bytes())
     health.repair(shop)
     with Memory.open(shop) as memory:
-        assert len(ids := memory.browse()) >= least
+        ids = memory.browse()
+        assert len(ids) >= least
         title = memory.get(ids[0]).title
         memory.erase(ids[0])
     assert files_holding(home, title) == []

@@ -1,6 +1,7 @@
 """Writes the task state. Each change is a revision, and one undo."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from hardwon.db import states
@@ -38,7 +39,11 @@ def update(
         new = patched(old, patch, workspace.worktree, replace=replace)
         if not new.differences(old) and source != "handoff":
             return old
-        return _save(writer, old, new._replace(branch=branch, git=facts), source)
+        new = new._replace(branch=branch, git=facts, updated_at=workspace.clock(), source=source)
+        state = _save(writer, old, new._replace(actor=writer.actor.kind, session=writer.actor.session))
+    detail = {"branch": branch, "revision": state.revision, "fields": list(state.changed)}
+    workspace.log(f"state-{source}", detail=detail)
+    return state
 
 
 def hand_off(
@@ -63,30 +68,34 @@ def restore(writer: Writer, earlier: State) -> State:
     return update(writer, patch, replace=True, source="restore")
 
 
-def adopt(writer: Writer, document: Mapping[str, Any]) -> State | None:
-    """Import a state, as `State.to_document` or iv3rins's `current.json` has it, into the branch that it names.
+def adopt(writer: Writer, document: Mapping[str, Any], *, history_only: bool = False) -> bool:
+    """Import a state, as `exported` or iv3rins's `current.json` gives it. False if it is here already.
 
-    What is here wins: lists gain entries, and a task or progress is taken only where there is none.
-    Returns None if it brings nothing new, or was imported before.
+    It joins the history of the branch that it names, and takes effect unless that branch's state is newer.
     """
     workspace = writer.workspace
-    saved = document["git"] if isinstance(document.get("git"), Mapping) else {}
-    here, _ = states.checkout(workspace)
-    named, head = (clean_text(f"git.{key}", saved.get(key) or "") for key in ("branch", "head"))
-    branch = here and (clean_text("branch", document.get("branch") or "") or named or here)
-    given = {camel(name): document[camel(name)] for name in CONTENT if document.get(camel(name))}
+    new = _read_foreign(workspace, document)
     with writer.action("imported the task state"):
-        old = states.current(workspace, branch)
-        patch = {key: value for key, value in given.items() if not any(_part(old, key))}
-        earlier = states.history(workspace, branch) if old.revision else []
-        brought = patched(State(), given, workspace.worktree)
-        if any(_holds(past, brought) for past in earlier):
-            return None
-        new = patched(old, patch, workspace.worktree)
-        if not new.differences(old):
-            return None
-        facts = old.git if old.revision else GitFacts(named, head, saved.get("dirty") is True)
-        return _save(writer, old, new._replace(branch=branch, git=facts), "import")
+        old = states.current(workspace, new.branch)
+        newer = not old.revision or (new.updated_at >= old.updated_at and bool(new.differences(old)))
+        takes_effect = newer and not history_only and not document.get("undone")
+        known = any(
+            past.updated_at == new.updated_at and not past.differences(new)
+            for past in states.history(workspace, new.branch)
+        )
+        if new.empty or (known and (old.revision or not takes_effect)):
+            return False
+        _save(writer, old, new, takes_effect=takes_effect)
+        return True
+
+
+def exported(workspace: Workspace) -> list[dict[str, Any]]:
+    """Every revision of every branch that has a state, oldest first, for `adopt`."""
+    return [
+        past.to_document() | ({"undone": True} if past.revision > state.revision else {})
+        for state in states.every_current(workspace)
+        for past in reversed(states.history(workspace, state.branch))
+    ]
 
 
 def is_dirty(workspace: Workspace) -> bool | None:
@@ -95,33 +104,39 @@ def is_dirty(workspace: Workspace) -> bool | None:
     return None if changes is None else bool(changes)
 
 
-def _part(state: State, key: str) -> tuple[str, ...]:
-    return {"task": state.task, "progress": state.progress}.get(key, ())
+def _read_foreign(workspace: Workspace, document: Mapping[str, Any]) -> State:
+    def part(name: str) -> Mapping[str, Any]:
+        found = document.get(name)
+        return found if isinstance(found, Mapping) else {}
 
+    def text(holder: Mapping[str, Any], key: str) -> str:
+        return clean_text(key, holder.get(key) or "")
 
-def _holds(state: State, brought: State) -> bool:
-    """Whether an import made this revision and left all of these entries in it."""
-    return state.source == "import" and all(
-        {item.text for item in items} <= {item.text for item in getattr(state, name)}
-        for name, items in brought.lists().items()
+    facts, by, (here, _) = part("git"), part("updatedBy"), states.checkout(workspace)
+    try:
+        time = datetime.fromisoformat(text(document, "updatedAt") or iso(0)).timestamp()
+        time = datetime.fromisoformat(iso(time)).timestamp()  # As it will be read back.
+    except (ValueError, OverflowError, OSError) as error:
+        raise HardwonError("The state's updatedAt is not an ISO date and time.") from error
+    state = State(
+        branch=here and (text(document, "branch") or text(facts, "branch") or here),
+        updated_at=time,
+        actor=text(by, "actor") or "import",
+        session=text(by, "sessionId"),
+        source="handoff" if "handoff" in text(by, "source") else "import",
+        git=GitFacts(text(facts, "branch"), text(facts, "head"), facts.get("dirty") is True),
     )
+    return patched(state, {name: document.get(camel(name)) for name in CONTENT}, workspace.worktree)
 
 
-def _save(writer: Writer, old: State, new: State, source: str) -> State:
+def _save(writer: Writer, old: State, new: State, *, takes_effect: bool = True) -> State:
     revisions = writer.store("project").table(states.REVISIONS)
     last = revisions.latest(new.branch)
-    state = new._replace(
-        revision=max(old.revision, last["rev"] if last else 0) + 1,
-        updated_at=writer.workspace.clock(),
-        actor=writer.actor.kind,
-        session=writer.actor.session,
-        source=source,
-        changed=new.differences(old),
-    )
-    number = revisions.insert({"key": state.branch, **state.to_document()})
-    if old.branch != state.branch:
-        writer.put(states.CURRENT, old.branch, None)
-    writer.put(states.CURRENT, state.branch, {"document": number})
-    detail = {"branch": state.branch, "revision": state.revision, "fields": list(state.changed)}
-    writer.afterwards(lambda: writer.workspace.log(f"state-{source}", detail=detail))
-    return state
+    revision = max(old.revision, last["rev"] if last else 0) + 1
+    document = new._replace(revision=revision, changed=new.differences(old)).to_document()
+    number = revisions.insert({"key": new.branch, **document})
+    if takes_effect:
+        if old.branch != new.branch:
+            writer.put(states.CURRENT, old.branch, None)
+        writer.put(states.CURRENT, new.branch, {"document": number})
+    return State.from_document(document)

@@ -9,6 +9,7 @@ from hardwon.errors import HardwonError
 from hardwon.model.record import KINDS, LIVE, SCOPES, SORTS, STATUSES, STRUCTURED, Filter, Record
 from hardwon.text.safe import shorten
 from hardwon_tui.cli.output import AsJson, emit, plain, say, table, when
+from hardwon_tui.cli.sources import show_hits
 
 commands = typer.Typer()
 
@@ -74,20 +75,31 @@ def search(
     file: File = "",
     scope: Scope = "",
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="Most results.")] = 8,
+    among: Annotated[str, typer.Option("--type", help="record, doc, symbol or all.")] = "record",
+    deprecated: Annotated[bool, typer.Option("--deprecated", help="Also find deprecated documents.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Search by words and meaning, with typos forgiven."""
+    """Search by words and meaning, with typos forgiven. A query may hold status:, kind: and path: filters."""
+    query, where = " ".join(words), _filter(status, kind, tag, file, scope)
     with hardwon.Memory.open() as memory:
-        hits = memory.search(" ".join(words), limit, where=_filter(status, kind, tag, file, scope))
-    if as_json:
-        emit([{**plain(hit.record), "score": hit.score} for hit in hits])
-    elif hits:
-        table(
-            ("SCORE", "ID", "KIND", "STATUS", "RECORD"),
-            [(f"{hit.score:.2f}", *_cells(hit.record)) for hit in hits],
-        )
-    else:
-        say("No match." if status else "No match. `--status any` also looks at retired records.")
+        text, where = memory.sources.for_records(query, where) if ":" in query else (query, where)
+        hits = memory.search(text, limit, where=where) if among in ("record", "all") else []
+        if as_json:
+            found = [{"type": "record", **plain(hit.record), "score": hit.score} for hit in hits]
+            if among != "record":
+                from hardwon.agents.tools.sources import search_sources
+
+                asked = {"query": query, "type": among, "limit": limit, "includeDeprecated": deprecated}
+                found += search_sources(memory, asked)["hits"]
+            emit(found)
+            return
+        if hits:
+            rows = [(f"{hit.score:.2f}", *_cells(hit.record)) for hit in hits]
+            table(("SCORE", "ID", "KIND", "STATUS", "RECORD"), rows)
+        elif among in ("record", "all"):
+            say("No record matches." + " `--status any` also looks at retired ones." * (not status))
+        if among != "record":
+            show_hits(memory.sources.search(query, type=among, limit=limit, deprecated=deprecated))
 
 
 @commands.command(rich_help_panel="Records")

@@ -87,6 +87,10 @@ def add(
         if as_json:
             return emit(record)
         say(f"{'Reinforced' if record.revision > 1 else 'Added'} {record.id}.")
+        for near in memory.curation.resembling(record.id):
+            differs = f", but differs ({near.difference})" if near.difference else ""
+            say(f"It resembles this record{differs}. If it corrects it, use `hardwon correct`.")
+            say(_line(near.record))
         return None
 
 
