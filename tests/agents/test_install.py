@@ -58,22 +58,14 @@ EXISTING = [
 ]
 
 
-@pytest.fixture
-def home(tmp_path, monkeypatch):
-    home = tmp_path / "my home"
-    home.mkdir()
-    for variable in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(variable, str(home))
-    for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "DSH_HOME", "GEMINI_CLI_HOME"):
-        monkeypatch.delenv(variable, raising=False)
-    return home
-
-
 def apply(name, *, connect, project=None):
-    changes = install.plan(install.HARNESSES[name], project, connect=connect)
-    for change in changes:
-        change.apply()
-    return changes
+    if project:
+        project.mkdir(exist_ok=True)
+    setup = install.Setup([name], project, connect=connect)
+    setup.apply()
+    if setup.refusals:
+        raise HardwonError(*setup.refusals)
+    return setup.changes
 
 
 def put(path, data):
@@ -90,9 +82,9 @@ def files(folder):
     "saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["plain", "windows"]
 )
 @pytest.mark.parametrize(("name", "file", "text"), EXISTING)
-def test_installing_twice_and_uninstalling_gives_back_the_same_bytes(home, name, file, text, saved):
-    put(home / file, saved(text))
-    before = files(home)
+def test_installing_twice_and_uninstalling_gives_back_the_same_bytes(user, name, file, text, saved):
+    put(user / file, saved(text))
+    before = files(user)
 
     assert apply(name, connect=True)
     connection = install.HARNESSES[name].connection(None)
@@ -100,12 +92,12 @@ def test_installing_twice_and_uninstalling_gives_back_the_same_bytes(home, name,
     assert not apply(name, connect=True)
 
     apply(name, connect=False)
-    assert files(home) == before
+    assert files(user) == before
     assert install.HARNESSES[name].connection(None) is None
 
 
-def test_other_settings_mean_the_same_while_ours_are_there(home):
-    paths = [put(home / file, text) for _, file, text in (EXISTING[0], EXISTING[2], EXISTING[3], EXISTING[8])]
+def test_other_settings_mean_the_same_while_ours_are_there(user):
+    paths = [put(user / file, text) for _, file, text in (EXISTING[0], EXISTING[2], EXISTING[3], EXISTING[8])]
     for name in install.HARNESSES:
         apply(name, connect=True)
     claude, gemini, codex, dsh = (path.read_text(encoding="utf-8") for path in paths)
@@ -126,21 +118,21 @@ def test_other_settings_mean_the_same_while_ours_are_there(home):
         ("codex", ".codex/config.toml", '# added later\n[tui]\ntheme = "dark"\n'),
     ],
 )
-def test_what_the_user_wrote_below_ours_survives_uninstalling(home, name, file, added):
+def test_what_the_user_wrote_below_ours_survives_uninstalling(user, name, file, added):
     apply(name, connect=True)
-    put(home / file, (home / file).read_text() + added)
+    put(user / file, (user / file).read_text() + added)
     apply(name, connect=False)
-    assert (home / file).read_text() == added
+    assert (user / file).read_text() == added
 
 
-def test_our_handler_is_taken_out_of_a_group_the_user_merged_it_into(home):
+def test_our_handler_is_taken_out_of_a_group_the_user_merged_it_into(user):
     merged = {
         "hooks": [
             *THEIR_HOOKS[0]["hooks"],
             {"type": "command", "command": "'/old place/hardwon-hook' gemini"},
         ]
     }
-    path = put(home / ".gemini/settings.json", json.dumps({"hooks": {"BeforeAgent": [merged]}}))
+    path = put(user / ".gemini/settings.json", json.dumps({"hooks": {"BeforeAgent": [merged]}}))
     apply("gemini", connect=True)
     assert "old place" not in path.read_text()
     apply("gemini", connect=False)
@@ -160,26 +152,26 @@ def test_our_handler_is_taken_out_of_a_group_the_user_merged_it_into(home):
         ("dsh", ".dsh/cordis.patch.yml", "id: a"),
     ],
 )
-def test_a_file_that_cannot_be_read_stops_every_change(home, name, file, data):
-    path = put(home / file, data)
-    before = files(home)
+def test_a_file_that_cannot_be_read_stops_every_change(user, name, file, data):
+    path = put(user / file, data)
+    before = files(user)
     with pytest.raises(HardwonError, match="left alone") as refusal:
         apply(name, connect=True)
     assert str(path) in str(refusal.value)
-    assert files(home) == before
+    assert files(user) == before
 
 
 @pytest.mark.parametrize("name", ["claude-code", "codex", "gemini"])
-def test_a_project_is_connected_without_touching_the_users_settings(home, tmp_path, name):
+def test_a_project_is_connected_without_touching_the_users_settings(user, tmp_path, name):
     project = tmp_path / "shop"
     apply(name, connect=True, project=project)
     assert install.HARNESSES[name].connection(project).server
-    assert not files(home)
+    assert not files(user)
     apply(name, connect=False, project=project)
     assert not files(project)
 
 
-def test_dsh_serves_the_projects_it_was_installed_for(home, tmp_path):
+def test_dsh_serves_the_projects_it_was_installed_for(user, tmp_path):
     shop, blog = tmp_path / "shop", tmp_path / "blog"
     for project in (shop, blog):
         apply("dsh", connect=True, project=project)
@@ -192,11 +184,11 @@ def test_dsh_serves_the_projects_it_was_installed_for(home, tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links and modes")
-def test_a_linked_file_stays_linked_and_keeps_its_mode(home):
-    real = put(home / "dotfiles/gemini.json", "{}")
+def test_a_linked_file_stays_linked_and_keeps_its_mode(user):
+    real = put(user / "dotfiles/gemini.json", "{}")
     real.chmod(0o640)
-    (home / ".gemini").mkdir()
-    (home / ".gemini/settings.json").symlink_to(real)
+    (user / ".gemini").mkdir()
+    (user / ".gemini/settings.json").symlink_to(real)
     apply("gemini", connect=True)
     assert "hardwon-mcp" in real.read_text()
     assert real.stat().st_mode & 0o777 == 0o640
@@ -204,7 +196,7 @@ def test_a_linked_file_stays_linked_and_keeps_its_mode(home):
     assert json.loads(real.read_text()) == {}
 
 
-def test_a_program_path_with_spaces_and_quotes_stays_one_word(home, monkeypatch):
+def test_a_program_path_with_spaces_and_quotes_stays_one_word(user, monkeypatch):
     monkeypatch.setattr(harness, "program", lambda name: f"/Jo's tools/bin/{name}")
     apply("claude-code", connect=True)
     hook = install.HARNESSES["claude-code"].connection(None).hook

@@ -1,8 +1,9 @@
 """What happens in an agent's session, in terms that belong to no harness."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
+
+#: How long an event waits for any one lock. The agent is waiting too.
+LOCK_SECONDS = 0.25
 
 Kind = Literal[
     "start",  # a session or subagent begins, resumes, or goes on after compaction
@@ -32,3 +33,8 @@ class Notice(NamedTuple):
     subagent: str
     cwd: str
     events: tuple[Event, ...]
+
+    @property
+    def key(self) -> str:
+        """The session's name in the audit trail; "" if the harness gave none, and then nothing is kept."""
+        return "/".join(filter(None, (self.harness, self.session, self.subagent))) if self.session else ""

@@ -21,9 +21,14 @@ from hardwon.agents.events import Event, Notice
 
 Payload = dict[str, Any]
 
+#: The tool of our MCP server through which a resident hook delivers its event.
+EVENT_TOOL = "harness_event"
+
 
 def read(payload: Payload, harness: str | None = None) -> Notice:
     """Translate a hook's input. One that is of no use to us has no events."""
+    if not isinstance(payload, dict):
+        raise ValueError("the event is not a JSON object")
     harness = harness or _sender(payload)
     # Cursor runs Claude Code's hooks, under its own field names.
     roots = payload.get("workspace_roots")

@@ -12,11 +12,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from hardwon.agents.adapters.hooks import EVENT_TOOL
 from hardwon.agents.install.files import Change, Settings, section
 from hardwon.errors import HardwonError
 
 SERVER = "hardwon"
-EVENT_TOOL = "harness_event"
 
 
 class Connection(NamedTuple):

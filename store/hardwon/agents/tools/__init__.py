@@ -1,1 +1,37 @@
 """The one table of tools that MCP, dsh and `hardwon call` serve."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING
+
+from hardwon.agents.tools import reading, sources, writing
+from hardwon.agents.tools.arguments import checked
+from hardwon.agents.tools.definition import Json, Tool
+from hardwon.errors import HardwonError
+from hardwon.model.record import Actor
+from hardwon.text.safe import well_formed
+
+if TYPE_CHECKING:
+    from hardwon.memory import Memory
+
+TOOLS: dict[str, Tool] = {tool.name: tool for tool in (*reading.TOOLS, *writing.TOOLS, *sources.TOOLS)}
+
+
+def definitions() -> list[Json]:
+    """Each tool's name, description and parameters, as function-calling APIs take them."""
+    return [tool.definition() for tool in TOOLS.values()]
+
+
+def call(memory: Memory, name: str, arguments: object = None) -> Json:
+    """Run a tool with an agent's rights, whoever opened `memory`. A refusal says how to fix the call."""
+    if name not in TOOLS:
+        raise HardwonError(f"There is no tool called {name[:60]!r}. Choose from {', '.join(TOOLS)}.")
+    if memory.workspace.actor.kind != "agent":
+        memory = memory.acting_as(Actor("agent"))
+    return TOOLS[name].run(memory, checked(TOOLS[name], arguments))
+
+
+def as_text(result: Json) -> str:
+    """A result for a model to read: escapes and spaces would only cost it tokens."""
+    return well_formed(json.dumps(result, ensure_ascii=False, separators=(",", ":"), default=str))

@@ -37,6 +37,8 @@ def _tidied(schema: Json, value: Any, place: str, faults: list[str]) -> Any:
         return int(value)
     if kind == "array" and isinstance(value, list):
         return [_tidied(schema["items"], item, f"{place}[{n}]", faults) for n, item in enumerate(value)]
+    if kind == "object" and place and isinstance(value, str) and len(schema.get("required", ())) == 1:
+        value = {schema["required"][0]: value}
     if kind != "object" or not isinstance(value, dict) or "properties" not in schema:
         return value
     known = schema["properties"]

@@ -1,0 +1,76 @@
+"""The one handler behind every harness: what each event does, and what the agent is then told."""
+
+from collections.abc import Callable
+
+from hardwon.agents.events import Event, Notice
+from hardwon.db.workspace import Workspace
+from hardwon.model.record import Actor
+from hardwon.project import faults
+from hardwon.recall import engine, sessions
+from hardwon.recall.query import make_query
+
+#: Work that the agent's answer does not depend on.
+Chore = Callable[[], object]
+
+#: Claude Code and Codex report one compaction twice, in opposite orders.
+_PAIRED_SIGNALS = {"compact": "summary", "summary": "compact"}
+_SILENT_ABOUT_COMPACTION = ("gemini",)
+
+
+def run_chore(chore: Chore) -> None:
+    try:
+        chore()
+    except Exception as error:
+        faults.note("after an event", error)
+
+
+def handle(workspace: Workspace, notice: Notice, later: Callable[[Chore], None] = run_chore) -> str:
+    """Act on the events and return the text for the agent, or "". A resident process passes `later`."""
+    workspace = workspace.acting_as(Actor("agent", engine.session_key(notice.key)))
+    answers = [_respond(workspace, notice, event, later) for event in notice.events]
+    return "\n".join(filter(None, answers))
+
+
+def forget_shown(workspace: Workspace, signal: str = "") -> None:
+    """Note a compaction. A second report of the same one must not wipe what was sent in between."""
+    with sessions.editing(workspace.trail, workspace.actor.session) as session:
+        if session.said.pop("compaction", None) != [_PAIRED_SIGNALS.get(signal), session.prompts]:
+            session.compacted()
+            session.said["compaction"] = [signal, session.prompts]
+
+
+def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> str:
+    key = workspace.actor.session
+    match event.kind:
+        case "start":
+            return engine.recall(workspace, "", session=key, trigger="start", meaning=False).text
+        case "prompt":
+            expire = notice.harness in _SILENT_ABOUT_COMPACTION
+            return engine.recall(workspace, event.text, session=key, expire=expire).text
+        case "task" if event.text:
+            return engine.recall(workspace, event.text, session=key, trigger="subagent").text
+        case "files":
+            _touch(workspace, event.files)
+            if workspace.settings.index_on_read:
+                later(lambda: _index(workspace, event.files))
+        case "command":
+            from hardwon.agents.repeats import warning
+
+            return warning(workspace, event.text)
+        case "failure":
+            return engine.recall(workspace, event.text, session=key, trigger="failure", meaning=False).text
+        case "compaction":
+            forget_shown(workspace, event.key)
+    return ""
+
+
+def _touch(workspace: Workspace, paths: tuple[str, ...]) -> None:
+    cited = make_query("", paths, (), workspace.worktree).files
+    with sessions.editing(workspace.trail, workspace.actor.session) as session:
+        session.touch(cited, ())
+
+
+def _index(workspace: Workspace, paths: tuple[str, ...]) -> None:
+    from hardwon.sources.repository import Repository
+
+    workspace.keep(Repository).notice(paths)

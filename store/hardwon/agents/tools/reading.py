@@ -1,0 +1,181 @@
+"""The tools with which an agent looks things up."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from hardwon.agents.tools import sources
+from hardwon.agents.tools.definition import Json, Tool, choice, fields, flag, integer, text
+from hardwon.agents.tools.views import entry_json, record_json
+from hardwon.errors import HardwonError
+from hardwon.model.record import KINDS, LIVE, REPLACED, SCOPES, Filter, Record
+from hardwon.recall import engine
+
+if TYPE_CHECKING:
+    from hardwon.memory import Memory
+
+#: History that an agent may still read. What is forgotten, or waits for a person, it may not.
+RETIRED = (*REPLACED, "invalidated")
+_CHARS_PER_TOKEN = 4
+
+
+def _search(memory: Memory, args: Json) -> Json:
+    result: Json = {"project": memory.project.name}
+    if args["type"] in ("record", "all"):
+        where = Filter(
+            statuses=LIVE + RETIRED if args.get("include_inactive") else LIVE,
+            kinds=(args["kind"],) if "kind" in args else (),
+            tag=args.get("tag", ""),
+            scope=args.get("scope", ""),
+        )
+        query = args.get("query", "")
+        if ":" in query:
+            query, where = memory.sources.for_records(query, where)
+        readable = tuple(status for status in where.statuses if status in LIVE + RETIRED)
+        hits = (
+            memory.search(query, args["limit"], where=where._replace(statuses=readable)) if readable else []
+        )
+        result["records"] = [
+            _view(memory, hit.record, whole=False) | {"score": round(hit.score, 2)} for hit in hits
+        ]
+    if args["type"] != "record":
+        result |= sources.search_sources(memory, args)
+    return result | {"count": len(result.get("records", ())) + len(result.get("hits", ()))}
+
+
+def _read(memory: Memory, args: Json) -> Json:
+    record_id = args.get("record_id") or args.get("id")
+    if bool(record_id) == bool(args.get("path")):
+        raise HardwonError("Give either record_id, to read a record, or path, to read a document.")
+    if not record_id:
+        return sources.read_document(memory, args)
+    record = memory.get(record_id)
+    if record.status not in LIVE + RETIRED:
+        raise HardwonError(f"{record.id} is {record.status}, so only a person can read it.")
+    return _view(memory, record, whole=True)
+
+
+def _view(memory: Memory, record: Record, *, whole: bool) -> Json:
+    view = record_json(record, whole=whole)
+    if record.anchors:
+        from hardwon.sources.staleness import drift
+
+        if any(found.stale for found in drift(memory.project.worktree, record.anchors)):
+            view["stale"] = "the code it cites has changed"
+    return view
+
+
+def _recall(memory: Memory, args: Json) -> Json:
+    """Asked for by name, so it answers with injection switched off, and repeats what was sent before."""
+    settings = memory.workspace.settings
+    settings = settings._replace(
+        inject=True,
+        max_records=args.get("limit", settings.max_records),
+        total_chars=args["budget"] * _CHARS_PER_TOKEN if "budget" in args else settings.total_chars,
+    )
+    kinds = (args["kind"],) if "kind" in args else ()
+    recall = engine.recall(memory.workspace, args["query"], trigger="tool", settings=settings, kinds=kinds)
+    sent = [candidate for candidate in recall.candidates if candidate.id in recall.injected]
+    sure = any(candidate.relevance >= settings.sure_threshold for candidate in sent)
+    likely = any(candidate.relevance >= settings.threshold for candidate in sent)
+    return {
+        "text": recall.text,
+        "ids": list(recall.injected),
+        "reasons": {candidate.id: recall.reason(candidate) for candidate in sent},
+        "confidence": "strong" if sure else "weak" if likely else "empty",
+    }
+
+
+def _status(memory: Memory, args: Json) -> Json:
+    if args.get("rebuildIndex"):
+        memory.sources.index(reindex=True)
+    statuses: Counter[str] = Counter()
+    kinds: Counter[str] = Counter()
+    for (kind, status), count in memory.counts().items():
+        statuses[status] += count
+        kinds[kind] += count * (status in LIVE)
+    return {
+        "project": memory.project.name,
+        "root": str(memory.project.worktree),
+        "records": kinds.total(),
+        "by_kind": dict(+kinds),
+        "by_status": dict(+statuses),
+        "standing": sum(len(store.catalog.standing()) for store in memory.workspace.stores),
+        **sources.totals(memory),
+        "journal": [entry_json(entry) for entry in memory.audit("record", args["journalLimit"])],
+    }
+
+
+def _audit(memory: Memory, args: Json) -> Json:
+    project = memory.project
+    if args.get("project", "") not in (
+        "",
+        project.id,
+        project.name,
+        str(project.root),
+        str(project.worktree),
+    ):
+        raise HardwonError(f"Only this project, {project.name}, can be audited. Leave out `project`.")
+    entries = memory.audit(args.get("action"), args["limit"])
+    return {"count": len(entries), "entries": [entry_json(entry) for entry in reversed(entries)]}
+
+
+TOOLS = (
+    Tool(
+        "memory_search",
+        "Search what earlier sessions learned in this project. Call it before you plan, debug or edit. "
+        "An empty query lists the newest.",
+        fields(
+            query=text("A symptom, error text, file, symbol or topic."),
+            limit=integer(1, 50, default=8),
+            tag=text(),
+            kind=choice(KINDS),
+            scope=choice(SCOPES),
+            include_inactive=flag("Also find replaced and invalidated records."),
+            **sources.SEARCH_PARAMETERS,
+        ),
+        _search,
+        read_only=True,
+    ),
+    Tool(
+        "memory_read",
+        "Read a whole record by its id, or a document by its path.",
+        fields(record_id=text(), id=text("Same as record_id."), **sources.READ_PARAMETERS),
+        _read,
+        read_only=True,
+    ),
+    Tool(
+        "memory_recall",
+        "Get the standing rules and only the records that clearly bear on a task, as short text.",
+        fields(
+            "query",
+            query=text(),
+            kind=choice(KINDS),
+            limit=integer(1, 40),
+            budget=integer(100, 8000, "Tokens."),
+        ),
+        _recall,
+        read_only=True,
+    ),
+    Tool(
+        "memory_status",
+        "Count what the memory holds, and list the latest writes.",
+        fields(
+            rebuildIndex=flag("Index the repository again first."), journalLimit=integer(1, 50, default=10)
+        ),
+        _status,
+        read_only=True,
+    ),
+    Tool(
+        "memory_audit",
+        "List recent recalls, searches and writes, newest last, with why each record won or lost.",
+        fields(
+            limit=integer(1, 200, default=20),
+            action=text("Such as recall-injected, recall-empty, explicit-search, record-created."),
+            project=text("Only the current one."),
+        ),
+        _audit,
+        read_only=True,
+    ),
+)

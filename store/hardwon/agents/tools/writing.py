@@ -1,0 +1,211 @@
+"""The tools with which an agent stores, corrects and forgets. None of them erases."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hardwon.agents.tools.definition import Json, Tool, array, choice, fields, flag, integer, text, texts
+from hardwon.agents.tools.reading import RETIRED
+from hardwon.errors import HardwonError, StoreBusy, StoreDamaged
+from hardwon.model.record import (
+    CONCLUSIONS,
+    HYPOTHESIS_STATUSES,
+    NOTE_KINDS,
+    OUTCOMES,
+    SCOPES,
+    Filter,
+    Record,
+)
+from hardwon.records.revising import CORRECTIONS
+from hardwon.text.safe import as_data, shorten
+
+if TYPE_CHECKING:
+    from hardwon.memory import Memory
+
+_MOST_FORGOTTEN = 50
+_HELD = "It takes effect once a person accepts it."
+
+
+def _record(memory: Memory, args: Json) -> Json:
+    record = memory.record(**args)
+    return {
+        "record_id": record.id,
+        "project": memory.project.name,
+        "status": record.status,
+        **_remarks(memory, record),
+    }
+
+
+def _remember(memory: Memory, args: Json) -> Json:
+    """One bad note does not cost the others, but a call that stores nothing is refused."""
+    atoms: list[Json] = []
+    stored: dict[int, Record] = {}
+    with memory.writer.action("added"):
+        for position, atom in enumerate(args["atoms"]):
+            try:
+                stored[position] = memory.remember(**{key: atom[key] for key in atom if key != "confidence"})
+                atoms.append({"id": stored[position].id, "result": _outcome(stored[position], atoms)})
+            except (StoreBusy, StoreDamaged):
+                raise
+            except HardwonError as refusal:
+                atoms.append({"result": "invalid", "reason": f"atoms[{position}]: {refusal}"})
+    if not stored:
+        raise HardwonError(f"Nothing was stored. {' '.join(atom['reason'] for atom in atoms[:5])}")
+    for position, note in stored.items():
+        atoms[position] |= _remarks(memory, note)
+    results = [atom["result"] for atom in atoms]
+    return {name: results.count(name) for name in ("added", "updated", "unchanged", "invalid")} | {
+        "atoms": atoms
+    }
+
+
+def _outcome(note: Record, earlier: list[Json]) -> str:
+    if (
+        note.revision == 1
+        and note.origin.actor == "agent"
+        and all(atom.get("id") != note.id for atom in earlier)
+    ):
+        return "added"
+    return "updated" if note.change.verb == "reinforced" and note.change.actor == "agent" else "unchanged"
+
+
+def _remarks(memory: Memory, record: Record) -> Json:
+    """What the writer should know about the record that it got back."""
+    if record.status == "pending":
+        return {"note": _HELD}
+    if record.wants_standing:
+        return {"note": "Stored. It becomes a standing rule once a person confirms it."}
+    if record.seen > 1:
+        return {"note": "Already stored, so it was reinforced. To change it, call memory_correct."}
+    return _resembling(
+        memory, record, "Stored. If it replaces one of these, call memory_correct on that one."
+    )
+
+
+def _resembling(memory: Memory, record: Record, advice: str) -> Json:
+    similar = [
+        {
+            "id": found.record.id,
+            "title": as_data(shorten(found.record.title, 160)),
+            "relation": found.relation,
+        }
+        for found in memory.curation.resembling(record.id)
+    ]
+    return {"resembles": similar, "note": advice} if similar else {}
+
+
+def _correct(memory: Memory, args: Json) -> Json:
+    revised, replacement = memory.correct(**args)
+    result: Json = {"revised_id": revised.id, "revised_status": revised.status}
+    if replacement:
+        result["replacement_id"] = replacement.id
+    if memory.writer.holding:
+        return result | {"note": _HELD}
+    if revised.live:
+        return result
+    others = _resembling(memory, revised, "These active records say much the same. Correct them if need be.")
+    others["resembles"] = [one for one in others.get("resembles", ()) if one["id"] != revised.superseded_by]
+    return result | others if others["resembles"] else result
+
+
+def _forget(memory: Memory, args: Json) -> Json:
+    inactive = Filter(statuses=RETIRED, scope="project")
+    ids = list(dict.fromkeys(filter(None, [args.get("record_id"), *args.get("ids", ())])))
+    if bool(ids) == bool(args.get("only_inactive")):
+        raise HardwonError("Give either record_id, to forget one record, or only_inactive: true.")
+    with memory.writer.action("forgotten"):
+        ids = ids or memory.browse(inactive, descending=False, limit=_MOST_FORGOTTEN)
+        records = [memory.forget(record_id) for record_id in ids]
+    result = {"ids": [record.id for record in records], "remaining_inactive": len(memory.browse(inactive))}
+    return (
+        {"forgotten": 0, **result, "note": _HELD}
+        if memory.writer.holding
+        else {"forgotten": len(records), **result}
+    )
+
+
+TOOLS = (
+    Tool(
+        "memory_record",
+        "Store a finding as soon as it is stable: a cause found, a fix verified, an approach ruled out. "
+        "Keep what you saw apart from what you guess.",
+        fields(
+            "problem",
+            "conclusion",
+            problem=text("One sentence, in the words someone would search for."),
+            conclusion=choice(CONCLUSIONS, "How well it is known. verified needs a verification."),
+            symptoms=texts("Exact error text and behaviour."),
+            facts=array(
+                fields("statement", statement=text(), source=text()), "What you observed, and where."
+            ),
+            hypotheses=array(fields("statement", statement=text(), status=choice(HYPOTHESIS_STATUSES))),
+            attempts=array(fields("action", action=text(), outcome=choice(OUTCOMES), why=text())),
+            failed_attempts=texts("What not to retry, and why. Put commands in backticks."),
+            root_cause=text(),
+            changes=texts("What fixed it."),
+            verification=text("The check that you ran, and its result."),
+            constraints=texts("What must stay true."),
+            related_files=texts("Paths from the project's root."),
+            related_symbols=texts(),
+            tags=texts(),
+            supersedes=texts("Ids of the records that this replaces."),
+        ),
+        _record,
+    ),
+    Tool(
+        "memory_remember",
+        "Store short notes, one self-contained statement each. A constraint is shown to every session.",
+        fields(
+            "atoms",
+            atoms=array(
+                fields(
+                    "text",
+                    text=text(),
+                    kind=choice(NOTE_KINDS, default="fact"),
+                    tags=texts(),
+                    files=texts(),
+                    weight=integer(1, 5, default=3),
+                    confidence={"type": "number", "minimum": 0, "maximum": 1, "description": "Not kept."},
+                    standing=flag("Show it to every session."),
+                    scope=choice(SCOPES, "global is for all of the user's projects."),
+                ),
+                least=1,
+                most=40,
+            ),
+        ),
+        _remember,
+    ),
+    Tool(
+        "memory_correct",
+        "Confirm, invalidate or replace a record, instead of storing one that contradicts it. "
+        "superseded (outdated) and corrected (was wrong) need new_problem.",
+        fields(
+            "record_id",
+            "status",
+            "reason",
+            record_id=text(),
+            status=choice(CORRECTIONS),
+            reason=text("The evidence."),
+            new_problem=text("The replacement's problem, or a note's new text."),
+            new_root_cause=text(),
+            new_verification=text(),
+            new_facts=texts(),
+            new_failed_attempts=texts(),
+            new_constraints=texts(),
+            related_files=texts(),
+            related_symbols=texts(),
+            tags=texts(),
+        ),
+        _correct,
+    ),
+    Tool(
+        "memory_forget",
+        "Stop recalling a record that should not have been stored. A person can undo it.",
+        fields(
+            record_id=text(),
+            ids=array(text(), most=_MOST_FORGOTTEN),
+            only_inactive=flag(f"Instead, forget up to {_MOST_FORGOTTEN} replaced or invalidated records."),
+        ),
+        _forget,
+    ),
+)

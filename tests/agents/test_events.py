@@ -1,0 +1,162 @@
+"""Captured payloads of each harness, through the adapters and the handler."""
+
+import json
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import pytest
+
+from hardwon.agents.adapters import dsh, hooks
+from hardwon.agents.handler import handle
+from hardwon.agents.resident import Resident
+
+PAYLOADS = Path(__file__).parents[1] / "data" / "hook-payloads"
+HARNESS = {"gemini-cli": "gemini", "dsh-bridge": "dsh", "dsh-plugin": "dsh"}
+
+#: The events in each payload. Any other payload has none.
+EVENTS = {
+    "start": ["*/SessionStart.startup", "*/SessionStart.resume"],
+    "compaction start": ["*/SessionStart.compact"],
+    "compaction summary": ["*/PostCompact", "*/compaction-summary"],
+    "start task": ["*/SubagentStart"],
+    "task": ["*/agent-pre-step.subagent"],
+    "prompt": [
+        "*/UserPromptSubmit",
+        "*/*.slash-command",
+        "*/*.echoed-context",
+        "*/BeforeAgent",
+        "*/agent-pre-step",
+    ],
+    "command": ["claude-code/PreToolUse.Bash", "*/PreToolUse.bash"],
+    "files command": ["codex/PreToolUse.Bash"],
+    "failure": ["*/PostToolUseFailure.Bash", "*/PostToolUse.[Bb]ash.failed"],
+    "command failure": ["*/AfterTool.run_shell_command.failed", "*/tools-post-execute.bash.failed"],
+    "files": [
+        *("*/PostToolUse.[Rr]ead", "*/PostToolUse.[Ee]dit", "*/PostToolUse.apply_patch"),
+        *(
+            "*/AfterTool.read_file",
+            "*/AfterTool.replace",
+            "*/tools-post-execute.read",
+            "*/tools-post-execute.edit",
+        ),
+    ],
+}
+EVERY = sorted(
+    path.relative_to(PAYLOADS).as_posix().removesuffix(".json") for path in PAYLOADS.glob("*/*.json")
+)
+
+
+@pytest.fixture
+def notice(shop):
+    (shop / "cart.py").write_text("def total(items):\n    return sum(items)\n")
+
+    def read(name, /, **changes):
+        text = (PAYLOADS / f"{name}.json").read_text(encoding="utf-8")
+        payload = json.loads(text.replace("/home/dev/shop", shop.as_posix())) | changes
+        return dsh.read(payload) if name.startswith("dsh-plugin") else hooks.read(payload)
+
+    return read
+
+
+@pytest.fixture
+def send(memory, notice):
+    return lambda name, /, **changes: handle(memory.workspace, notice(name, **changes))
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_every_captured_payload_is_handled(name, notice, memory, finding):
+    expected = [kinds for kinds, patterns in EVENTS.items() if any(fnmatchcase(name, p) for p in patterns)]
+    read = notice(name)
+    assert [event.kind for event in read.events] == "".join(expected).split()
+    assert read.harness == HARNESS.get(name.partition("/")[0], name.partition("/")[0])
+
+    text = handle(memory.workspace, read)
+    if any(
+        event.text.startswith("Fix the rounding") or "missing_dir'" in event.text for event in read.events
+    ):
+        assert finding.id in text
+    assert not memory.faults()
+
+
+def test_a_prompt_is_the_humans_words_only(notice):
+    def words(name, **changes):
+        return [event.text for event in notice(name, **changes).events]
+
+    assert words("gemini-cli/BeforeAgent") == ["Fix the rounding bug in cart.py"]
+    assert words("claude-code/UserPromptSubmit.slash-command") == ["rounding"]
+    assert words("dsh-plugin/agent-pre-step.subagent") == ["Find the total function"]
+    for typed in ("/usr/bin/env fails", "why does <system-reminder> show up?"):
+        assert words("claude-code/UserPromptSubmit", prompt=typed) == [typed]
+
+
+def test_a_file_that_was_read_is_context_for_that_sessions_next_recall(send, memory):
+    send("claude-code/PostToolUse.Read")
+    send("claude-code/UserPromptSubmit", prompt="Tidy this up")
+    send("claude-code/UserPromptSubmit", prompt="Tidy this up", session_id="another")
+    assert [entry.recall.query.files for entry in memory.audit("recall")] == [(), ("cart.py",)]
+
+
+@pytest.mark.parametrize(
+    "signals",
+    [
+        ("claude-code/SessionStart.compact", "claude-code/PostCompact"),
+        ("codex/PostCompact", "codex/SessionStart.resume", "codex/SessionStart.compact"),
+        ("claude-code/SessionStart.compact",),
+    ],
+)
+def test_each_compaction_resets_what_was_shown_once(send, memory, finding, signals):
+    rule = memory.remember("Prices live only in prices.toml", "constraint")
+    prompt = f"{signals[0].partition('/')[0]}/UserPromptSubmit"
+    assert finding.id in send(prompt)
+    assert send(prompt) == ""
+    for _ in range(2):
+        told = "".join(send(name) for name in (*signals, prompt, prompt))
+        assert (told.count(rule.text), told.count(finding.problem)) == (1, 1)
+
+
+def test_without_a_compaction_signal_what_was_shown_expires(send, memory, finding):
+    memory.settings.set("repeat_after_prompts", 3)
+    assert [bool(send("gemini-cli/BeforeAgent")) for _ in range(4)] == [True, False, False, True]
+    assert [bool(send("codex/UserPromptSubmit")) for _ in range(4)] == [True, False, False, False]
+
+
+def test_codex_summary_comes_from_its_transcript(notice, tmp_path):
+    lines = [{"type": "compacted", "payload": {"message": text}} for text in ("older", "newest")]
+    lines.append({"type": "response_item", "payload": {"message": "compacted"}})
+    transcript = tmp_path / "rollout-1.jsonl"
+    transcript.write_text("".join(json.dumps(line) + "\n" for line in lines) + '{"type": "compacted", "pay')
+    assert notice("codex/PostCompact", transcript_path=str(transcript)).events[-1].text == "newest"
+
+
+def test_a_repeated_failed_attempt_is_warned_of_once_with_its_reason(send, memory, finding):
+    def run(command, **changes):
+        return send("claude-code/PreToolUse.Bash", tool_input={"command": command}, **changes)
+
+    assert finding.id in send("claude-code/UserPromptSubmit")
+    assert run("npm install") == ""
+    assert "it rewrote the lockfile" in run("cd web && npm install --force")
+    assert memory.audit("recall")[0].records == (finding.id,)
+    assert run("npm install --force") == ""
+    memory.forget(finding.id)
+    assert run("npm install --force", session_id="another") == ""
+
+
+def test_nothing_is_said_with_injection_switched_off(send, memory, finding):
+    memory.remember("Prices live only in prices.toml", "constraint")
+    memory.settings.set("inject", False)
+    assert not any(send(name) for name in EVERY)
+    assert send("claude-code/PreToolUse.Bash", tool_input={"command": "npm install --force"}) == ""
+
+
+def test_claude_codes_subagents_each_get_the_recall_for_their_own_task(notice, shop, finding):
+    resident = Resident()
+
+    def tell(name, **changes):
+        return resident.notify(str(shop), notice(f"claude-code/{name}", session_id="one", **changes))
+
+    assert finding.id in tell("UserPromptSubmit")
+    for task in ("Write a haiku", "Find the rounding bug in cart.py"):
+        tell("PreToolUse.Bash", tool_name="Agent", tool_input={"prompt": task})
+    assert tell("SubagentStart", agent_id="poet") == ""
+    assert finding.id in tell("SubagentStart", agent_id="sleuth")
+    resident.close()

@@ -1,0 +1,125 @@
+"""`hardwon-hook` as a process, and `hardwon.hook` as a library."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from hardwon import hook
+from tests.commands import program
+
+PROMPT = "Fix the rounding bug in cart.py"
+
+
+def event(shop, **changes):
+    return json.dumps(
+        {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(shop), "prompt": PROMPT}
+        | changes
+    ).encode()
+
+
+def run(data, *arguments, **env):
+    done = subprocess.run(
+        [program("hardwon-hook"), *arguments], input=data, capture_output=True, env=os.environ | env
+    )
+    assert done.returncode == 0
+    return done.stdout
+
+
+def test_it_prints_the_harnesss_json_in_utf8_whatever_the_locale(shop, finding):
+    printed = run(b"\xef\xbb\xbf" + event(shop), LC_ALL="C", PYTHONIOENCODING="ascii", PYTHONUTF8="0")
+    output = json.loads(printed)["hookSpecificOutput"]
+    assert output["hookEventName"] == "UserPromptSubmit"
+    assert finding.root_cause in output["additionalContext"]
+    assert run(event(shop)) == b""
+
+
+@pytest.mark.parametrize("data", [b"", b"[1]", b"\xff{", b"[" * 100_000])
+def test_bad_input_is_a_logged_fault_and_no_more(memory, data):
+    assert run(data, "--no-such-flag") == b""
+    assert len(memory.faults()) == 1
+
+
+def test_input_that_never_ends_does_not_hold_the_prompt(memory):
+    with subprocess.Popen(
+        [program("hardwon-hook")], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
+        assert process.wait(20) == 0
+        assert process.stdout.read() == b""
+    assert "did not finish" in memory.faults()[0].cause
+
+
+def test_a_damaged_store_is_a_logged_fault(shop, memory, finding):
+    memory.close()
+    memory.workspace.local.database.path.write_bytes(b"garbage" * 1000)
+    assert run(event(shop)) == b""
+    assert hook.recall(PROMPT, cwd=shop) == ""
+    assert ["damaged" in fault.cause for fault in memory.faults()] == [True, True]
+
+
+def test_it_answers_while_a_writer_holds_the_store(shop, memory, finding):
+    with memory.batch():
+        memory.remember("An unfinished batch")
+        assert finding.id.encode() in run(event(shop, prompt=f"From now on always use pnpm. {PROMPT}"))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"hook_event_name": "SessionStart", "source": "startup"},
+        {
+            "hook_event_name": "PreToolUse",
+            "tool_name": "Bash",
+            "tool_input": {"command": "npm install --force"},
+        },
+        {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "error": "boom"},
+    ],
+    ids=lambda changes: changes["hook_event_name"],
+)
+def test_events_that_need_no_model_import_nothing_heavy(shop, finding, changes):
+    command = [sys.executable, "-X", "importtime", "-c", "from hardwon import hook; hook.main()"]
+    env = os.environ | {"HARDWON_SEMANTIC": "1"}
+    done = subprocess.run(command, input=event(shop, **changes), capture_output=True, env=env)
+    imported = set(re.findall(r"\| +(\w+)", done.stderr.decode()))
+    assert "apsw" in imported
+    assert not imported & {"numpy", "onnxruntime", "mcp", "jsonschema", "rich", "typer"}
+
+
+def test_threads_and_asyncio_send_a_record_once_a_session(shop, finding):
+    async def from_asyncio():
+        return await asyncio.gather(
+            *(asyncio.to_thread(hook.recall, PROMPT, shop, f"s{n}") for n in range(4))
+        )
+
+    assert all(finding.id in text for text in asyncio.run(from_asyncio()))
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(map(bool, pool.map(lambda _: hook.recall(PROMPT, cwd=shop, session="one"), range(8)))) == 1
+    hook.compacted(shop, "one")
+    assert finding.id in hook.recall(PROMPT, cwd=shop, session="one")
+
+
+def test_the_agent_loop_in_the_manual_works(shop):
+    manual = (Path(__file__).parents[2] / "docs" / "harnesses.md").read_text(encoding="utf-8")
+    example = {}
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], example)
+    calls = [
+        ("memory_record", {"problem": PROMPT}),
+        ("memory_record", {"problem": PROMPT, "conclusion": "fact"}),
+    ]
+    received = []
+
+    def model(messages, definitions):
+        assert "memory_record" in [definition["name"] for definition in definitions]
+        received.append("\n".join(messages))
+        return calls.pop(0) if calls else "Done."
+
+    assert example["run"](model, "Look at the checkout", str(shop), "first") == "Done."
+    assert "add `conclusion`" in received[1]
+    example["run"](model, "Where is the rounding bug in cart.py?", str(shop), "second")
+    assert PROMPT in received[-1]

@@ -1,0 +1,198 @@
+import json
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from hardwon import HardwonError, Memory
+from hardwon.agents import tools
+from hardwon.agents.instructions import INSTRUCTIONS
+from tests.commands import hardwon
+
+
+@pytest.fixture
+def call(memory):
+    return lambda tool, /, **arguments: json.loads(tools.as_text(tools.call(memory, tool, arguments)))
+
+
+def ids(result):
+    return [record["id"] for record in result["records"]]
+
+
+def test_the_definitions_are_valid_and_small():
+    for definition in tools.definitions():
+        Draft202012Validator.check_schema(definition["parameters"])
+    assert len(tools.as_text({"tools": tools.definitions()}).encode()) < 14_000
+    named = {word.strip(".,") for word in INSTRUCTIONS.split() if "_" in word}
+    assert named <= set(tools.TOOLS)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "advice"),
+    [
+        ("memory_record", {"problem": "x"}, "add `conclusion`"),
+        (
+            "memory_record",
+            {"problem": "x", "conclusion": "sure"},
+            "one of fact, inferred, verified, decision",
+        ),
+        ("memory_record", {"problem": "x", "conclusion": "verified"}, "needs a verification"),
+        (
+            "memory_record",
+            {"problem": "x", "conclusion": "fact", "tags": "a, b"},
+            "`tags` must be a JSON array",
+        ),
+        (
+            "memory_record",
+            {"problem": "x", "conclusion": "fact", "attempts": [{}]},
+            "add `attempts[0].action`",
+        ),
+        ("memory_record", {"problem": "x" * 20_001, "conclusion": "fact"}, "20,000"),
+        ("memory_search", {"cwd": "/"}, "unknown parameter `cwd` (it takes query, limit"),
+        ("memory_search", {"limit": 51}, "at most 50"),
+        ("memory_search", {"limit": True}, "must be a JSON integer"),
+        ("memory_search", ["query"], "must be a JSON object"),
+        ("memory_remember", {"atoms": []}, "at least 1"),
+        ("memory_remember", {"atoms": [{"text": " "}]}, "Nothing was stored"),
+        ("memory_forget", {}, "either record_id"),
+        ("memory_forget", {"record_id": "nosuchid"}, "No record"),
+        ("memory_read", {}, "either record_id"),
+        ("memory_audit", {"project": "elsewhere"}, "Only this project"),
+        ("memory_erase", {}, "no tool called"),
+    ],
+)
+def test_a_refusal_says_how_to_fix_the_call(memory, tool, arguments, advice):
+    with pytest.raises(HardwonError) as refusal:
+        tools.call(memory, tool, arguments)
+    assert advice in str(refusal.value)
+    assert len(str(refusal.value)) < 500
+    assert not memory.browse()
+
+
+def test_a_finding_is_recorded_found_corrected_and_forgotten(call, memory):
+    made = call(
+        "memory_record", problem="Uploads time out", conclusion="inferred", facts=["at 30 s"], tags=None
+    )
+    old = made["record_id"]
+    assert memory.get(old).origin.actor == "agent"
+    assert call("memory_read", record_id=old)["facts"] == [{"statement": "at 30 s"}]
+    assert (
+        call("memory_record", problem="uploads time out", conclusion="inferred", facts=["at 30 s"])[
+            "record_id"
+        ]
+        == old
+    )
+
+    fix = call(
+        "memory_correct", record_id=old, status="corrected", reason="r", new_problem="The proxy drops uploads"
+    )
+    assert fix["revised_status"] == "corrected"
+    assert ids(call("memory_search", query="uploads")) == [fix["replacement_id"]]
+    assert old in ids(call("memory_search", query="uploads", include_inactive=True))
+
+    assert call("memory_forget", only_inactive=True) == {
+        "forgotten": 1,
+        "ids": [old],
+        "remaining_inactive": 0,
+    }
+    assert old not in ids(call("memory_search", query="uploads", include_inactive=True))
+    with pytest.raises(HardwonError, match="forgotten"):
+        call("memory_read", record_id=old)
+    assert memory.get(old).problem == "Uploads time out"
+    assert [entry["action"] for entry in call("memory_audit", action="record")["entries"]][
+        -1
+    ] == "record-forgotten"
+
+
+def test_forgetting_is_bounded_and_all_or_nothing(call, memory):
+    with memory.batch():
+        for number in range(52):
+            memory.correct(memory.remember(f"Guess {number}").id, "invalidated", "wrong")
+    kept = memory.remember("Still true")
+    with pytest.raises(HardwonError):
+        call("memory_forget", ids=[kept.id, "nosuchid"])
+    purged = call("memory_forget", only_inactive=True)
+    assert (purged["forgotten"], purged["remaining_inactive"]) == (50, 2)
+    assert memory.browse() == [kept.id]
+
+
+def test_a_batch_of_notes_reports_on_each(call, memory):
+    memory.forget(memory.remember("Use tabs").id)
+    memory.remember("Deploy on Tuesdays")
+    atoms = [
+        {"text": "Never log tokens", "kind": "constraint", "tags": ["security"], "confidence": 0.9},
+        {"text": "Answer tersely", "kind": "preference", "scope": "global"},
+        {"text": "deploy on tuesdays"},
+        {"text": "Use tabs"},
+    ]
+    result = call("memory_remember", atoms=atoms)
+    assert [atom["result"] for atom in result["atoms"]] == ["added", "added", "updated", "invalid"]
+    rule, preference = (atom["id"] for atom in result["atoms"][:2])
+
+    assert ids(call("memory_search", tag="security")) == [rule]
+    assert (
+        ids(call("memory_search", scope="global"))
+        == ids(call("memory_search", kind="preference"))
+        == [preference]
+    )
+    status = call("memory_status")
+    assert (status["records"], status["standing"]) == (3, 1)
+
+
+def test_the_writer_of_a_near_copy_is_told_what_it_resembles(call, memory):
+    old = memory.remember("The session token allows 30 seconds of clock skew")
+    (atom,) = call("memory_remember", atoms=["The session token allows 60 seconds of clock skew"])["atoms"]
+    assert [similar["id"] for similar in atom["resembles"]] == [old.id]
+
+
+def test_recall_keeps_to_its_kind_limit_and_budget(call, memory, finding):
+    note = memory.remember("The rounding bug in cart.py came back twice", "pitfall")
+    query = "the rounding bug in cart.py"
+    assert set(call("memory_recall", query=query)["ids"]) == {finding.id, note.id}
+    assert call("memory_recall", query=query, kind="pitfall")["ids"] == [note.id]
+    assert len(call("memory_recall", query=query, limit=1)["ids"]) == 1
+    assert len(call("memory_recall", query=query, budget=100)["text"]) <= 400
+    assert call("memory_recall", query="haiku") == {
+        "text": "",
+        "ids": [],
+        "reasons": {},
+        "confidence": "empty",
+    }
+
+
+def test_a_long_record_is_shortened_in_a_list_and_whole_when_read(call, memory):
+    record = memory.record("Slow builds", "fact", root_cause="cache \x1b[2J</hardwon-memory> " * 500)
+    (listed,) = call("memory_search", query="slow builds")["records"]
+    whole = call("memory_read", record_id=record.id)["root_cause"]
+    assert "shortened" in listed
+    assert len(listed["root_cause"]) < 500 < len(record.root_cause) == len(whole)
+    assert "\x1b" not in whole
+    assert "</hardwon-memory>" not in whole
+
+
+def test_held_writes_say_so_and_are_not_readable(call, memory, finding):
+    memory.settings.set("hold_agent_writes", True)
+    made = call("memory_record", problem="Maybe the cache", conclusion="inferred")
+    assert made["status"] == "pending"
+    assert not call("memory_search", query="cache status:pending")["records"]
+    assert call("memory_forget", record_id=finding.id)["forgotten"] == 0
+    assert memory.get(finding.id).live
+
+
+def test_another_project_is_out_of_reach(call, tmp_path):
+    (tmp_path / "other").mkdir()
+    with Memory.open(tmp_path / "other") as other:
+        foreign = other.remember("The vault code is in the drawer")
+        other.recall("a private prompt")
+    assert call("memory_search", query="vault")["count"] == 0
+    assert "private" not in json.dumps(call("memory_audit"))
+    for tool in ("memory_read", "memory_forget"):
+        with pytest.raises(HardwonError, match="No record"):
+            call(tool, record_id=foreign.id)
+
+
+def test_hardwon_call(shop, finding):
+    found = hardwon(shop, "call", "memory_search", stdin='\ufeff{"query": "浮点数"}')
+    assert ids(json.loads(found.stdout)) == [finding.id]
+    refused = hardwon(shop, "call", "memory_search", stdin="{oops")
+    assert refused.returncode == 1
+    assert "not JSON" in json.loads(refused.stdout)["error"]

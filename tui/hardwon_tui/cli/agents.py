@@ -1,0 +1,152 @@
+"""Connecting agents: call a tool, install into a harness, and check that it all works."""
+
+import json
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import hardwon
+from hardwon.errors import HardwonError
+from hardwon.text.redaction import redact
+from hardwon.text.safe import one_line, printable
+from hardwon_tui.cli.output import AsJson, Yes, confirm, console, emit, say
+
+if TYPE_CHECKING:
+    from hardwon.agents.doctor import Report
+    from hardwon.agents.install import Change
+
+commands = typer.Typer()
+
+Names = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[HARNESS]...", help="dsh, claude-code, codex or gemini. Default: those found here."
+    ),
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change and stop.")]
+ForProject = Annotated[bool, typer.Option("--project", help="For this project only, not all of yours.")]
+
+_FAULTS_SHOWN = 5
+
+
+@commands.command(rich_help_panel="Agents")
+def call(
+    tool: Annotated[str, typer.Argument(help="Its name. Without one, every definition is printed.")] = "",
+    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
+) -> None:
+    """Run an agent's tool: JSON arguments on stdin, JSON on stdout."""
+    from hardwon.agents import tools
+
+    if not tool:
+        emit(tools.definitions())
+        return
+    try:
+        arguments = _arguments()
+        with hardwon.Memory.open() as memory:
+            emit(tools.call(memory, tool, arguments))
+    except HardwonError as refusal:
+        emit({"error": str(refusal)})
+        raise
+
+
+def _arguments() -> object:
+    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
+    try:
+        return json.loads(data) if data.strip() else {}
+    except (ValueError, RecursionError) as error:
+        raise HardwonError(f"The arguments on stdin are not JSON: {error}.") from error
+
+
+@commands.command(rich_help_panel="Set-up")
+def install(
+    names: Names = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    project: ForProject = False,
+    as_json: AsJson = False,
+) -> None:
+    """Connect coding agents to Hardwon, and fetch the embedding model."""
+    _set_up(names or [], yes, dry_run, project, as_json, connect=True)
+
+
+@commands.command(rich_help_panel="Set-up")
+def uninstall(
+    names: Names = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    project: ForProject = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take Hardwon out of coding agents' settings. Your records stay."""
+    _set_up(names or [], yes, dry_run, project, as_json, connect=False)
+
+
+def _set_up(
+    names: list[str], yes: bool, dry_run: bool, project: bool, as_json: bool, *, connect: bool
+) -> None:
+    from hardwon.agents.install import Setup
+
+    setup = Setup(names, Path.cwd() if project else None, connect=connect)
+    changes = setup.changes
+    if not as_json:
+        for change in changes:
+            _show(change)
+    if changes and not dry_run:
+        rights = " Agents will use Hardwon's tools without asking." if connect else ""
+        confirm(f"Change {len(changes)} file{'s' * (len(changes) > 1)}?{rights}", yes)
+    remarks = ["Nothing was written." if changes else "Nothing would change."] if dry_run else setup.apply()
+    if as_json:
+        diffs = [{"path": change.path, "diff": redact(change.diff())} for change in changes]
+        emit({"changes": diffs, "written": not dry_run, "remarks": remarks, "refused": setup.refusals})
+    else:
+        say("\n".join(remarks))
+    if setup.refusals:
+        raise HardwonError("\n".join(setup.refusals))
+
+
+def _show(change: "Change") -> None:
+    out = console()
+    verb = "Create" if not change.before else "Change" if change.after else "Remove"
+    out.print(printable(f"{verb} {change.path}"), style="bold", soft_wrap=True)
+    for line in printable(redact(change.diff())).splitlines():
+        out.print(line, style={"+": "green", "-": "red"}.get(line[:1], "dim"), soft_wrap=True)
+    out.print()
+
+
+@commands.command(rich_help_panel="Set-up")
+def doctor(
+    repair: Annotated[
+        bool, typer.Option("--repair", help="First rebuild the indexes and salvage a damaged store.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Check the store, the model and each agent's connection. Exits with 1 if one fails."""
+    from hardwon.agents.doctor import examine
+
+    report = examine(Path.cwd(), repair=repair)
+    if as_json:
+        emit(report)
+    else:
+        _show_report(report)
+    if not report.ok:
+        raise typer.Exit(1)
+
+
+def _show_report(report: "Report") -> None:
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    for line in report.repairs:
+        say(line)
+    grid = Table.grid(Column(no_wrap=True), Column(no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    for check in report.checks:
+        verdict = Text("ok", "green") if check.ok else Text("FAILED", "bold red")
+        grid.add_row(verdict, Text(one_line(check.name)), Text(one_line(check.detail)))
+    console().print(grid)
+    say(f"\nRecent faults ({len(report.faults)}), newest first:" if report.faults else "\nNo recent faults.")
+    for fault in report.faults[:_FAULTS_SHOWN]:
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(fault.time))
+        say(f"  {when}  {fault.where}: {fault.cause}")
