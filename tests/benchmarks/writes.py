@@ -14,7 +14,14 @@ def one_at_a_time(size):
     rng = random.Random(size + 1)
     with stores.opened(size, full_trail=True) as memory:
         ids = rng.sample(memory.browse(), 100)
-        row("insert", size, each(lambda fields: memory.record(**fields), [stores.finding(rng) for _ in ids]))
+        plain = [stores.finding(rng) | {"related_symbols": []} for _ in ids]
+        row("insert", size, each(lambda fields: memory.record(**fields), plain))
+        sought = [stores.finding(rng) for _ in ids]
+        row(
+            "insert, asking git for a symbol's file",
+            size,
+            each(lambda fields: memory.record(**fields), sought),
+        )
         edits = [(record_id, stores.text(rng, 45)) for record_id in ids]
         row("text edit", size, each(lambda edit: memory.edit(edit[0], root_cause=edit[1]), edits))
         row("forget", size, each(memory.forget, ids))

@@ -31,6 +31,8 @@ def add(writer: Writer, record: Record, *, source: str = "", replaces: Collectio
     A correction's replacement names what it `replaces`, and may then repeat retired text.
     """
     workspace, actor = writer.workspace, writer.actor
+    # Reading the cited code may start git, so it comes before the lock.
+    record = record._replace(anchors=anchors(workspace, record, thorough=not writer.in_batch))
     with writer.action("added"):
         _refuse_echo(workspace, record)
         record = under_authority(writer, record)
@@ -44,7 +46,6 @@ def add(writer: Writer, record: Record, *, source: str = "", replaces: Collectio
         record = record._replace(
             id=new_id(workspace.entropy),
             origin=Origin(actor.kind, actor.session, writer.once(_commit), source),
-            anchors=anchors(workspace, record, thorough=not writer.in_batch),
         )
         return writer.save(None, record, "created")
 
