@@ -8,6 +8,12 @@ from pathlib import Path
 
 from hardwon.errors import HardwonError
 
+_HARNESS_HOMES = {
+    "dsh": ("DSH_HOME", "~/.dsh"),
+    "claude-code": ("CLAUDE_CONFIG_DIR", "~/.claude"),
+    "codex": ("CODEX_HOME", "~/.codex"),
+}
+
 
 def default_home() -> Path:
     if chosen := os.environ.get("HARDWON_HOME"):
@@ -15,6 +21,12 @@ def default_home() -> Path:
     from platformdirs import user_data_path
 
     return user_data_path("hardwon", appauthor=False)
+
+
+def harness_home(name: str) -> Path:
+    """Where dsh, Claude Code or Codex keeps its own files."""
+    variable, default = _HARNESS_HOMES[name]
+    return Path(os.environ.get(variable) or default).expanduser()
 
 
 def make_private(folder: Path) -> None:

@@ -101,9 +101,8 @@ def anchors(workspace: Workspace, record: Record, *, thorough: bool = True) -> d
     return capture(workspace.worktree, record.files, record.symbols, search=thorough)
 
 
-def _reinforce(writer: Writer, twin: Record, again: Record) -> Record:
-    if not writer.may_change(twin) or (writer.holding and twin.live):
-        return twin
+def combined(twin: Record, again: Record) -> Record:
+    """A record, having been written once more as `again`."""
     merged = twin._replace(
         seen=twin.seen + 1,
         tags=distinct([*twin.tags, *again.tags]),
@@ -114,6 +113,13 @@ def _reinforce(writer: Writer, twin: Record, again: Record) -> Record:
         status="active" if twin.status == "pending" and again.vouched else twin.status,
     )
     check(merged)
+    return merged
+
+
+def _reinforce(writer: Writer, twin: Record, again: Record) -> Record:
+    if not writer.may_change(twin) or (writer.holding and twin.live):
+        return twin
+    merged = combined(twin, again)
     if (merged.files, merged.symbols) != (twin.files, twin.symbols):
         merged = merged._replace(anchors=anchors(writer.workspace, merged))
     return writer.save(twin, merged, "reinforced")

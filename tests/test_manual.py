@@ -1,0 +1,51 @@
+"""The manual's examples run, its links lead somewhere, and it names every setting."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hardwon.model.settings import Settings
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text("utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize("code", blocks("python.md", "python"), ids=lambda code: str(len(code)))
+def test_a_python_example_runs(shop, code):
+    done = subprocess.run([sys.executable, "-c", code], cwd=shop, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+def test_the_command_line_example_runs(shop):
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["sh", "-ec", *blocks("python.md", "sh")], cwd=shop, env=env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "clearing cookies" in done.stdout
+
+
+def test_the_settings_example_is_valid(memory, home):
+    (home / "settings.toml").write_text(*blocks("settings.md", "toml"), encoding="utf-8")
+    assert memory.settings.current() != Settings()
+
+
+def test_every_setting_is_documented():
+    page = (ROOT / "docs" / "settings.md").read_text("utf-8")
+    assert [name for name in Settings._fields if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
