@@ -128,13 +128,13 @@ class SourceIndex:
         limit: int,
         *,
         every: bool = False,
-        prefix: str = "",
+        unfinished: bool = False,
     ) -> list[tuple[Entry, float]]:
-        """Entries with any (or `every` one) of the terms or a term that begins with `prefix`, best first."""
-        quoted = ['"' + word.replace('"', '""') + '"' for word in (*words, prefix) if word]
+        """Entries with any (or `every` one) of the terms, best first. The last may be `unfinished`."""
+        quoted = ['"' + word.replace('"', '""') + '"' for word in words]
         if not quoted:
             return []
-        match = (" AND " if every else " OR ").join(quoted) + ("*" if prefix else "")
+        match = (" AND " if every else " OR ").join(quoted) + ("*" if unfinished else "")
         table = {"doc": "doc_words", "symbol": "symbol_words"}[type_]
         condition, arguments = _condition(only)
         if only.statuses or only.kinds or only.paths:

@@ -63,7 +63,7 @@ class Entry(NamedTuple):
 
 class SourceHit(NamedTuple):
     entry: Entry
-    score: float  # 1 for the best of its type
+    score: float  # up to 1; above 0.5 if the entry holds every word
     line: int  # the line of the entry that matches best
     snippet: str
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from hardwon.sources.cited_code import name_parts, parse_code, read_code
 from hardwon.sources.files import digest, inside, stamp
+from hardwon.sources.walk import is_secret
 
 # The text is kept only to show a diff. Change is detected by the fingerprint, which covers all of it.
 _TEXT_PER_SYMBOL = 6_000
@@ -46,15 +47,13 @@ def capture(
 
 
 def _file_anchor(worktree: Path, path: str, *, cited: bool) -> dict[str, Any] | None:
-    from hardwon.sources.walk import exclusion
-
     try:
         status = target.stat() if (target := inside(worktree, path)) else None
     except OSError:
         return None
     if status is None:
         return None
-    data = None if "secrets" in (exclusion(path) or "") else read_code(worktree, path)
+    data = None if is_secret(path) else read_code(worktree, path)
     if data is None:
         return {"cited": cited}
     return {"cited": cited, "stamp": stamp(status), "size": len(data), "digest": digest(data)}

@@ -18,6 +18,8 @@ from hardwon.text.terms import STOP_WORDS, file_mark, has_cjk, symbol_mark, term
 
 _FEW_NAMESAKES = 3
 _CANDIDATES = 60
+# An everyday word in a sentence; one written as code; a name that is no word, such as `add_item`.
+_AS_PROSE, _AS_CODE, _DISTINCTIVE = 1, 2, 3
 _FILE_ENDING = re.compile(rf"(?:{'|'.join(map(re.escape, (*LANGUAGES, '.md')))})\b")
 
 
@@ -46,7 +48,7 @@ def passages_naming(index: SourceIndex, symbol: Entry, limit: int) -> list[Entry
 def records_citing(store: Store, entry: Entry, limit: int) -> list[Record]:
     """Live records that cite the symbol or, for a passage, its document."""
     mark = symbol_mark(entry.name) if entry.type == "symbol" else file_mark(entry.path)
-    return [record for record in store.holding([mark], _CANDIDATES) if record.live and _cites(record, entry)][
+    return [record for record in store.holding([mark], _CANDIDATES) if record.live and cites(record, entry)][
         :limit
     ]
 
@@ -54,14 +56,14 @@ def records_citing(store: Store, entry: Entry, limit: int) -> list[Record]:
 def cited_by(index: SourceIndex, record: Record) -> list[Entry]:
     """The symbols that a record cites, then the start of each cited file that holds none of them."""
     keys = [name_key(parts[-1]) for symbol in record.symbols if (parts := name_parts(symbol))]
-    entries = [entry for entry in index.named(keys) if _cites(record, entry)]
+    entries = [entry for entry in index.named(keys) if cites(record, entry)]
     for path in record.files:
         if not any(same_file(path, entry.path) for entry in entries):
             entries += index.in_file(path, 1)
     return entries
 
 
-def _cites(record: Record, entry: Entry) -> bool:
+def cites(record: Record, entry: Entry) -> bool:
     in_cited_file = any(same_file(path, entry.path) for path in record.files)
     if entry.type == "doc":
         return in_cited_file
@@ -87,13 +89,16 @@ def _meant(text: str, symbols: Sequence[Entry]) -> list[Entry]:
         if not (strength := mentions[symbol.name]):
             continue
         owner = symbol.title.rpartition(".")[0].rpartition(".")[2]
-        company = _mention(text, owner, ()) + 2 * (base_name(symbol.path) in text)
+        company = _mention(text, owner, ()) + _AS_CODE * (base_name(symbol.path) in text)
         # The plainer the word and the more symbols that share it, the more the text must say which it means.
         if namesakes[symbol.name] > _FEW_NAMESAKES:
-            placed = meant = strength > 1 and (company > 1 or _qualified(text, owner, symbol.name))
+            placed = meant = strength >= _AS_CODE and (
+                company >= _AS_CODE or _qualified(text, owner, symbol.name)
+            )
         else:
             placed = company > 0
-            meant = placed or strength > 1 or (not owner and namesakes[symbol.name] == 1)
+            alone = namesakes[symbol.name] == 1
+            meant = placed or strength + alone + (not owner) >= _DISTINCTIVE
         if meant:
             ranked.append((strength + placed, placed, symbol))
     settled = {symbol.name for _, placed, symbol in ranked if placed}
@@ -102,7 +107,7 @@ def _meant(text: str, symbols: Sequence[Entry]) -> list[Entry]:
 
 
 def _mention(text: str, name: str, others: Iterable[str]) -> int:
-    """0 if the whole name is not in the text, 1 if it may be an everyday word there, 2 if it is code."""
+    """How surely the text holds the whole name as a name; 0 if not at all."""
     if has_cjk(name):
         for longer in others:
             text = text.replace(longer, " ") if name in longer and name != longer else text
@@ -114,9 +119,11 @@ def _mention(text: str, name: str, others: Iterable[str]) -> int:
         in_path = before == "/" or _FILE_ENDING.match(text, end)
         if not in_path and not _joined(before, name[0]) and not _joined(after, name[-1]):
             everyday = name.isalpha() and name[1:] == name[1:].lower() and not has_cjk(name)
-            if not everyday or before in ("`", ".") or after in ("`", "("):
-                return 2
-            strength = int(len(name) > 2 and name.lower() not in STOP_WORDS)
+            if not everyday:
+                return _DISTINCTIVE
+            if before in ("`", ".") or after in ("`", "("):
+                return _AS_CODE
+            strength = _AS_PROSE if len(name) > 2 and name.lower() not in STOP_WORDS else 0
         start = text.find(name, end)
     return strength
 

@@ -15,7 +15,7 @@ from hardwon.text.safe import as_data, fence, one_line, shorten
 
 _CITATION = re.compile(r"(.+?)(?::(\d{1,9})|#page=(\d{1,9}))")
 _HEADINGS_LISTED = 40
-_LINES_BEFORE, _LINES_AFTER, _LINE_CHARS = 30, 200, 2000
+_LINES_BEFORE, _LINES_AFTER, _LINE_CHARS = 3, 120, 1000
 
 
 def split_citation(citation: str) -> tuple[str, int, int]:
@@ -96,7 +96,7 @@ def _find_heading(sections: Sequence[Section], heading: str) -> int:
 
 
 def preview(worktree: Path, entry: Entry, line: int) -> Preview:
-    """The lines around `line` of an entry's file; for a PDF, the passage itself."""
+    """An entry's file from just before the entry to well after `line`; for a PDF, the passage itself."""
     if entry.page:
         return Preview(entry.text, entry.line, "text")
     try:
@@ -105,7 +105,7 @@ def preview(worktree: Path, entry: Entry, line: int) -> Preview:
         text = files.decode_code(files.read_bytes(target))
     except HardwonError as error:
         raise HardwonError(f"Cannot show {entry.path}: {error}.") from error
-    first, last = max(line - _LINES_BEFORE, 1), line + _LINES_AFTER
+    first, last = max(min(entry.line, line - _LINES_BEFORE), 1), line + _LINES_AFTER
     lines = text.split("\n", last)[first - 1 : last]
     suffix = suffix_of(entry.path)
     markup = "markdown" if suffix in MARKDOWN else "rst" if suffix == ".rst" else "text"

@@ -31,6 +31,7 @@ from hardwon.sources.entries import may_hold_entries
 from hardwon.sources.index_home import IndexHome
 from hardwon.sources.indexing import Progress
 from hardwon.sources.proposals import propose
+from hardwon.sources.staleness import drift
 from hardwon.text.paths import cite
 from hardwon.text.redaction import redact
 from hardwon.text.safe import printable
@@ -60,14 +61,19 @@ class Repository:
         return walk.is_too_wide(self.worktree)
 
     def index(
-        self, path: str | Path = "", *, reindex: bool = False, progress: Progress | None = None
+        self,
+        path: str | Path = "",
+        *,
+        reindex: bool = False,
+        summarise: bool = True,
+        progress: Progress | None = None,
     ) -> IndexReport:
         """Bring a folder or one file (default: the whole worktree) up to date.
 
         A file that cannot be read is listed in the report and does not stop the run.
         """
         report = self._index([self._indexable(path)], reindex, progress)
-        if self._workspace.settings.llm_summaries:
+        if summarise and self._workspace.settings.llm_summaries:
             notes = enrichment.summarise(self._home.index, self._workspace.settings, progress)
             report = report._replace(notes=report.notes + notes)
         return report
@@ -113,7 +119,7 @@ class Repository:
             hits = fresh_hits()
         except StoreDamaged:
             self._home.discard_index()
-            self.index()
+            self._index([] if self.too_wide else [""])
             hits, notes = fresh_hits(), (*notes, _REBUILT)
         if self._home.index.finished_at() is None:
             notes += ("The project was never indexed as a whole: run `hardwon index`, or call index_repo.",)
@@ -133,14 +139,29 @@ class Repository:
         entries = self._fresh(lambda: find(self._home.index, entry, limit))
         return Links(tuple(entries), tuple(record.id for record in records))
 
-    def cited_by(self, record: Record) -> list[Entry]:
-        """What a record's files and symbols lead to. Its files are indexed first if they were not."""
-        from hardwon.sources.staleness import drift
+    def cited_by(self, record: Record, *, path: str = "", symbol: str = "") -> list[Entry]:
+        """What a record's files and symbols, or the one given, lead to now. Its files are indexed first."""
+        anchors = {cited: anchor for cited, anchor in record.anchors.items() if path in ("", cited)}
+        moved = [found.moved_to for found in drift(self.worktree, anchors, seconds=2) if found.moved_to]
+        cited = [*([path] if path else record.files), *moved]
+        self._admit([*cited, *anchors])
+        record = record._replace(
+            files=tuple(cited), symbols=(symbol,) if symbol else () if path else record.symbols
+        )
+        entries = self._fresh(lambda: links.cited_by(self._home.index, record))
+        if symbol:
+            return [entry for entry in entries if links.cites(record, entry) and entry.type == "symbol"]
+        # A cited file with nothing to index, such as a configuration file, can still be looked at.
+        others = {place for place in map(self._relative, cited) if place} - {entry.path for entry in entries}
+        showable = (p for p in sorted(others) if (self.worktree / p).is_file() and not walk.is_secret(p))
+        return [*entries, *(Entry("doc", place, 1, 1, place, "file", "") for place in showable)]
 
-        moved = [found.moved_to for found in drift(self.worktree, record.anchors) if found.moved_to]
-        record = record._replace(files=(*record.files, *moved))
-        self._admit([*record.files, *record.anchors])
-        return self._fresh(lambda: links.cited_by(self._home.index, record))
+    def at(self, citation: str) -> list[Entry]:
+        """The entries that hold a citation's line or page, the innermost first."""
+        path, line, page = reading.split_citation(citation)
+        entries = self._fresh(lambda: self._home.index.in_file(path))
+        holding = [e for e in entries if e.page == page and (page or e.line <= line <= e.end_line)]
+        return (holding if page else holding[::-1]) or entries[:1]
 
     def documents(self, statuses: Sequence[str] = (), limit: int = 60) -> list[Entry]:
         """The indexed documents, without their text."""
@@ -265,6 +286,8 @@ class Repository:
         self, places: Sequence[str], reindex: bool = False, progress: Progress | None = None
     ) -> IndexReport:
         index, whole = self._home.index, "" in places
+        if not places:
+            return IndexReport()
         try:
             report = indexing.index_paths(
                 index, self.worktree, () if whole else places, reindex=reindex, progress=progress

@@ -28,6 +28,7 @@ _RERANKED = 24
 _SNIPPET_CHARS = 240
 # What is in force comes before its history, and code before its tests, when they match alike.
 _SECONDARY = 0.7
+_PARTIAL = 0.5
 
 
 def split_query(query: str, *, deprecated: bool = False) -> tuple[str, SourceFilter]:
@@ -68,10 +69,10 @@ def find(
     *,
     typing: bool = False,
 ) -> list[SourceHit]:
-    """The best entries for any of the wordings. The types take turns, so neither crowds the other out.
+    """The best entries for any of the wordings. Those that hold every word come first.
 
-    While a person is `typing`, the last word also matches words that begin with it. An empty wording
-    lists what the filter allows.
+    The types take turns, so that neither crowds the other out. While a person is `typing`, the last word
+    also matches words that begin with it. An empty wording lists what the filter allows.
     """
     rankings = []
     for type_ in types:
@@ -80,36 +81,47 @@ def find(
             for entry, score in _rank(index, wording, type_, only, limit, typing).items():
                 scores[entry] = max(scores.get(entry, 0.0), score * (_SECONDARY if position else 1))
         rankings.append(sorted(scores.items(), key=lambda pair: -pair[1]))
-    cited = name_parts(wordings[0])
-    rankings.sort(
-        key=lambda ranking: (
-            not (ranking and ranking[0][0].type == "symbol" and [ranking[0][0].name] == cited[-1:])
-        )
-    )
-    turns = [pair for turn in zip_longest(*rankings) for pair in turn if pair][:limit]
     wanted = set(terms(" ".join(wordings)))
-    return [SourceHit(entry, round(score, 3), *_best_line(entry, wanted)) for entry, score in turns]
+    # Documents open each turn, unless the query is the very name of a symbol.
+    if wordings[0] and any(_is_called(entry, wordings[0]) for entry, _ in rankings[-1][:1]):
+        rankings.reverse()
+    groups = zip_longest(*rankings) if wordings[0] else rankings
+    turns = sorted((pair for group in groups for pair in group if pair), key=lambda pair: pair[1] <= _PARTIAL)
+    return [SourceHit(entry, round(score, 3), *_best_line(entry, wanted)) for entry, score in turns[:limit]]
 
 
 def _rank(
     index: SourceIndex, text: str, type_: str, only: SourceFilter, limit: int, typing: bool
 ) -> dict[Entry, float]:
-    """Scores relative to the best."""
+    """Scores up to 1: above `_PARTIAL` for entries that hold every word, and no more for the others."""
     if not text:
         return dict.fromkeys(index.listing(type_, only, limit), 1.0)
     words = list(dict.fromkeys(terms(text)))[:_MOST_TERMS]
-    last = words[-1] if words else ""
-    candidates = limit + _RERANKED
-    found = index.matching(type_, words, only, candidates, prefix=last if typing else "")
-    if not found and not typing and len(words) == 1:
-        found = index.matching(type_, [], only, candidates, prefix=last)
-    scores = {entry: score * _standing(entry) * (1 + _likeness(entry, words)) for entry, score in found}
+
+    def scored(*, every: bool, unfinished: bool) -> dict[Entry, float]:
+        found = index.matching(type_, words, only, limit + _RERANKED, every=every, unfinished=unfinished)
+        scores = {entry: score * _standing(entry) * (1 + _likeness(entry, words)) for entry, score in found}
+        best = max(scores.values(), default=1.0)
+        return {entry: score / best for entry, score in scores.items()}
+
+    whole = scored(every=True, unfinished=typing)
+    if not whole and not typing and len(words) == 1:
+        whole = scored(every=True, unfinished=True)
     if type_ == "symbol":
-        top = max(scores.values(), default=0.0) or 1.0
         for entry, closeness in _exactly_named(index, text, only):
-            scores[entry] = top * (1 + closeness * _standing(entry)) + scores.get(entry, 0.0) / 10
-    best = max(scores.values(), default=0.0) or 1.0
-    return {entry: score / best for entry, score in scores.items()}
+            whole[entry] = 1 + closeness * _standing(entry) + whole.get(entry, 0.0) / 10
+    partial = scored(every=False, unfinished=typing) if len(words) > 1 and len(whole) < limit else {}
+    best = max(whole.values(), default=1.0)
+    return {entry: _PARTIAL * score for entry, score in partial.items()} | {
+        entry: _PARTIAL + (1 - _PARTIAL) * score / best for entry, score in whole.items()
+    }
+
+
+def _is_called(entry: Entry, text: str) -> bool:
+    name, typed = (re.sub(r"[\W_]", "", each).lower() for each in (entry.name, text.partition("(")[0]))
+    return (
+        entry.type == "symbol" and typed.endswith(name) and typed in re.sub(r"[\W_]", "", entry.title).lower()
+    )
 
 
 def _exactly_named(index: SourceIndex, text: str, only: SourceFilter) -> Iterable[tuple[Entry, float]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardwon.project import git
+from hardwon.sources.grammars import language_of
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -33,10 +34,16 @@ _GENERATED = re.compile(
 _GIT_SECONDS = 60.0
 
 
+def is_secret(path: str) -> bool:
+    *folders, name = path.lower().split("/")
+    # Code in a folder called `secrets` is about secrets; any other file there is likely one.
+    return bool(_SECRET.fullmatch(name)) or ("secrets" in folders and not language_of(name))
+
+
 def exclusion(path: str) -> str | None:
     """Why a worktree-relative file is left alone whatever `.gitignore` says, or None."""
     *folders, name = path.split("/")
-    if _SECRET.fullmatch(name):
+    if is_secret(path):
         return "a secrets file"
     if name.startswith("."):
         return "a hidden file"
@@ -53,8 +60,6 @@ def folder_exclusion(folders: Sequence[str]) -> str | None:
             return f"vendored, in {folder}"
         if folder in _BUILT and _SOURCE_FOLDERS.isdisjoint(folders[:depth]):
             return f"build output, in {folder}"
-        if folder.lower() == "secrets":
-            return "in a secrets folder"
     return None
 
 

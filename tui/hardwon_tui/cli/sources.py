@@ -147,7 +147,8 @@ def _open_at(path: Path | None) -> tuple["Memory", str]:
     if path is None:
         return memory, ""
     path = path.absolute()
-    if path.exists() and not path.resolve().is_relative_to(memory.sources.worktree):
+    outside = memory.sources.too_wide or not path.resolve().is_relative_to(memory.sources.worktree)
+    if path.exists() and (outside or (path / ".git").exists()):
         memory.close()
         memory = hardwon.Memory.open(path if path.is_dir() else path.parent)
     return memory, str(path)
