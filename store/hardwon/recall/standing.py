@@ -1,18 +1,30 @@
 """Standing constraints go in before anything is scored, in a share of the budget of their own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from hardwon.recall import rendering
 from hardwon.recall.ranking import unscored
 from hardwon.recall.selection import Selection
-from hardwon.text.paths import same_file
+from hardwon.text.paths import base_name, same_file
 
-#: How many constraints that did not fit are named in the trace.
+#: How many constraints that did not fit are tried, and named in the trace.
 _LOSERS_LOGGED = 10
+#: Below this, not even a short constraint fits.
+_LEAST_SHARE = 120
 
 
-def choose(selection: Selection, files: Sequence[str]) -> int:
-    """Add the constraints that the session lacks, those tied to `files` first. Returns how many were left out."""
+def choose(
+    selection: Selection,
+    files: Sequence[str],
+    prompt: str = "",
+    *,
+    share: int | None = None,
+    size: Callable[[str], int] = len,
+) -> int:
+    """Add the constraints that the session lacks, and return how many were left out.
+
+    Those tied to `files`, or to a file that the prompt names, go first. `share` is measured by `size`.
+    """
     workspace, settings = selection.workspace, selection.settings
     waiting = [
         (record_id, cited)
@@ -20,27 +32,41 @@ def choose(selection: Selection, files: Sequence[str]) -> int:
         for record_id, digest, cited in store.catalog.standing()
         if not selection.session.has(record_id, digest, whole=True)
     ]
-    waiting.sort(
-        key=lambda row: not (row[1] and any(same_file(a, b) for a in row[1].split("\n") for b in files))
-    )
-    share = room = min(int(settings.total_chars * settings.standing_share), selection.room)
-    room -= len(_left_out(len(waiting))) if len(waiting) > 1 else 0
+    if share is None:
+        share = int(settings.total_chars * settings.standing_share)
+    room = min(share, selection.room)
+    if not waiting or room < _LEAST_SHARE:
+        return len(waiting)
+    at_hand, words = [path.casefold() for path in files], prompt.casefold()
+    waiting.sort(key=lambda row: not (row[1] and _tied(row[1].split("\n"), at_hand, words)))
+    room -= size(_left_out(len(waiting))) if len(waiting) > 1 else 0
     limit, sent, lost = min(settings.record_chars, room), 0, 0
-    for record_id, _ in waiting if share >= 120 else ():
+    for record_id, _ in waiting:
         record = workspace.get(record_id)
         stale = selection.is_stale(record)
         text = rendering.whole(record, limit, stale=stale)
-        fits = len(text) <= room and selection.send(record, text, whole=True)
+        if size(text) > room and not sent:  # Otherwise it would never go in.
+            text = rendering.whole(record, max(room * len(text) // size(text) - 20, 60), stale=stale)
+        fits = size(text) <= room and selection.send(record, text, whole=True)
         verdict = "injected" if fits else "over-budget"
         selection.candidates[record_id] = unscored(record)._replace(
             verdict=verdict, standing=True, stale=stale
         )
-        room, sent, lost = room - len(text) * fits, sent + fits, lost + (not fits)
+        room, sent, lost = room - size(text) * fits, sent + fits, lost + (not fits)
         if lost >= _LOSERS_LOGGED:
             break
-    if sent and sent < len(waiting):
+    if sent < len(waiting):
         selection.say(_left_out(len(waiting) - sent))
     return len(waiting) - sent
+
+
+def _tied(cited: Sequence[str], files: Sequence[str], prompt: str) -> bool:
+    """A constraint may cite a folder, and then holds for every file in it."""
+    return any(
+        (("." in path or "/" in path) and (base_name(path) if "." in path else path) in prompt)
+        or any(same_file(path, file) or file.startswith(path + "/") for file in files)
+        for path in cited
+    )
 
 
 def _left_out(count: int) -> str:

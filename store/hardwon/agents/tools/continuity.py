@@ -1,0 +1,184 @@
+"""The tools and `/memory` commands for the task state and the baseline."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from hardwon.agents.tools.definition import Json, Tool, array, choice, fields, integer, text
+from hardwon.errors import HardwonError
+from hardwon.model.state import LISTS, VERIFIERS, State, camel
+from hardwon.text.safe import one_line, shorten
+
+if TYPE_CHECKING:
+    from hardwon.memory import Memory
+
+_GIST_TOKENS = 300
+_FAULTS_SHOWN = 20
+
+
+def _get(memory: Memory, args: Json) -> Json:
+    continuity = memory.continuity
+    state = continuity.state(args.get("branch"), args.get("rev"))
+    freshness = continuity.freshness(state)
+    result = {**state.to_document(), "staleness": freshness.status}
+    if freshness.message:
+        result["note"] = freshness.message
+    if others := [other.branch for other in continuity.branches() if other.branch != state.branch]:
+        result["otherBranches"] = others[:20]
+    return result
+
+
+def _update(memory: Memory, args: Json) -> Json:
+    before = memory.continuity.state()
+    return _written(before, memory.continuity.update(args.pop("baseRev", None), **args))
+
+
+def _hand_off(memory: Memory, args: Json) -> Json:
+    options = {"verified_by": args.pop("verifiedBy"), "base_rev": args.pop("baseRev", None)}
+    return _written(State(), memory.continuity.hand_off(**options, **args))
+
+
+def _written(before: State, after: State) -> Json:
+    changed = [] if after == before else [camel(name) for name in after.changed]
+    return {"rev": after.revision, "branch": after.branch, "changed": changed}
+
+
+def _bootstrap(memory: Memory, args: Json) -> Json:
+    baseline = memory.continuity.bootstrap(_GIST_TOKENS if args["tier"] == "L0" else None)
+    return {
+        "text": baseline.text,
+        "tokens": baseline.tokens,
+        "kept": baseline.kept,
+        "dropped": baseline.omitted,
+    }
+
+
+def totals(memory: Memory) -> Json:
+    """This area's part of `memory_status`."""
+    state, standing = memory.continuity.state(), memory.continuity.standing()
+    staleness = memory.continuity.freshness(state).status
+    return {
+        "state": {"branch": state.branch, "rev": state.revision, "staleness": staleness},
+        "standing": standing._asdict(),
+    }
+
+
+def _entries(name: str) -> Json:
+    keys = LISTS[name]
+    if len(keys) == 1:
+        return array(text())
+    return array({"type": ["string", "object"]}, f"Text, or {{{', '.join(keys)}}}")
+
+
+def _merging(*keys: str) -> Json:
+    return {"type": ["object", "string", "null"], "description": f"{{{', '.join(keys)}}}"}
+
+
+_TASK = _merging("title", "id", "status", "phase")
+_BASE_REV = integer(0, None, "The rev you read. If it is stale, nothing is written.")
+_REMOVE = array(
+    fields("field", "match", field=choice(map(camel, LISTS)), match=text()),
+    "Drop the entries that contain match, such as finished steps",
+)
+
+TOOLS = (
+    Tool(
+        "state_get",
+        "Read where the work on this branch stands, and whether git has moved on since.",
+        fields(branch=text("Another branch"), rev=integer(1, None, "An earlier revision")),
+        _get,
+        read_only=True,
+    ),
+    Tool(
+        "state_update",
+        "Save the task, progress and plan as they change: new and compacted sessions open with them. "
+        "task and progress merge by key, and null clears. Lists gain entries.",
+        fields(
+            baseRev=_BASE_REV,
+            task=_TASK,
+            progress=_merging("summary", "verifiedBy"),
+            **{camel(name): _entries(name) for name in LISTS},
+            remove=_REMOVE,
+        ),
+        _update,
+    ),
+    Tool(
+        "state_handoff",
+        "Before you stop, tell the next session what is done and what is next.",
+        fields(
+            done=text("Replaces the summary of progress"),
+            next=_entries("next"),
+            blockers=_entries("blockers"),
+            task=_TASK,
+            verifiedBy=choice(VERIFIERS, default="none"),
+            remove=_REMOVE,
+            baseRev=_BASE_REV,
+        ),
+        _hand_off,
+    ),
+    Tool(
+        "memory_bootstrap",
+        "Get the task, standing rules and next steps. Call it first, unless the session opened with them.",
+        fields(tier=choice(("L0", "L1"), "L0: the gist", default="L1")),
+        _bootstrap,
+        read_only=True,
+    ),
+)
+
+
+def _context(memory: Memory, _: str) -> str:
+    """Show the baseline that opens a session."""
+    baseline = memory.continuity.baseline()
+    if not baseline.text:
+        return "A new session would be told nothing: there is no state, standing constraint or document yet."
+    return (
+        f"{baseline.text}\nAbout {baseline.tokens:,} tokens of {memory.settings.current().baseline_tokens:,}."
+    )
+
+
+def _handoff(memory: Memory, note: str) -> str:
+    """Leave a note for the next session."""
+    if not note:
+        raise HardwonError("Give a note: /memory handoff the parser is done, its tests are next")
+    return (
+        f"Handed off as revision {memory.continuity.hand_off(note).revision}. The next session opens with it."
+    )
+
+
+def _sync(memory: Memory, _: str) -> str:
+    """Bring the index of documents and symbols up to date."""
+    memory.sources.index()
+    indexed = memory.sources.totals()
+    return f"The index is up to date: {indexed.documents:,} documents and {indexed.symbols:,} symbols."
+
+
+def _check(memory: Memory, _: str) -> str:
+    """Check the imports against the architecture's rules, and the documents' front matter."""
+    imports, documents = memory.sources.check_architecture(), memory.sources.check_docs()
+    found = [fault.describe() for fault in (*imports.violations, *imports.problems, *documents.problems)]
+    more = [f"{len(found) - _FAULTS_SHOWN:,} more are not shown."] * (len(found) > _FAULTS_SHOWN)
+    verdict = f"Architecture: {imports.verdict}. Problems in the documents: {len(documents.problems):,}."
+    return "\n".join([verdict, *found[:_FAULTS_SHOWN], *more])
+
+
+def _route(memory: Memory, prompt: str) -> str:
+    """Say whether the router would be asked about a prompt, without asking it."""
+    settings = memory.settings.current()
+    heading = f"The router is set to {settings.router}, with the {settings.router_strategy} strategy."
+    # Without a prompt, the latest one.
+    prompt = prompt or next((entry.text for entry in memory.audit("recall") if entry.text), "")
+    route = memory.continuity.route(prompt)
+    if not route.asked:
+        return f"{heading} It would not be asked: {route.why}."
+    offered = "".join(f"\n[{record.id}] {shorten(one_line(record.title), 100)}" for record in route.offered)
+    return f"{heading} It would be asked, because {route.why}, to pick among:{offered}"
+
+
+COMMANDS: dict[str, Callable[[Memory, str], str]] = {
+    "context": _context,
+    "handoff": _handoff,
+    "sync": _sync,
+    "check": _check,
+    "route": _route,
+}

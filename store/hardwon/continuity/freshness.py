@@ -1,0 +1,24 @@
+"""Whether git has moved on since the state was saved."""
+
+from hardwon.db import states
+from hardwon.db.workspace import Workspace
+from hardwon.model.state import Freshness, GitFacts, State
+
+
+def judge(workspace: Workspace, state: State, now: GitFacts) -> Freshness:
+    """Starts no git process."""
+    if not state.revision and now.worktree:
+        # An import has no worktree, and could have been made for any.
+        others = (s for s in states.every_current(workspace) if s.git.worktree in ("", now.worktree))
+        if left := next((other for other in others if not other.empty), None):
+            message = f"This branch has no state yet. The last one saved here is that of {left.branch}."
+            return Freshness("branch-changed", message)
+    saved = state.git
+    if not (saved.branch or saved.head) or not (now.branch or now.head):
+        return Freshness("unknown")
+    moved = f"Git has moved on: this was saved on {saved.describe()}, and is now {now.describe()}."
+    if saved.branch != now.branch:
+        return Freshness("branch-changed", moved)
+    # An imported commit may be abbreviated.
+    same = now.head.startswith(saved.head) if saved.head else not now.head
+    return Freshness("fresh") if same else Freshness("advanced", moved)

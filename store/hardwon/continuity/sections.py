@@ -1,0 +1,77 @@
+"""The baseline's sections, as an agent reads them. No line of stored text can begin a line of ours."""
+
+import os
+
+from hardwon.db.workspace import Workspace
+from hardwon.model.state import TITLES, Freshness, GitFacts, State, iso
+from hardwon.text.safe import as_data, one_line, shorten
+
+_ITEMS = 12
+#: What binds the work comes before what describes it.
+_LIST_ORDER = ("invariants", "next", "blockers", "decisions", "open_questions", "touched")
+_DOCUMENTS = 30
+
+
+def identity(workspace: Workspace, facts: GitFacts) -> str:
+    git = f" · git: {shorten(facts.describe(), 80)}" if facts.describe() else ""
+    return _line(f"Project: {shorten(workspace.project.name, 60)}{git}")
+
+
+def of_task(state: State, freshness: Freshness) -> dict[str, str]:
+    """By name. They come before the standing constraints."""
+    when = iso(state.updated_at)[:16].replace("T", " ")
+    label = f"Hand-off of {when} UTC" if state.source == "handoff" else f"Progress as of {when} UTC"
+    texts = {
+        "git": freshness.message,
+        "task": state.task.describe() and f"Task: {state.task.describe()}",
+        "progress": state.progress.summary and f"{label}: {state.progress.describe()}",
+    }
+    return {name: _line(text) for name, text in texts.items() if text}
+
+
+def of_lists(state: State) -> dict[str, str]:
+    sections = {}
+    for name in _LIST_ORDER:
+        items = getattr(state, name)
+        # The first steps are the ones to take; of the rest, the latest entries say most.
+        shown = items if name == "invariants" else items[:_ITEMS] if name == "next" else items[-_ITEMS:]
+        lines = [_line(f"- {item.describe()}") for item in shown]
+        if len(items) > len(shown):
+            lines.append(f"({len(items) - len(shown)} more in state_get)\n")
+        if lines:
+            sections[TITLES[name].lower()] = "".join([f"{TITLES[name]}:\n", *lines])
+    return sections
+
+
+def document_lines(workspace: Workspace) -> list[str]:
+    """The current documents in the source index, shallowest first; one more than is ever shown."""
+    if not os.path.isdir(workspace.project.folder / "sources"):
+        return []
+    from hardwon.errors import HardwonError
+    from hardwon.model.sources import SourceFilter
+    from hardwon.project import faults
+    from hardwon.sources.index_home import IndexHome
+
+    try:
+        found = workspace.keep(IndexHome).index.documents(
+            SourceFilter(("current", "accepted")), _DOCUMENTS + 1
+        )
+    except HardwonError as error:  # The index is derived, and the task matters more.
+        faults.note("listing the documents", error, workspace.home)
+        return []
+    present = [entry for entry in found if os.path.exists(workspace.worktree / entry.path)]
+    return [_line(f"- {entry.path}: {shorten(entry.title, 60)}".removesuffix(": ")) for entry in present]
+
+
+def document_map(lines: list[str], room: int) -> str:
+    """As many documents as fit in `room` bytes, or "" if none does."""
+    for count in range(min(len(lines), _DOCUMENTS), 0, -1):
+        more = "(and more: search finds them)\n" * (count < len(lines))
+        text = "".join(["Documents:\n", *lines[:count], more])
+        if len(text.encode()) <= room:
+            return text
+    return ""
+
+
+def _line(text: str) -> str:
+    return as_data(one_line(text)) + "\n"

@@ -1,0 +1,106 @@
+"""What carries work across sessions: the baseline, compactions, and a project at a glance."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from hardwon.model.audit import AuditEntry
+from hardwon.model.recall import Recall
+
+#: The `trigger` note of a recall that is a baseline.
+BASELINE = "baseline"
+#: The `origin.source` of a constraint that was taken from the user's own words.
+USER_RULE = "the user's prompt"
+#: Why a compaction gave no new note.
+SKIP_REASONS = {
+    "extraction-disabled": "harvesting is switched off",
+    "empty-summary": "the harness gave no summary",
+    "no-extractable-statements": "nothing in it reads as a note",
+    "no-new-knowledge": "all of it was known or forgotten",
+    "store-write-failed": "the store could not be written",
+}
+
+
+class Baseline(NamedTuple):
+    """The text that opens a session, with the sections that are in it and those that did not fit."""
+
+    recall: Recall
+
+    @property
+    def text(self) -> str:
+        return self.recall.text
+
+    @property
+    def tokens(self) -> int:
+        return tokens(self.text)
+
+    @property
+    def kept(self) -> list[str]:
+        return list(self.recall.notes["sections"])
+
+    @property
+    def omitted(self) -> list[str]:
+        return list(self.recall.notes["omitted"])
+
+    @property
+    def standing_left_out(self) -> int:
+        return int(self.recall.notes.get("standing_left_out", 0))
+
+
+def tokens(text: str) -> int:
+    """An estimate. Counting bytes keeps it honest for Chinese, where a character is most of a token."""
+    return -(-len(text.encode()) // 4)
+
+
+class Compaction(NamedTuple):
+    """What one summary gave. `reason` is one of `SKIP_REASONS` when no note was added."""
+
+    time: float
+    session: str
+    harness: str
+    compaction_id: str
+    summary_chars: int
+    added: int = 0
+    reinforced: int = 0
+    #: Statements that were forgotten or erased before, echoed an injection, or were past the limit.
+    skipped: int = 0
+    reason: str = ""
+
+    @classmethod
+    def from_entry(cls, entry: AuditEntry) -> "Compaction":
+        return cls(entry.time, entry.session, *(entry.detail[name] for name in cls._fields[2:]))
+
+    def describe(self) -> str:
+        counts = {"new": self.added, "seen again": self.reinforced, "skipped": self.skipped}
+        told = ", ".join(f"{count} {label}" for label, count in counts.items() if count)
+        return ": ".join(filter(None, (SKIP_REASONS.get(self.reason), told)))
+
+
+class Activity(NamedTuple):
+    """The latest recalls."""
+
+    #: How many there were in each equal slice of the time from `since` to now, oldest first.
+    counts: tuple[int, ...] = ()
+    #: How long each took, oldest first.
+    milliseconds: tuple[float, ...] = ()
+    #: How many handed the agent anything.
+    injected: int = 0
+    since: float = 0.0
+
+    def percentile(self, share: float) -> float:
+        ordered = sorted(self.milliseconds)
+        return ordered[min(int(len(ordered) * share), len(ordered) - 1)] if ordered else 0.0
+
+
+class Standing(NamedTuple):
+    """How many constraints stand, and how many of them a recall has no room for."""
+
+    total: int
+    left_out: int
+
+
+class Overview(NamedTuple):
+    kinds: Mapping[str, int]
+    statuses: Mapping[str, int]
+    standing: Standing
+    activity: Activity
+    compactions: tuple[Compaction, ...]
