@@ -248,7 +248,10 @@ class Memory:
         return engine.rehearse(self.workspace, query, self.settings.changed(settings))
 
     def replay(self, recall_id: str | int) -> Replay:
-        return engine.replay(self.workspace, recall_id)
+        then = engine.logged(self.workspace, recall_id)
+        if then.notes.get("trigger") == "baseline":
+            return Replay(then, self.continuity.baseline(then).recall)
+        return Replay(then, engine.rerun(self.workspace, then))
 
     def audit(
         self, action: str | None = None, limit: int = 20, *, session: str = "", record: str = ""

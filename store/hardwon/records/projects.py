@@ -8,12 +8,21 @@ from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.project import Project
 from hardwon.project.places import Places
-from hardwon.records import adding
+from hardwon.records import adding, state
 from hardwon.records.revising import require_person
 from hardwon.records.writer import Writer
 
 #: Records travel with their history. The rest belongs to one store, or to one clone.
-_NOT_CARRIED = {"records", "history", "actions", "erasures", "share_scans", "share_trust"}
+_NOT_CARRIED = {
+    "records",
+    "history",
+    "actions",
+    "erasures",
+    "share_scans",
+    "share_trust",
+    "states",
+    "state_revisions",
+}
 
 
 class Projects:
@@ -75,6 +84,8 @@ class Projects:
                 target.table(name).insert_multiple(
                     dict(d) for d in source.table(name) if d.get("key") not in theirs
                 )
+            for document in state.exported(self._workspace):
+                state.adopt(writer, document)
         return carried
 
 

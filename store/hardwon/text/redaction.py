@@ -42,7 +42,7 @@ _SECRET_KEYS = (
 )
 _CODE = (
     r"[$<{%(\[*&~-]|\.{0,2}/\w+/|[A-Za-z_][\w.]*[(\[<]|[a-z_]+(?:\.[A-Za-z_]+)+$"
-    r"|(?i:none|null|nil|true|false|undefined|str|string|bytes|int|required|optional|await|new|x+|\.+)$"
+    r"|(?i:none|null|nil|true|false|undefined|str|string|bytes|int|bool|required|optional|await|new|x+|\.+)$"
     r"|[A-Za-z_]*(?i:password|passwd|pwd|token|secret|key)$"
 )
 
