@@ -113,7 +113,7 @@ def show(method, results, columns):
     for row in ROWS:
         cells = [results[row, column] for column in columns]
         if any(cells):
-            shares = (f"{100 * sum(cell) / len(cell):9.0f}" if cell else f"{'-':>9}" for cell in cells)
+            shares = (f"{100 * sum(cell) / len(cell):9.1f}" if cell else f"{'-':>9}" for cell in cells)
             print(f"{row:32}{''.join(shares)}")
 
 

@@ -85,6 +85,11 @@ class Recall(NamedTuple):
         return tuple(candidate.id for candidate in self.candidates if candidate.verdict in SENT)
 
     @property
+    def repeatable(self) -> bool:
+        """Whether it can be run again: its prompt was kept, and it came from a ranking."""
+        return bool(self.query.prompt) and self.notes.get("trigger") not in ("baseline", "command")
+
+    @property
     def method(self) -> str:
         """Whether the embedding model took part, and if not, why, as a phrase."""
         if model := self.notes.get("meaning"):

@@ -13,7 +13,12 @@ _LINE_CHARS = 300
 #: A prompt with this many lines, or this long, holds something pasted.
 _PASTED_LINES, _PASTED_CHARS = 6, 2000
 _ALARMS = 3
-_ALARM = r"Error\b|Exception\b|ERROR|FATAL|FAILED|CRITICAL|ERR!|\b(?:error|fatal|panic)(?:\[\w+\])?:"
+_ALARM = (
+    r"Error(?: \[\w+\])?:|Exception:|ERROR|FATAL|FAILED|CRITICAL|ERR!|\b(?:error|fatal|panic)(?:\[\w+\])?:"
+)
+# A frame, or an error's name with no message, fits any number of problems.
+_MUTE = r"at \S+(?:\(|$)|Traceback |[!-~]+$"
+_TIME_STAMP = r"^(?:[\[(]?\d\S*\s+)+"
 # Lines of a log differ in their numbers and hashes. Without those, its routine lines are copies.
 _NUMBERS = b"0123456789abcdef"
 
@@ -45,13 +50,15 @@ def passages(prompt: str) -> list[str]:
         return []
     lines = _lines(prompt)
     unusual = _standing_out(lines)
-    chosen = [line for line in unusual if re.search(_ALARM, line)][:_ALARMS]
+    chosen = [line for line in unusual[:20] if re.search(_ALARM, line) and not re.match(_MUTE, line)][
+        :_ALARMS
+    ]
     counts = Counter(map(_shape, lines))
     if len(counts) < len(lines) / 2:  # Among routine lines, any odd one is news.
         chosen += [line for line in unusual[: _ALARMS + 2] if counts[_shape(line)] == 1]
     if chosen:
         chosen += [line for line in (lines[0], lines[-1]) if counts[_shape(line)] == 1]
-    return list(dict.fromkeys(re.sub(r"^(?:[^\sA-Za-z]*\d\S*\s+)+", "", line) for line in chosen))
+    return list(dict.fromkeys(re.sub(_TIME_STAMP, "", line) for line in chosen if not re.match(_MUTE, line)))
 
 
 def _lines(text: str) -> list[str]:

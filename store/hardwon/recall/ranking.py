@@ -68,14 +68,16 @@ def rank(
     stores = [store for store in stores if store.words.totals()[0]]
     reader = Reader(settings.model, stores, wanted=meaning and settings.weights.get("meaning", 1) > 0)
     reader.recollect(query.prompt, logged)
-    texts = []
-    for text in dict.fromkeys([query.prompt, *excerpts.passages(query.prompt)]):
+    texts: list[_Text] = []
+    passages = dict.fromkeys([query.prompt, *excerpts.passages(query.prompt)])
+    for text in passages:
         wanted = take_apart(query._replace(prompt=text), settings.synonyms)
         indexes = [store.words for store in stores]
         wording = Wording(wanted, indexes, typing=typing, shortest_typo=4 if search else 5)
         # "ok, go on" has no terms, and so no meaning.
         reading = reader.read(text) if wanted.words else None
-        texts.append(_Text(Scorer(wording, reading.small_talk if reading else 0.0), reading))
+        scorer = Scorer(wording, reading.small_talk if reading else 0.0, len(passages) if texts else 1)
+        texts.append(_Text(scorer, reading))
 
     vector = texts[0].reading.vector if texts[0].reading else b""
     nudges = {} if search else expectations.matching(workspace, query, vector)

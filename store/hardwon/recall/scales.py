@@ -27,24 +27,29 @@ class Bars(NamedTuple):
 
 
 class Scale:
-    """The scores for one prompt. `asked` is the worth of its words, `small_talk` its closeness to small talk."""
+    """The scores for one text: `asked` is the worth of its words, `small_talk` its closeness to that.
 
-    def __init__(self, records: int, asked: float, small_talk: float = 0.0) -> None:
-        crowd = log(min(max(records, 1), _CROWDED))
-        self._asked = asked
+    `tries` is how many texts of the prompt get a chance to match.
+    """
+
+    def __init__(self, records: int, asked: float, small_talk: float, tries: int) -> None:
+        crowd = log(min(max(records, 1), _CROWDED) * tries)
+        self._length = (asked + 3) ** 0.75
         likely = 0.45 + 0.035 * crowd
-        self._by_words = Bars(likely, likely + 0.3)
-        likely = max(0.06 + 0.065 * crowd + 0.4 * small_talk + 0.025 * log(1 + asked), 0.2)
-        self._with_meaning = Bars(likely, 1.2 * likely + 0.23)
+        self._by_words = Bars(likely, likely + 0.1 + 0.05 * crowd)
+        # Long texts, like empty ones, resemble everything a little.
+        likely = max(0.04 + 0.075 * crowd + 0.3 * small_talk + 0.025 * log(1 + asked), 0.25)
+        self._with_meaning = Bars(likely, 1.3 * likely + 0.205)
 
     def scores(self, overlap: Overlap, closeness: float | None) -> tuple[float, float]:
         """The points for words and for meaning. `closeness` is None where the model has no say."""
-        alone = self._by_words.score(overlap.total / (self._asked + 3) ** 0.75 + 0.4 * overlap.title_share)
+        words = overlap.total / self._length + 0.4 * overlap.title_share
+        alone = self._by_words.score(words)
         if closeness is None:
             return alone, 0.0
-        words, meaning = 0.5 * overlap.total / (self._asked + 2), max(closeness, 0.0)
+        words, meaning = 0.35 * words, max(closeness, 0.0)
         if not (evidence := words + meaning):
             return 0.0, 0.0
         # The model knows no error code or identifier, so it cannot veto a strong match of words.
-        score = max(self._with_meaning.score(evidence), alone - 0.3)
+        score = max(self._with_meaning.score(evidence), alone - 0.5)
         return score * words / evidence, score * meaning / evidence

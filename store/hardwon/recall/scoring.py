@@ -10,8 +10,10 @@ from hardwon.recall.wording import Overlap, Wording
 from hardwon.text.paths import same_file
 from hardwon.text.terms import file_mark, symbol_mark, tag_mark
 
-#: What a rare file, symbol or tag earns when the prompt names it.
-NAMED = {"file": 0.8, "symbol": 0.7, "tag": 0.2}
+#: What a rare file, symbol or tag earns when a short prompt names it.
+NAMED = {"file": 0.9, "symbol": 0.5, "tag": 0.2}
+#: In a prompt whose words are worth this much, a name earns half: it is one thing among many.
+_HALF_AT = 8
 #: The most that the files and symbols at hand earn.
 AT_HAND = 0.4
 _SIGNS = {"/": "file", "@": "symbol", "#": "tag"}
@@ -42,12 +44,15 @@ class Estimate(NamedTuple):
 
 
 class Scorer:
-    def __init__(self, wording: Wording, small_talk: float) -> None:
+    def __init__(self, wording: Wording, small_talk: float, tries: int) -> None:
         self.wording = wording
-        self._scale = Scale(wording.records, wording.asked, small_talk)
+        self._scale = Scale(wording.records, wording.asked, small_talk, tries)
         wanted, worth = wording.wanted, wording.worth
+        self._named = {name: most * _HALF_AT / (_HALF_AT + wording.asked) for name, most in NAMED.items()}
         self._marks = {mark: AT_HAND * worth[mark] for mark in worth.keys() & wanted.at_hand}
-        self._marks |= {mark: NAMED[_SIGNS[mark[0]]] * worth[mark] for mark in worth.keys() & wanted.named}
+        self._marks |= {
+            mark: self._named[_SIGNS[mark[0]]] * worth[mark] for mark in worth.keys() & wanted.named
+        }
 
     def estimate(self, profile: Profile, closeness: float | None) -> Estimate:
         overlap = self.wording.overlap(profile)
@@ -66,7 +71,7 @@ class Scorer:
         return signals
 
     def _add_cited(self, record: Record, signals: Signals) -> None:
-        """The best file, symbol and tag that the prompt names, then the best of those that are only at hand."""
+        """The best file, symbol and tag that the prompt names, then the best of those only at hand."""
         wanted = self.wording.wanted
         cites = (
             ("file", record.files, file_mark),
@@ -78,7 +83,7 @@ class Scorer:
             marked = [(mark, item) for item in items if (mark := mark_of(item)) in self._marks]
             if named := self._found(name, marked, wanted.named):
                 worth, _, item = max(named)
-                signals.add(name, NAMED[name] * worth, item)
+                signals.add(name, self._named[name] * worth, item)
             else:
                 nearby += self._found(name, marked, wanted.at_hand)
         if nearby and signals.points:  # They sharpen a match, and never make one.

@@ -75,7 +75,7 @@ class Wording:
         return Overlap(points, sum(points.values()), repeated / (len(set(profile.problem)) + 1))
 
     def explain(self, overlap: Overlap, profile: Profile) -> list[tuple[str, float, str]]:
-        """Signal, BM25 and typed word for each match, best first. Groups share a term's points by its mentions."""
+        """Signal, BM25 and typed word of each match, best first. Groups share a term by its mentions."""
         parts = []
         for term in sorted(overlap.points, key=lambda term: -overlap.points[term]):
             points = overlap.points[term]

@@ -37,6 +37,8 @@ _PROBLEMS = {
 }
 # How far above chance translations must lie. Multilingual models are near 0.8, English ones near 0.
 _READS_CHINESE = 0.5
+# A multilingual model's cosines scatter more widely around chance, so it starts counting later.
+_LOOSER = 0.13
 
 
 def measure(encoder: Encoder, model: str) -> Space:
@@ -45,4 +47,5 @@ def measure(encoder: Encoder, model: str) -> Space:
     chance = fmean(float(one @ other) for one, other in combinations(english, 2))
     translated = fmean(float(one @ other) for one, other in zip(english, chinese, strict=True))
     small_talk = np.sum([encoder.encode(text) for text in _SMALL_TALK], axis=0)
-    return Space(model, chance, translated - chance > _READS_CHINESE * (1 - chance), pack(small_talk))
+    multilingual = translated - chance > _READS_CHINESE * (1 - chance)
+    return Space(model, chance + _LOOSER * multilingual, multilingual, pack(small_talk))
