@@ -9,6 +9,7 @@ from hardwon.db.sqlite import DEFAULT_WAIT, Database
 from hardwon.db.tables import Documents
 from hardwon.errors import NotFound
 from hardwon.model.audit import AuditEntry, Usage
+from hardwon.text.safe import well_formed
 
 FILE = "audit.db"
 
@@ -48,12 +49,22 @@ class Trail:
             raise NotFound(f"The audit trail has no entry {typed[:40]!r}. `hardwon audit` lists them.")
         return found[0]
 
-    def numbers(self, action: str = "", session: str = "", record: str = "", limit: int = -1) -> list[int]:
-        """Entry numbers, newest first. `action` is a whole name or a word of one: `recall`, `recall-empty`."""
+    def numbers(
+        self, action: str = "", session: str = "", record: str = "", limit: int = -1, text: str = ""
+    ) -> list[int]:
+        """Entry numbers, newest first.
+
+        `action` is a whole name or a word of one: `recall`, `recall-empty`. Each word of `text` must be in
+        the entry's prompt or reason.
+        """
+        words = well_formed(text).split()[:8]
+        said = "(SELECT coalesce(doc ->> 'prompt', doc ->> 'text') FROM tiny_entries WHERE id = listing.id)"
         return self.database.column(
-            """SELECT id FROM listing WHERE (?1 = '' OR instr('-' || action || '-', '-' || ?1 || '-'))
-            AND (?2 = '' OR session = ?2) AND (?3 = '' OR instr(records, ?3)) ORDER BY id DESC LIMIT ?4""",
-            (action, session, record, limit),
+            f"""SELECT id FROM listing WHERE (?1 = '' OR instr('-' || action || '-', '-' || ?1 || '-'))
+            AND (?2 = '' OR session = ?2) AND (?3 = '' OR instr(records, ?3))
+            {"".join(f" AND instr(lower({said}), lower(?{n + 5}))" for n in range(len(words)))}
+            ORDER BY id DESC LIMIT ?4""",
+            (*map(well_formed, (action, session, record)), min(limit, 1 << 62), *words),
         )
 
     def read(self, numbers: Iterable[int]) -> list[AuditEntry]:
