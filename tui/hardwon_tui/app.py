@@ -51,7 +51,7 @@ class HardwonApp(App[None]):
         self.animation_level = "none"
         for theme in (themes.DARK, themes.LIGHT):
             self.register_theme(theme)
-        chosen = getattr(memory.settings.current, "theme", "")
+        chosen = memory.settings.current().theme
         self.theme = chosen if chosen in self.available_themes else themes.DARK.name
 
     async def on_mount(self) -> None:

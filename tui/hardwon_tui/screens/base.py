@@ -50,6 +50,7 @@ class MainScreen(Screen[None]):
         Binding("escape", "back", "back", tooltip="Go back"),
         Binding("u", "undo", "undo", tooltip="Undo the last change"),
         Binding("ctrl+r", "redo", "redo", tooltip="Redo what was undone"),
+        Binding("t", "playground", "try", tooltip="Playground: try a prompt and move the weights"),
         Binding("p", "switch_project", "project", tooltip="Switch project"),
         Binding("ctrl+t", "choose_theme", "theme", tooltip="Change the theme"),
         Binding("colon,ctrl+p", "palette", "commands", tooltip="Open the command palette"),
@@ -208,6 +209,11 @@ class MainScreen(Screen[None]):
         what = " and ".join(ids) if len(ids) < 3 else counted(len(ids), "record")
         self.app.changed()
         self.app.announce(f"{word}: {action.verb} {what}".rstrip() + f". Press {offer}.")
+
+    def action_playground(self) -> None:
+        from hardwon_tui.screens.playground import Playground
+
+        self.app.push_screen(Playground(self))
 
     def action_switch_project(self) -> None:
         flow(self.app, lambda: menus.switch_project(self.app))

@@ -63,18 +63,24 @@ class Confirm(Dialog[bool]):
     FOOTER = ("y", "n")
 
     def __init__(
-        self, title: str, body: str | Iterable[Block], yes: str = "Yes", *, safe: bool = False
+        self,
+        title: str,
+        body: str | Iterable[Block],
+        yes: str = "Yes",
+        *,
+        no: str = "Cancel",
+        safe: bool = False,
     ) -> None:
         super().__init__(title, classes="" if safe else "-grave")
         self._body = [plain(body)] if isinstance(body, str) else body
-        self._yes, self._safe = yes, safe
+        self._yes, self._no, self._safe = yes, no, safe
 
     def compose_body(self) -> ComposeResult:
         sheet = Sheet(self._body)
         sheet.can_focus = False
         yield sheet
         with HorizontalGroup(classes="buttons"):
-            yield Button("Cancel", id="no", compact=True)
+            yield Button(line(self._no), id="no", compact=True)
             yield Button(line(self._yes), id="yes", compact=True)
 
     def on_mount(self) -> None:
@@ -139,13 +145,13 @@ class Picker(Dialog[T], Generic[T]):
     """One of many, narrowed by typing. `preview` is told of each choice that the cursor passes."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "steer(1)", "next"),
-        Binding("up", "steer(-1)", "previous"),
-        Binding("pagedown", "steer(10)", show=False),
-        Binding("pageup", "steer(-10)", show=False),
+        Binding("down", "steer(1)", "move", key_display="↑ ↓", priority=True),
+        Binding("up", "steer(-1)", show=False, priority=True),
+        Binding("pagedown", "steer(10)", show=False, priority=True),
+        Binding("pageup", "steer(-10)", show=False, priority=True),
         Binding("enter", "pick", "choose", priority=True),
     ]
-    FOOTER = ("enter", "down", "up")
+    FOOTER = ("enter", "down")
 
     def __init__(
         self,

@@ -67,10 +67,7 @@ class Sheet(VerticalScroll):
     @property
     def text(self) -> str:
         """Everything on the page, unwrapped."""
-        return "\n".join(
-            " ".join(map(str, block[:2])) if isinstance(block, tuple) else block.plain
-            for block in self._page.blocks
-        )
+        return as_text(self._page.blocks)
 
     def links(self) -> dict[Place, str]:
         """Where each link leads, and its text."""
@@ -107,6 +104,11 @@ class _Page(Widget):
         if width not in self._lines:
             self._lines = {width: list(_lay_out(self.blocks, max(width, 8)))}
         return self._lines[width]
+
+
+def as_text(blocks: Iterable[Block]) -> str:
+    lines = (" ".join(map(str, block[:2])) if isinstance(block, tuple) else block.plain for block in blocks)
+    return "\n".join(text.rstrip() for text in lines)
 
 
 def _lay_out(blocks: list[Block], width: int) -> Iterator[Content]:

@@ -10,7 +10,7 @@ from hardwon.text.safe import one_line, printable
 from hardwon.text.terms import spans
 from hardwon_tui.places import Place
 
-MUTED = "$text-muted"
+MUTED = "$foreground 62%"
 FAINT = "$foreground 25%"
 KEY = "bold $text-primary"
 GOOD, BAD, UNSURE = "$text-success", "$text-error", "$text-warning"

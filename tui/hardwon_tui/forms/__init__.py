@@ -1,0 +1,1 @@
+"""Writing a record: in a form, or as YAML in an editor."""

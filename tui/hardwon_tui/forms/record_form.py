@@ -1,0 +1,128 @@
+"""The form for adding, editing and correcting a record. It stays open until the store has taken the draft."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
+from textual.widgets import Label, Static
+
+from hardwon.errors import HardwonError
+from hardwon.model.record import FINDING, Record
+from hardwon_tui.calls import flow
+from hardwon_tui.forms.fields import FIELDS, Values, values_of
+from hardwon_tui.forms.inputs import Choice, Text, input_for
+from hardwon_tui.screens.dialogs import Confirm, Dialog
+from hardwon_tui.widgets.text import plain
+
+
+class Task(NamedTuple):
+    """What a form or an editor is opened for."""
+
+    title: str
+    start: Record
+    #: Takes the values and the reason. False means that the person went back, and a refusal keeps the draft.
+    save: Callable[[Values, str], Awaitable[bool]]
+    #: The hint for the reason. Without one, none is asked for.
+    why: str = ""
+
+
+class Unsaved(NamedTuple):
+    """A draft that goes on in the editor."""
+
+    values: Values
+    reason: str
+
+
+class RecordForm(Dialog[Literal[True] | Unsaved]):
+    CSS_PATH = Path(__file__).with_suffix(".tcss")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "save", "save", priority=True, tooltip="Save"),
+        Binding("ctrl+o", "to_editor", "editor", tooltip="Go on in $VISUAL or $EDITOR"),
+        Binding("escape", "cancel", "cancel", tooltip="Cancel, asking first if there are edits"),
+    ]
+    FOOTER = ("ctrl+s", "enter", "right", "ctrl+j", "ctrl+o")
+    AUTO_FOCUS = ""
+
+    def __init__(self, task: Task, draft: Unsaved | None = None) -> None:
+        super().__init__(task.title, classes="-wide")
+        self._job, self._saving = task, False
+        values, reason = draft or (values_of(task.start), "")
+        given = {**values, "conclusion": values["conclusion"] or "inferred"}
+        self.inputs = {field.name: input_for(field, given[field.name]) for field in FIELDS}
+        self.reason = Text(reason, task.why)
+        self._kind: str = values["kind"]
+
+    def compose_body(self) -> ComposeResult:
+        with VerticalScroll(id="fields", can_focus=False):
+            for field in FIELDS:
+                with VerticalGroup(id=field.name) as group:
+                    group.display = field.applies_to(self._kind)
+                    if field.section:
+                        yield Label(field.section, classes="section")
+                    yield HorizontalGroup(Label(field.label), self.inputs[field.name], classes="field")
+        if self._job.why:
+            yield HorizontalGroup(Label("Reason"), self.reason, classes="field", id="reason")
+        yield Static(id="refusal")
+
+    def on_mount(self) -> None:
+        self.set_focus(self.inputs["problem" if self._kind == FINDING else "text"])
+
+    def values(self) -> dict[str, Any]:
+        """Fields that the chosen kind does not have are empty."""
+        empty = values_of(Record())
+        return {
+            field.name: self.inputs[field.name].value if field.applies_to(self._kind) else empty[field.name]
+            for field in FIELDS
+        }
+
+    def on_choice_changed(self, event: Choice.Changed) -> None:
+        if event.choice is not self.inputs["kind"]:
+            return
+        before, self._kind = self._kind, event.choice.value
+        for field in FIELDS:
+            self.query_one(f"#{field.name}").display = field.applies_to(self._kind)
+        if FINDING in (before, self._kind):
+            note, problem = (self.query_one(f"#{name} Text", Text) for name in ("text", "problem"))
+            source, target = (problem, note) if before == FINDING else (note, problem)
+            target.text = source.text
+        if "constraint" in (before, self._kind) and not self._job.start.id:
+            self.query_one("#standing Choice", Choice).choose(self._kind == "constraint")
+
+    def action_save(self) -> None:
+        if not self._saving:
+            self._saving = True
+            flow(self, self._save)
+
+    async def _save(self) -> None:
+        try:
+            if await self._job.save(self.values(), self.reason.value):
+                self.answer(True)
+        except HardwonError as error:
+            refusal = self.query_one("#refusal", Static)
+            refusal.update(plain(f"✗ Not saved. {error}"))
+            refusal.display = True
+            if self._job.why and "needs a reason" in str(error):
+                self.set_focus(self.reason)
+        finally:
+            self._saving = False
+
+    def action_to_editor(self) -> None:
+        if not self._saving:
+            self.answer(Unsaved(self.values(), self.reason.value))
+
+    def action_cancel(self) -> None:
+        if self._saving:
+            return
+        if self.values() == values_of(self._job.start) and not self.reason.value:
+            self.answer(None)
+        else:
+            flow(self, self._discard)
+
+    async def _discard(self) -> None:
+        if await self.app.push_screen_wait(
+            Confirm("Discard the draft?", "What you typed is not saved.", "Discard")
+        ):
+            self.answer(None)

@@ -1,0 +1,68 @@
+"""Takes a draft from the form or the editor to the store, and never drops it unasked."""
+
+from typing import TYPE_CHECKING
+
+from hardwon.errors import HardwonError
+from hardwon.model.record import Record
+from hardwon_tui.calls import in_thread
+from hardwon_tui.forms.fields import Values, values_of
+from hardwon_tui.forms.record_form import RecordForm, Task, Unsaved
+from hardwon_tui.screens.dialogs import Confirm
+from hardwon_tui.widgets.diff import record_diff
+
+if TYPE_CHECKING:
+    from hardwon_tui.screens.base import MainScreen
+
+
+def differences(start: Record, values: Values) -> dict[str, object]:
+    """The values that are not as they were."""
+    before = values_of(start)
+    return {name: value for name, value in values.items() if before.get(name) != value}
+
+
+async def in_form(screen: "MainScreen", task: Task) -> bool:
+    """Whether it was saved."""
+    draft = None
+    while isinstance(answer := await screen.app.push_screen_wait(RecordForm(task, draft)), Unsaved):
+        draft = answer
+        try:
+            return await in_editor(screen, task, draft)
+        except HardwonError as error:
+            screen.notify(str(error), severity="error")
+    return bool(answer)
+
+
+async def in_editor(screen: "MainScreen", task: Task, draft: Unsaved | None = None) -> bool:
+    """Whether it was saved. It is refused only if the editor fails before anything was typed in it."""
+    from hardwon_tui.editor import edit_text
+    from hardwon_tui.forms import as_yaml
+
+    app = screen.app
+    values, reason = draft or (values_of(task.start), "")
+    text = edit_text(app, as_yaml.dump(task.title, values, reason if task.why else None), ".yaml")
+    while True:
+        try:
+            values, reason = as_yaml.load(text)
+            if not differences(task.start, values):
+                app.announce("Nothing changed. An editor that opens a window needs its --wait option.")
+                return False
+            if await _review(screen, task, values) and await task.save(values, reason):
+                return True
+            trouble = "It is not saved."
+        except HardwonError as error:
+            trouble = str(error)
+        while True:
+            again = Confirm("Your draft is kept", trouble, "Edit again", no="Discard it", safe=True)
+            if not await app.push_screen_wait(again):
+                return False
+            try:
+                text = edit_text(app, text, ".yaml")
+                break
+            except HardwonError as error:
+                trouble = str(error)
+
+
+async def _review(screen: "MainScreen", task: Task, values: Values) -> bool:
+    new = await in_thread(lambda: screen.memory.draft(differences(task.start, values), task.start))
+    changes = record_diff(task.start, new) or "Once tidied, it is the same as before."
+    return bool(await screen.app.push_screen_wait(Confirm(task.title, changes, "Save", safe=True)))

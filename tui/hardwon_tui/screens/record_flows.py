@@ -1,0 +1,213 @@
+"""The steps behind each record key. Each takes the chosen records, and returns whether it changed them."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from hardwon.model.record import Record
+from hardwon.text.safe import printable
+from hardwon_tui.calls import in_thread
+from hardwon_tui.screens.dialogs import Confirm, Prompt
+from hardwon_tui.screens.history import History
+from hardwon_tui.screens.preview import approved
+from hardwon_tui.screens.record_picker import RecordPicker
+from hardwon_tui.widgets.record_view import record_blocks, record_row
+from hardwon_tui.widgets.sheet import BLANK, Block, Heading, as_text
+from hardwon_tui.widgets.text import MUTED, counted, plain
+
+if TYPE_CHECKING:
+    from hardwon_tui.screens.base import MainScreen
+
+Step = Callable[[Record], object]
+_LISTED = 8
+
+
+async def edit(screen: "MainScreen", records: list[Record]) -> bool:
+    from hardwon_tui.forms import sitting, tasks
+
+    return await sitting.in_form(screen, tasks.editing(screen, records))
+
+
+async def edit_outside(screen: "MainScreen", records: list[Record]) -> bool:
+    from hardwon_tui.forms import sitting, tasks
+
+    return await sitting.in_editor(screen, tasks.editing(screen, records))
+
+
+async def correct(screen: "MainScreen", records: list[Record]) -> bool:
+    from hardwon_tui.forms import sitting, tasks
+
+    return await sitting.in_form(screen, tasks.correcting(screen, records))
+
+
+async def confirm(screen: "MainScreen", records: list[Record]) -> bool:
+    def step(record: Record) -> None:
+        if record.status == "pending":
+            screen.memory.accept(record.id)
+        else:
+            screen.memory.correct(
+                record.id, "confirmed", "Checked in the app", expect_revision=record.revision
+            )
+
+    records = _those(records, _is_open)
+    verb = "accepted" if all(record.status == "pending" for record in records) else "confirmed"
+    return await _apply(screen, ("Confirm", verb.title(), verb), records, step)
+
+
+async def invalidate(screen: "MainScreen", records: list[Record]) -> bool:
+    records = _those(records, lambda record: _is_open(record) and record.status != "invalidated")
+    if not await _agreed(screen, "Invalidate", records):
+        return False
+    question = Content("\n").join(
+        [*_listing(records[:1] if len(records) == 1 else []), plain("What shows that it is wrong?", MUTED)]
+    )
+    reason = await screen.app.push_screen_wait(
+        Prompt(f"Invalidate {_named(records)}", question, "", "a reason, or just enter")
+    )
+
+    def step(record: Record) -> None:
+        why = reason or "Marked wrong in the app"
+        screen.memory.correct(record.id, "invalidated", why, expect_revision=record.revision)
+
+    if reason is None:
+        return False
+    write = await approved(
+        screen,
+        f"Invalidate {_named(records)}?",
+        _as_one(screen, "invalidated", records, step),
+        retiring=_single(records),
+        verb="invalidated",
+    )
+    if write:
+        await screen.write(write, f"Invalidated {_named(records)}.")
+    return bool(write)
+
+
+async def supersede(screen: "MainScreen", records: list[Record]) -> bool:
+    memory, ids = screen.memory, [record.id for record in records]
+    picker = RecordPicker(memory, f"Supersede {_named(records)} with", without=ids, like=records[0].title)
+    successor = await screen.app.push_screen_wait(picker)
+    if successor is None or not await _agreed(screen, "Supersede", records):
+        return False
+
+    write = await approved(
+        screen,
+        f"Supersede {_named(records)}?",
+        lambda: memory.supersede(ids, successor),
+        retiring=_single(records),
+        sparing=[successor],
+        verb="superseded",
+    )
+    if write:
+        await screen.write(write, f"Superseded {_named(records)} with {successor}.")
+    return bool(write)
+
+
+async def forget(screen: "MainScreen", records: list[Record]) -> bool:
+    records = _those(records, lambda record: record.status != "forgotten")
+    return await _apply(
+        screen, ("Forget", "Forgot", "forgotten"), records, lambda record: screen.memory.forget(record.id)
+    )
+
+
+async def restore(screen: "MainScreen", records: list[Record]) -> bool:
+    if len(records) == 1 and records[0].live:
+        return await history(screen, records)
+    records = _those(records, lambda record: not record.live)
+    return await _apply(
+        screen, ("Restore", "Restored", "restored"), records, lambda record: screen.memory.restore(record.id)
+    )
+
+
+async def erase(screen: "MainScreen", records: list[Record]) -> bool:
+    ids = [record.id for record in records]
+    quoting = await in_thread(lambda: screen.memory.quoting(*ids))
+    warning = (
+        "The text leaves the store, its history, the audit trail and the backups. This cannot be undone."
+    )
+    body: list[Block] = [*_listing(records), BLANK, plain(warning)]
+    if quoting:
+        body += [Heading("THESE QUOTE IT, AND STAY"), *_listing(quoting)]
+    if not await screen.app.push_screen_wait(Confirm(f"Erase {_named(records)} for good?", body, "Erase")):
+        return False
+    await screen.write(lambda: screen.memory.erase(*ids))
+    screen.app.announce(f"Erased {_named(records)}.")
+    return True
+
+
+async def history(screen: "MainScreen", records: list[Record]) -> bool:
+    memory, record = screen.memory, records[0]
+    revisions = await in_thread(lambda: memory.history(record.id))
+    if revision := await screen.app.push_screen_wait(History(revisions, memory.workspace.clock())):
+        await screen.write(
+            lambda: memory.restore(record.id, revision), f"Restored {record.id} to revision {revision}."
+        )
+    return bool(revision)
+
+
+async def copy_id(screen: "MainScreen", records: list[Record]) -> bool:
+    return _copy(screen, " ".join(record.id for record in records), f"the id of {_named(records)}")
+
+
+async def copy_text(screen: "MainScreen", records: list[Record]) -> bool:
+    text = await in_thread(lambda: "\n\n".join(as_text(record_blocks(record)) for record in records))
+    return _copy(screen, text, f"the text of {_named(records)}")
+
+
+def _copy(screen: "MainScreen", text: str, what: str) -> bool:
+    screen.app.copy_to_clipboard(printable(text))
+    screen.app.announce(f"Sent {what} to the terminal's clipboard.")
+    return False
+
+
+def _is_open(record: Record) -> bool:
+    return not record.superseded_by and record.status != "forgotten"
+
+
+def _those(records: list[Record], applies: Callable[[Record], bool]) -> list[Record]:
+    """Those that a step applies to. If none, the first, so that the store says why not."""
+    return list(filter(applies, records)) or records[:1]
+
+
+def _single(records: Sequence[Record]) -> Record | None:
+    return records[0] if len(records) == 1 else None
+
+
+def _named(records: Sequence[Record]) -> str:
+    return records[0].id if len(records) == 1 else counted(len(records), "record")
+
+
+def _listing(records: Sequence[Record]) -> list[Content]:
+    rest = [plain(f"and {len(records) - _LISTED:,} more", MUTED)] if len(records) > _LISTED else []
+    return [record_row(record, 65) for record in records[:_LISTED]] + rest
+
+
+async def _agreed(screen: "MainScreen", verb: str, records: Sequence[Record]) -> bool:
+    """One record needs no question, because undo is a key away."""
+    if len(records) == 1:
+        return True
+    return bool(
+        await screen.app.push_screen_wait(Confirm(f"{verb} {_named(records)}?", _listing(records), verb))
+    )
+
+
+def _as_one(screen: "MainScreen", verb: str, records: Sequence[Record], step: Step) -> Callable[[], None]:
+    """A write that takes a step for each record, as one commit and one undo."""
+
+    def write() -> None:
+        with screen.memory.batch(verb) if len(records) > 1 else nullcontext():
+            for record in records:
+                step(record)
+
+    return write
+
+
+async def _apply(
+    screen: "MainScreen", words: tuple[str, str, str], records: Sequence[Record], step: Step
+) -> bool:
+    order, past, verb = words
+    if agreed := await _agreed(screen, order, records):
+        await screen.write(_as_one(screen, verb, records, step), f"{past} {_named(records)}.")
+    return agreed
