@@ -1,14 +1,107 @@
 """`memory.curation`: what to fix, what a fix would do, and keeping it fixed."""
 
-from hardwon.curation import resembling
-from hardwon.model.review import Resemblance
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from hardwon.curation import deciding, evidence, merging, previewing, resembling, spreading
+from hardwon.curation.review import Review
+from hardwon.errors import HardwonError
+from hardwon.model.record import NOTHING, Record
+from hardwon.model.review import (
+    REASONS,
+    RECALLS_PREVIEWED,
+    UNUSED_DAYS,
+    Evidence,
+    MergeField,
+    Preview,
+    Reach,
+    Resemblance,
+    ReviewItem,
+)
 from hardwon.records.writer import Writer
+
+if TYPE_CHECKING:
+    from hardwon.curation.expectations import Expectations
+    from hardwon.curation.why_not import Shortfalls
+
+T = TypeVar("T")
 
 
 class Curation:
     def __init__(self, writer: Writer) -> None:
         self._writer, self._workspace = writer, writer.workspace
 
+    def review(self, reasons: Sequence[str] = (), *, unused_days: float = UNUSED_DAYS) -> list[ReviewItem]:
+        """What needs a person's look, most pressing first. A record has an item for each of its reasons."""
+        if unknown := [reason for reason in reasons if reason not in REASONS]:
+            raise HardwonError(f"A reason is one of {', '.join(REASONS)}, not {unknown[0][:40]!r}.")
+        return self._workspace.keep(Review).items(reasons or REASONS, unused_days)
+
+    def count(self) -> int:
+        return len(self.review())
+
+    def evidence(self, item: ReviewItem) -> Evidence:
+        return evidence.evidence(self._workspace, item)
+
+    def decide(self, items: Sequence[ReviewItem], decision: str, reason: str = "") -> list[ReviewItem]:
+        """Make one of each item's `decisions`, as one undo. A record changed since it was listed is a conflict.
+
+        Returns the items acted on, without those that an earlier one had settled.
+        """
+        return deciding.decide(self._writer, items, decision, reason)
+
     def resembling(self, record_id: str, limit: int = 3) -> list[Resemblance]:
         """The live near copies of a record, most alike first."""
         return resembling.resembling(self._workspace, self._workspace.get(record_id), limit)
+
+    def better_first(self, one: Record, other: Record) -> tuple[Record, Record]:
+        """Two records, with the one that a merge should keep first."""
+        return merging.better_first(one, other)
+
+    def merge_fields(self, kept: Record, other: Record) -> list[MergeField]:
+        return merging.fields(kept, other)
+
+    def merge(self, kept_id: str, other_id: str, take: Mapping[str, str] = NOTHING) -> Record:
+        """Supersede one record by another, which takes its lists. `take` picks a side for any of `merge_fields`."""
+        return merging.merge(self._writer, kept_id, other_id, take)
+
+    def preview(
+        self,
+        change: Callable[[], object] | None = None,
+        *,
+        settings: Mapping[str, Any] = NOTHING,
+        limit: int = RECALLS_PREVIEWED,
+    ) -> Preview:
+        """Which past recalls would differ after `change()`, or under other settings. Nothing is saved.
+
+        `change` may make any undoable writes to this memory. It is called twice, and rolled back.
+        """
+        return previewing.preview(
+            self._writer, change, self._workspace.settings_files.changed(settings), limit
+        )
+
+    def reach(self, record_id: str) -> Reach:
+        """A record's reworded copies, and the sessions that were sent it."""
+        record = self._workspace.get(record_id)
+        return Reach(spreading.copies(self._workspace, record), spreading.deliveries(self._workspace, record))
+
+    def with_copies(
+        self, record_id: str, copy_ids: Sequence[str], change: Callable[[], T], verb: str = "corrected"
+    ) -> T:
+        """Call `change`, which retires a record, and give its copies the same status and replacement. One undo."""
+        return spreading.with_copies(self._writer, record_id, copy_ids, change, verb)
+
+    @cached_property
+    def expectations(self) -> Expectations:
+        from hardwon.curation.expectations import Expectations
+
+        return Expectations(self._writer)
+
+    @cached_property
+    def why_not(self) -> Shortfalls:
+        from hardwon.curation.why_not import Shortfalls
+
+        return Shortfalls(self._writer)

@@ -25,11 +25,11 @@ _NEGATED = re.compile(
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
 _SPELLED = {word: str(n) for n, word in enumerate(_COUNTS.split())} | {"once": "1", "twice": "2"}
 _OPPOSITES = """
-    before/after enable/disable enabled/disabled enables/disables true/false on/off allowed/forbidden allow/deny
-    allow/forbid include/exclude includes/excludes required/optional increase/decrease raise/lower first/last
-    min/max minimum/maximum above/below more/less accepts/rejects passes/fails works/fails add/remove keep/delete
-    start/stop sync/async synchronous/asynchronous safe/unsafe public/private read/write ascending/descending
-    always/sometimes inside/outside 之前/之后 开启/关闭 启用/禁用
+    before/after enable/disable enabled/disabled enables/disables true/false on/off allowed/forbidden
+    allow/deny allow/forbid include/exclude includes/excludes required/optional increase/decrease
+    raise/lower first/last min/max minimum/maximum above/below more/less accepts/rejects passes/fails
+    works/fails add/remove keep/delete start/stop sync/async synchronous/asynchronous safe/unsafe
+    public/private read/write ascending/descending always/sometimes inside/outside 之前/之后 开启/关闭 启用/禁用
 """
 _OPPOSITE_PAIRS = [pair.split("/") for pair in _OPPOSITES.split()]
 #: What follows one of these is a thing, not a way of putting it.

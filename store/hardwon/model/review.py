@@ -2,14 +2,29 @@
 
 from typing import NamedTuple
 
-from hardwon.model.record import Record
+from hardwon.model.record import LIVE, Record
 from hardwon.model.sources import Drift
 
 #: Why a record is in Review, most pressing first.
 REASONS = ("conflict", "stale", "changed", "new", "duplicate", "unverified", "unused")
-DECISIONS = ("accept", "reject", "merge", "keep", "keep-other", "confirm", "invalidate", "forget", "dismiss")
-#: Which of two records a merged field comes from.
-SIDES = ("kept", "other", "both")
+#: Each decision, and what it is called once made.
+DONE = {
+    "accept": "accepted",
+    "reject": "rejected",
+    "merge": "merged",
+    "keep": "superseded",
+    "keep-other": "superseded",
+    "confirm": "confirmed",
+    "invalidate": "invalidated",
+    "forget": "forgotten",
+    "dismiss": "dismissed",
+}
+DECISIONS = tuple(DONE)
+FIELDS = (
+    *("status", "text", "kind", "scope", "problem", "symptoms", "facts", "hypotheses", "attempts"),
+    *("failed_attempts", "conclusion", "root_cause", "changes", "verification", "constraints"),
+    *("files", "symbols", "tags", "weight", "standing", "supersedes", "superseded_by"),
+)
 RECALLS_PREVIEWED = 200
 UNUSED_DAYS = 30
 
@@ -46,10 +61,12 @@ class ReviewItem(NamedTuple):
         """Those of `DECISIONS` that apply."""
         if self.held:
             return ("accept", "reject", "confirm") if self.status == "pending" else ("accept", "reject")
-        own = ("merge", "keep", "keep-other") if self.other_id else ()
-        own = ("accept", "reject") if self.reason in ("new", "changed") else own
-        live = Record(status=self.status).live
-        return (*own, *(("confirm", "invalidate", "forget") if live else ()), "dismiss")
+        return (
+            *(("accept", "reject") if self.reason in ("new", "changed") else ()),
+            *(("merge", "keep", "keep-other") if self.other_id else ()),
+            *(("confirm", "invalidate", "forget") if self.status in LIVE else ()),
+            "dismiss",
+        )
 
 
 class FieldChange(NamedTuple):
@@ -58,6 +75,21 @@ class FieldChange(NamedTuple):
     field: str
     before: tuple[str, ...]
     after: tuple[str, ...]
+
+
+def differences(before: Record, after: Record) -> tuple[FieldChange, ...]:
+    """The fields that differ, in the order in which a record is read."""
+    changes = (FieldChange(name, field_lines(before, name), field_lines(after, name)) for name in FIELDS)
+    return tuple(change for change in changes if change.before != change.after)
+
+
+def field_lines(record: Record, field: str) -> tuple[str, ...]:
+    value = getattr(record, field)
+    if isinstance(value, bool):
+        return ("yes" if value else "no",)
+    if isinstance(value, tuple):
+        return tuple(entry if isinstance(entry, str) else " · ".join(filter(None, entry)) for entry in value)
+    return (str(value),) if value else ()
 
 
 class Evidence(NamedTuple):
@@ -72,7 +104,7 @@ class Evidence(NamedTuple):
 
 
 class MergeField(NamedTuple):
-    """A field in which two records differ. The first of `sides` is taken unless another is chosen."""
+    """A field in which two records differ. `sides` are `kept`, `other` or `both`, the default first."""
 
     field: str
     kept: tuple[str, ...]

@@ -1,0 +1,31 @@
+"""What stands behind an item in Review."""
+
+from hardwon.curation.drifting import drifts_of
+from hardwon.curation.review import TABLE, dismissal_key
+from hardwon.curation.unseen import unseen
+from hardwon.db.workspace import Workspace
+from hardwon.model.record import Record
+from hardwon.model.review import Evidence, ReviewItem, differences
+
+
+def evidence(workspace: Workspace, item: ReviewItem) -> Evidence:
+    record = workspace.get(item.record_id)
+    if item.other_id:
+        other = workspace.get(item.other_id)
+        changes = differences(other._replace(status=record.status, supersedes=record.supersedes), record)
+        return Evidence(item, record, other, changes)
+    if item.reason == "stale":
+        return Evidence(item, record, drifts=drifts_of(workspace.worktree, record))
+    if item.held and (proposal := workspace.local.table("proposals").latest(record.id)):
+        proposed = Record.from_document(proposal["record"])
+        return Evidence(item, record, proposed, differences(record, proposed))
+    if item.reason == "changed" and (seen := last_seen(workspace, record)):
+        return Evidence(item, record, seen, differences(seen, record))
+    return Evidence(item, record)
+
+
+def last_seen(workspace: Workspace, record: Record) -> Record | None:
+    """The revision that a person saw before others changed the record."""
+    dismissal = workspace.local.table(TABLE).latest(dismissal_key(record.id, "changed"))
+    found = unseen(workspace.history(record), dismissal["revision"] if dismissal else 0)
+    return found.seen if found else None

@@ -1,0 +1,74 @@
+"""Two records become one: the kept one takes what is chosen of the other, which it then supersedes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hardwon.errors import HardwonError
+from hardwon.model.record import FINDING, Record
+from hardwon.model.review import MergeField, differences
+from hardwon.records import revising
+from hardwon.records.drafting import EDITABLE
+from hardwon.records.writer import Writer
+
+_CITED = ("files", "symbols", "tags")
+_PROSE = ("text", "problem", "root_cause", "verification")
+
+
+def better_first(one: Record, other: Record) -> tuple[Record, Record]:
+    """The one to keep unless a person says otherwise: the wider, fuller, better checked or older."""
+
+    def merit(record: Record) -> tuple[object, ...]:
+        checked = record.status == "confirmed", record.conclusion == "verified", record.vouched
+        return record.scope == "global", record.kind == FINDING, *checked, -record.created_at
+
+    return (other, one) if merit(other) > merit(one) else (one, other)
+
+
+def fields(kept: Record, other: Record) -> list[MergeField]:
+    """Lists are joined, and the rest is kept unless only the other has it."""
+    if kept.id == other.id:
+        raise HardwonError(f"Merging takes two records, and both of these are {kept.id}.")
+    # A note and a finding have only their citations in common.
+    mergeable = _CITED if (kept.kind == FINDING) != (other.kind == FINDING) else set(EDITABLE) - {"scope"}
+    found = []
+    for name, ours_shown, theirs_shown in differences(kept, other):
+        if name not in mergeable:
+            continue
+        ours, theirs = getattr(kept, name), getattr(other, name)
+        sides: tuple[str, ...] = ("both", "kept", "other")
+        if not isinstance(ours, tuple):
+            stronger = not ours or (name == "weight" and theirs > ours)
+            first = ("other", "kept") if stronger else ("kept", "other")
+            sides = (*first, "both") if name in _PROSE and ours and theirs else first
+        found.append(MergeField(name, ours_shown, theirs_shown, sides))
+    return found
+
+
+def merge(writer: Writer, kept_id: str, other_id: str, take: Mapping[str, str]) -> Record:
+    with writer.action("merged"):
+        kept, other = writer.get(kept_id), writer.get(other_id)
+        for record in (kept, other):
+            if not record.live:
+                raise HardwonError(f"{record.id} is {record.status}, and only active records are merged.")
+        values = _values(kept, other, take)
+        # The other goes first, so that the kept one may take its very words.
+        revising.supersede(writer, [other.id], kept.id, f"merged into {kept.id}")
+        return revising.edit(writer, kept.id, values, reason=f"merged with {other.id}")
+
+
+def _values(kept: Record, other: Record, take: Mapping[str, str]) -> dict[str, Any]:
+    offered = {field.field: field.sides for field in fields(kept, other)}
+    for name, side in take.items():
+        if name not in offered:
+            differing = f"They differ in {', '.join(offered)}" if offered else "They differ in none"
+            raise HardwonError(f"{name!r} is not a field to choose between these two. {differing}.")
+        if side not in offered[name]:
+            raise HardwonError(f"For {name}, take one of {', '.join(offered[name])}, not {side!r}.")
+    values = {}
+    for name, sides in offered.items():
+        ours, theirs, side = getattr(kept, name), getattr(other, name), take.get(name, sides[0])
+        if side == "other":
+            values[name] = theirs
+        elif side == "both":
+            values[name] = f"{ours}\n{theirs}" if name in _PROSE else tuple(dict.fromkeys(ours + theirs))
+    return values

@@ -1,0 +1,171 @@
+"""The items in Review. They are worked out from the store as it is; only a person's dismissals are kept."""
+
+import json
+import threading
+import zlib
+from collections.abc import Collection, Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+from hardwon.curation.drifting import Drifting
+from hardwon.curation.duplicates import Duplicates
+from hardwon.curation.unseen import LOOKING, MECHANICAL, unseen
+from hardwon.db import outlines
+from hardwon.db.outlines import Outline
+from hardwon.db.workspace import Workspace
+from hardwon.model.record import LIVE, Record
+from hardwon.model.review import REASONS, ReviewItem
+
+#: A person's dismissals. Each holds the record's `revision` and the `mark` of what was dismissed.
+TABLE = "reviewed"
+_OFTEN = 3
+_DAY = 86_400
+_AUTHORS = {"agent": "an agent", "harvest": "a harvest", "sync": "a shared file"}
+_ARRIVALS = {
+    "agent": "written by an agent",
+    "harvest": "taken from a conversation",
+    "sync": "arrived from the repository",
+}
+
+
+def dismissal_key(record_id: str, reason: str, other_id: str | None = None) -> str:
+    return f"{record_id} {'seen' if reason in ('new', 'changed') else other_id or reason}"
+
+
+def mark(reason: str, digest: int, other_digest: int, anchors: Mapping[str, Any]) -> int:
+    """A number that stays the same for as long as a dismissal holds."""
+    # Confirming a stale record anchors it afresh, after which it can go stale again.
+    anchored = json.dumps(dict(anchors), sort_keys=True) if reason == "stale" else ""
+    return zlib.crc32(f"{digest} {other_digest} {anchored}".encode())
+
+
+class Review:
+    """It keeps an outline of each record, so that asking again reads only what has changed."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._lock = threading.Lock()
+        self._outlines: dict[str, dict[str, Outline]] = {store.scope: {} for store in workspace.stores}
+        self._read_through = dict.fromkeys(self._outlines, 0)
+        self._unseen: dict[tuple[str, int, int], tuple[str, str] | None] = {}
+        self._duplicates, self._drifting = Duplicates(workspace), Drifting(workspace.worktree)
+
+    def items(self, reasons: Collection[str], unused_days: float) -> list[ReviewItem]:
+        """Held writes, then by reason, most pressing first, then newest first."""
+        with self._lock, self._workspace.snapshot():
+            everything = self._refreshed()
+            live = {key: outline for key, outline in everything.items() if outline.status in LIVE}
+            dismissed = {document["key"]: document for document in self._workspace.local.table(TABLE)}
+            found = chain(
+                self._copies(live) if "duplicate" in reasons or "conflict" in reasons else (),
+                self._stale(live) if "stale" in reasons else (),
+                self._by_use(live, unused_days),
+            )
+            first: dict[tuple[str, str], ReviewItem] = {}
+            for item in found:
+                dismissal = dismissed.get(dismissal_key(item.record_id, item.reason, item.other_id))
+                if not dismissal or dismissal["mark"] != _mark(item, live):
+                    first.setdefault(item[:2], item)
+            listed = chain(self._held(everything), self._written(everything, dismissed), first.values())
+            items = [item for item in listed if item.reason in reasons]
+        order = {reason: place for place, reason in enumerate(REASONS)}
+        return sorted(items, key=lambda i: (not i.held, order[i.reason], -everything[i.record_id].updated_at))
+
+    def _refreshed(self) -> dict[str, Outline]:
+        for store in self._workspace.stores:
+            known = self._outlines[store.scope]
+            for since in (self._read_through[store.scope], 0):
+                known |= {outline.id: outline for outline in outlines.changed_since(store, since)}
+                if len(known) == outlines.count(store):
+                    break
+                known.clear()  # Some were erased, and an erased record leaves nothing to read.
+            self._read_through[store.scope] = store.catalog.changes()
+        return self._outlines["global"] | self._outlines["project"]
+
+    def _held(self, everything: Mapping[str, Outline]) -> Iterator[ReviewItem]:
+        for outline in everything.values():
+            if outline.status == "pending":
+                yield _item(
+                    outline, "new", f"{_ARRIVALS.get(outline.actor, 'new')}; waits for you", held=True
+                )
+        for proposal in self._workspace.local.table("proposals"):
+            if (target := everything.get(proposal["key"])) and target.status != "pending":
+                why = f"{_changed(Record.from_document(proposal['record']))}; waits for you"
+                if proposal.get("conflict"):
+                    yield _item(target, "conflict", "edited both here and in the shared file", held=True)
+                else:
+                    yield _item(target, "changed", why, held=True)
+
+    def _written(
+        self, everything: Mapping[str, Outline], dismissed: Mapping[str, Any]
+    ) -> Iterator[ReviewItem]:
+        for outline in everything.values():
+            if outline.status == "pending" or (outline.actor in LOOKING and outline.verb not in MECHANICAL):
+                continue
+            looked_at = dismissed.get(dismissal_key(outline.id, "new"), {}).get("revision", 0)
+            if outline.revision == looked_at:
+                continue
+            if outline.revision == 1:
+                found = ("new", _ARRIVALS.get(outline.actor, "new")) if outline.status in LIVE else None
+            else:
+                found = self._from_history(outline, looked_at)
+            if found:
+                yield _item(outline, *found)
+
+    def _from_history(self, outline: Outline, looked_at: int) -> tuple[str, str] | None:
+        key = (outline.id, outline.revision, looked_at)
+        if key not in self._unseen:
+            found = unseen(self._workspace.history(self._workspace.get(outline.id)), looked_at)
+            if found and found.seen:
+                self._unseen[key] = "changed", _changed(found.cause)
+            else:
+                self._unseen[key] = found and ("new", _ARRIVALS.get(found.cause.change.actor, "new"))
+        return self._unseen[key]
+
+    def _copies(self, live: Mapping[str, Outline]) -> Iterator[ReviewItem]:
+        for newer, older, alike, difference in self._duplicates.among(live):
+            if difference:
+                yield _item(live[newer], "conflict", f"disagrees with {older}: {difference}", older)
+            else:
+                yield _item(live[newer], "duplicate", f"{alike:.0%} like {older}", older)
+
+    def _stale(self, live: Mapping[str, Outline]) -> Iterator[ReviewItem]:
+        for record_id, drifts in self._drifting.stale(live.values()).items():
+            more = f", and {len(drifts) - 1} more" if len(drifts) > 1 else ""
+            yield _item(live[record_id], "stale", drifts[0] + more)
+
+    def _by_use(self, live: Mapping[str, Outline], unused_days: float) -> Iterator[ReviewItem]:
+        trail, now = self._workspace.trail, self._workspace.clock()
+        usage = trail.usage()
+        for record_id, (times, _) in usage.items():
+            outline = live.get(record_id)
+            if outline and times >= _OFTEN and (outline.conclusion, outline.status) == ("inferred", "active"):
+                yield _item(outline, "unverified", f"recalled {times} times, and only inferred")
+        # An imported record keeps its dates, but cannot have been passed over before the project began.
+        began = max((entry.time for entry in trail.read([1])), default=0 if trail.latest() else now)
+        # Other projects may be using a global record.
+        for outline in self._outlines["project"].values():
+            days = (now - max(outline.updated_at, began)) / _DAY
+            if (
+                days >= unused_days
+                and outline.id in live
+                and not outline.standing
+                and outline.id not in usage
+            ):
+                yield _item(outline, "unused", f"never recalled in {int(days)} days")
+
+
+def _item(
+    outline: Outline, reason: str, why: str, other: str | None = None, held: bool = False
+) -> ReviewItem:
+    return ReviewItem(outline.id, reason, why, outline.title, outline.revision, outline.status, other, held)
+
+
+def _changed(revision: Record) -> str:
+    return f"{revision.change.verb} by {_AUTHORS.get(revision.change.actor, 'a person')}"
+
+
+def _mark(item: ReviewItem, live: Mapping[str, Outline]) -> int:
+    own = live[item.record_id]
+    other = live[item.other_id].digest if item.other_id else 0
+    return mark(item.reason, own.digest, other, json.loads(own.anchors or "{}"))

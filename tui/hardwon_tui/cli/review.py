@@ -1,0 +1,222 @@
+"""`hardwon review`, `merge` and `preview`: see what needs a look, decide, and try a change first."""
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import hardwon
+from hardwon.errors import HardwonError
+from hardwon.model.review import (
+    DECISIONS,
+    DONE,
+    REASONS,
+    RECALLS_PREVIEWED,
+    UNUSED_DAYS,
+    Evidence,
+    Preview,
+    Reach,
+    ReviewItem,
+)
+from hardwon.text.safe import one_line, shorten
+from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, plain, say, table, when
+
+if TYPE_CHECKING:
+    from hardwon import Memory
+
+commands = typer.Typer()
+Take = Annotated[
+    list[str] | None, typer.Option(metavar="FIELD=SIDE", help="Take a field from kept, other or both.")
+]
+
+
+@commands.command(rich_help_panel="Curation")
+def review(
+    action: Annotated[
+        str, typer.Argument(help=f"show, or a decision: {', '.join(DECISIONS)}. Leave it out to list.")
+    ] = "",
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Records in Review.")] = None,
+    reason: Annotated[
+        list[str] | None, typer.Option(help=f"Only items with this reason: {', '.join(REASONS)}.")
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every item that the decision applies to.")
+    ] = False,
+    because: Annotated[str, typer.Option(help="Why, for the record's history.")] = "",
+    unused_days: Annotated[
+        int, typer.Option(min=0, help="Days without a recall that make a record unused.")
+    ] = UNUSED_DAYS,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """List what needs a look and why, or decide on it."""
+    if action not in ("", "show", *DECISIONS):
+        raise HardwonError(f"Choose show, {', '.join(DECISIONS)} or nothing, not {action[:40]!r}.")
+    if action and bool(ids) == everything:
+        raise HardwonError(f"Name the records to {action}, or pass --all, but not both.")
+    with hardwon.Memory.open() as memory:
+        items = memory.curation.review(reason or (), unused_days=unused_days)
+        if not action:
+            return _list(items, as_json)
+        items = _named(memory, items, ids, action) if ids else _fitting(items, action)
+        if action == "show":
+            return _show([memory.curation.evidence(item) for item in items], as_json)
+        if everything and items:
+            confirm(f"{action.capitalize()} {counted(len(items), 'item')}?", yes)
+        done = memory.curation.decide(items, action, because)
+    if as_json:
+        return emit({"decision": action, "count": len(done), "items": [_described(item) for item in done]})
+    undo = " `hardwon undo` reverts this." if done else ""
+    return say(f"{counted(len(done), 'item')} {DONE[action]}.{undo}")
+
+
+@commands.command(rich_help_panel="Curation")
+def merge(
+    kept_id: Annotated[str, typer.Argument(metavar="KEPT", help="The record that stays.")],
+    other_id: Annotated[str, typer.Argument(metavar="OTHER", help="The record that it supersedes.")],
+    take: Take = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the fields to choose between.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Merge two records into one. Lists are joined, and the kept record's wording stays."""
+    with hardwon.Memory.open() as memory:
+        other = memory.get(other_id)
+        if dry_run:
+            fields = memory.curation.merge_fields(memory.get(kept_id), other)
+            rows = [
+                (f.field, "/".join(f.sides), shorten("; ".join(f.kept), 40), "; ".join(f.other))
+                for f in fields
+            ]
+            return emit(fields) if as_json else table(("FIELD", "TAKE", "KEPT", "OTHER"), rows)
+        record = memory.curation.merge(kept_id, other_id, _assignments("--take", take))
+    return (
+        emit(record) if as_json else say(f"Merged {other.id} into {record.id}. `hardwon undo` reverts this.")
+    )
+
+
+@commands.command(rich_help_panel="Curation")
+def preview(
+    change: Annotated[str, typer.Argument(help="invalidate, forget, edit, merge or settings.")],
+    arguments: Annotated[
+        list[str],
+        typer.Argument(help="ID... | for edit, ID FIELD=VALUE... | KEPT OTHER | for settings, NAME=VALUE..."),
+    ],
+    take: Take = None,
+    last: Annotated[int, typer.Option(min=1, help="How many past recalls to try.")] = RECALLS_PREVIEWED,
+    as_json: AsJson = False,
+) -> None:
+    """Show which past recalls a change would alter. Nothing is saved."""
+    with hardwon.Memory.open() as memory:
+        settings = _assignments("A setting", arguments) if change == "settings" else {}
+        found = memory.curation.preview(
+            None if settings else lambda: _make(memory, change, arguments, take),
+            settings={name: memory.settings.parse(name, typed) for name, typed in settings.items()},
+            limit=last,
+        )
+    return emit(found) if as_json else _show_preview(found)
+
+
+def show_reach(reach: Reach, retired: Collection[str] = ()) -> None:
+    """After a correction: the copies that it left alone, and the sessions that will be told."""
+    if left := [copy.record for copy in reach.copies if copy.record.id not in retired]:
+        say("These records may make the same claim, and are still recalled:")
+        for record in left:
+            say(f"  {record.id}  {shorten(one_line(record.title), 90)}")
+    if reach.sessions:
+        say("These sessions were given it. One that still holds it is told at its next prompt:")
+        for session, time, recall_id in reach.sessions:
+            say(f"  {one_line(session)}  {when(time)}  recall {recall_id}")
+
+
+def _fitting(items: Sequence[ReviewItem], action: str) -> list[ReviewItem]:
+    return [item for item in items if action in ("show", *item.decisions)]
+
+
+def _named(
+    memory: "Memory", items: Sequence[ReviewItem], ids: Sequence[str], action: str
+) -> list[ReviewItem]:
+    """A record's items that the action fits. If none does, the store's refusal says what would."""
+    chosen = []
+    for record_id in dict.fromkeys(memory.get(typed).id for typed in ids):
+        own = [item for item in items if item.record_id == record_id]
+        if not own:
+            pair = next((item.record_id for item in items if item.other_id == record_id), None)
+            hint = f"Its pair is listed under {pair}" if pair else "`hardwon review` lists what is"
+            raise HardwonError(f"{record_id} is not in Review. {hint}.")
+        chosen += _fitting(own, action) or own
+    return chosen
+
+
+def _described(item: ReviewItem) -> dict[str, Any]:
+    return {**item._asdict(), "decisions": list(item.decisions)}
+
+
+def _list(items: Sequence[ReviewItem], as_json: bool) -> None:
+    if as_json:
+        emit([_described(item) for item in items])
+    elif items:
+        rows = [(item.record_id, item.reason, shorten(item.why, 48), item.title) for item in items]
+        table(("RECORD", "REASON", "WHY", "TITLE"), rows)
+    else:
+        say("Nothing needs a look.")
+
+
+def _show(found: Sequence[Evidence], as_json: bool) -> None:
+    if as_json:
+        return emit([plain(evidence) | {"item": _described(evidence.item)} for evidence in found])
+    for item, record, _, changes, drifts in found:
+        lines = [f"{record.id}  {item.reason}: {item.why}", f"  {one_line(record.title)}"]
+        for field, before, after in changes:
+            lines += [f"  {field}:", *(f"  - {one_line(text)}" for text in before if text not in after)]
+            lines += [f"  + {one_line(text)}" for text in after if text not in before]
+        lines += [f"  {text}" for drift in drifts for text in (drift.describe(), *drift.diff.splitlines())]
+        say("\n".join([*lines, f"  Decisions: {', '.join(item.decisions)}", ""]))
+    return None
+
+
+def _make(memory: "Memory", change: str, arguments: Sequence[str], take: Sequence[str] | None) -> None:
+    match change, arguments:
+        case "invalidate", _:
+            for record_id in arguments:
+                memory.correct(record_id, "invalidated", "preview")
+        case "forget", _:
+            for record_id in dict.fromkeys(arguments):
+                memory.forget(record_id)
+        case "merge", [kept, other]:
+            memory.curation.merge(kept, other, _assignments("--take", take))
+        case "edit", [record_id, *fields] if fields:
+            record = memory.get(record_id)
+            values: dict[str, Any] = {
+                name: _value(getattr(record, name, ""), typed)
+                for name, typed in _assignments("A field", fields).items()
+            }
+            memory.edit(record.id, None, **values)
+        case _:
+            raise HardwonError(
+                "Preview one of: invalidate ID..., forget ID..., edit ID FIELD=VALUE..., merge KEPT OTHER, "
+                "settings NAME=VALUE..."
+            )
+
+
+def _value(present: object, typed: str) -> object:
+    """A typed value in the shape of the field's present one. The store refuses what does not fit."""
+    if isinstance(present, tuple):
+        return typed.split(",")
+    if isinstance(present, bool):
+        return {"true": True, "false": False}.get(typed.lower(), typed)
+    return int(typed) if isinstance(present, int) and typed.isdecimal() else typed
+
+
+def _assignments(what: str, typed: Sequence[str] | None) -> dict[str, str]:
+    if bare := [text for text in typed or () if "=" not in text]:
+        raise HardwonError(f"{what} is written NAME=VALUE, unlike {bare[0][:40]!r}.")
+    return {name.strip(): value for name, _, value in (text.partition("=") for text in typed or ())}
+
+
+def _show_preview(found: Preview) -> None:
+    say(found.summary)
+    for shift in found.shifts:
+        say(f"recall {shift.recall_id}  {when(shift.time)}  {shorten(one_line(shift.prompt), 70)}")
+        for word, ids in (("loses", shift.lost), ("gains", shift.gained), ("rewords", shift.reworded)):
+            for record_id in ids:
+                say(f"  {word:7} {record_id}  {shorten(one_line(found.titles[record_id]), 70)}")

@@ -1,0 +1,270 @@
+"""Screen 3: what needs a person's look. One key decides, and the cursor moves on."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.timer import Timer
+from textual.widgets import Input
+
+from hardwon import HardwonError
+from hardwon.model.review import DONE, REASONS, Evidence, Preview, ReviewItem
+from hardwon_tui.calls import call, flow, in_thread
+from hardwon_tui.places import Place
+from hardwon_tui.screens.dialogs import Confirm, Option, Picker
+from hardwon_tui.screens.merge import MergeDialog
+from hardwon_tui.screens.preview import approved, preview_blocks
+from hardwon_tui.screens.record_actions import RecordScreen
+from hardwon_tui.screens.review_view import evidence_blocks, item_row, lead_blocks, reason_badge
+from hardwon_tui.widgets.panes import Pane, SearchBox
+from hardwon_tui.widgets.record_view import record_label
+from hardwon_tui.widgets.sheet import Block, Heading, Row, Sheet
+from hardwon_tui.widgets.text import MUTED, counted, line, plain
+from hardwon_tui.widgets.virtual_list import VirtualList
+
+#: How long the cursor rests on an item before past recalls are run for it.
+_DWELL = 0.25
+_LISTED = 8
+#: A preview makes the change twice over, which for more items than this is a wait.
+_PREVIEWED_TOGETHER = 300
+_ALL_CLEAR = (
+    "Nothing needs a look.\n\nRecords come here when an agent writes or changes them, when they repeat or "
+    "contradict each other, when the code that they cite changes, and when they go unverified or unused."
+)
+
+
+class ReviewScreen(RecordScreen):
+    NAME = "review"
+    ABOUT = "Each item says why it is here and what acting would change. A decision moves on to the next."
+    CSS_PATH = Path(__file__).with_suffix(".tcss")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "decide('accept')", "accept", tooltip="Accept what was written or changed"),
+        Binding("r", "decide('reject')", "reject", tooltip="Reject it: forget a new record, revert a change"),
+        Binding(
+            "c", "decide('confirm')", "confirm", tooltip="Confirm that it holds for the code as it is now"
+        ),
+        Binding("i", "decide('invalidate')", "invalidate", tooltip="Invalidate: it is wrong"),
+        Binding("d", "decide('forget')", "forget", tooltip="Forget: never recalled, but can be restored"),
+        Binding("m", "decide('merge')", "merge", tooltip="Merge the pair, side by side"),
+        Binding(
+            "K", "decide('keep')", "keep this", tooltip="Keep this record of a pair, and retire the other"
+        ),
+        Binding(
+            "O", "decide('keep-other')", "keep other", tooltip="Keep the other record, and retire this one"
+        ),
+        Binding("x", "decide('dismiss')", "dismiss", tooltip="Dismiss the item until its record changes"),
+        Binding("f", "filter", "filter", tooltip="Show only one reason"),
+    ]
+    FOOTER = ("a", "r", "c", "x", "u", "f", "space", "i", "d", "m", "e")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: VirtualList[str, ReviewItem] = VirtualList(item_row, row_height=2, markable=True)
+        self.sheet, self.box = Sheet(), SearchBox()
+        self._items: list[ReviewItem] | None = None
+        self._reason = self._wanted = ""
+        # Decided items leave at once, so that a quick second key acts on the next one.
+        self._deciding: set[str] = set()
+        self._decided: set[str] = set()
+        self._evidence: Evidence | None = None
+        self._dwell: Timer | None = None
+
+    def compose_panes(self) -> ComposeResult:
+        yield Pane(self.box, self.rows, title="Needs a look", id="items")
+        yield Pane(self.sheet, id="evidence")
+
+    def chosen_ids(self) -> list[str]:
+        return list(dict.fromkeys(self.rows.values[key].record_id for key in self.rows.chosen))
+
+    def reload(self) -> None:
+        written = set(self._decided)
+
+        def arrived(items: list[ReviewItem]) -> None:
+            self._items, self._decided = items, self._decided - written
+            self._list()
+            self.look()
+
+        if self._items is None:
+            self.rows.show([], empty=plain("Looking…", MUTED))
+        call(self, self.memory.curation.review, arrived, group="items")
+
+    def on_screen_resume(self) -> None:
+        # Code goes stale without any write to the store, so nothing else would notice.
+        if self._items is not None and self._stamp == self.app.stamp:
+            self.reload()
+
+    def reveal(self, place: Place) -> None:
+        self._wanted = place.record
+        self._list()
+
+    def step_back(self) -> bool:
+        narrowed = bool(self._reason or self.box.value)
+        self._reason = self.box.value = ""
+        self._list()
+        return narrowed
+
+    @on(Input.Changed)
+    def _list(self) -> None:
+        if self._items is None:
+            return
+        gone, words = self._deciding | self._decided, self.box.value.casefold().split()
+        waiting = {key: item for item in self._items if (key := item.key) not in gone}
+        shown = {
+            key: item
+            for key, item in waiting.items()
+            if self._reason in ("", item.reason)
+            and (not words or all(word in f"{key} {item.why} {item.title}".casefold() for word in words))
+        }
+        empty = "Nothing here matches. Press esc to see every item." if waiting else _ALL_CLEAR
+        self.rows.show(list(shown), shown, empty=plain(empty, MUTED))
+        if self._wanted:
+            self.rows.select(next((key for key, item in shown.items() if item.record_id == self._wanted), ""))
+            self._wanted = ""
+        self.app.show_badge("review", len(waiting))
+        self.label_list()
+
+    @on(VirtualList.Marked)
+    def label_list(self) -> None:
+        rows = self.rows
+        place = f"{rows.cursor + 1:,} of {len(rows.keys):,}" if rows.keys else ""
+        title = line("Needs a look") + (" · " + reason_badge(self._reason) if self._reason else "")
+        self.query_one("#items", Pane).label(title, f"{len(rows.marks):,} marked" if rows.marks else place)
+
+    @on(VirtualList.Chosen)
+    def open_item(self) -> None:
+        self.focus_pane(self.sheet)
+
+    @on(VirtualList.Highlighted)
+    def look(self) -> None:
+        self.label_list()
+        if item := self.rows.value:
+            job = partial(self.memory.curation.evidence, item)
+            call(
+                self, job, self._show_evidence, group="evidence", refused=lambda _: self._show_evidence(None)
+            )
+        else:
+            self._show_evidence(None)
+
+    def _show_evidence(self, evidence: Evidence | None) -> None:
+        evidence = evidence if evidence and evidence.item == self.rows.value else None
+        if evidence != self._evidence:
+            self._evidence = evidence
+            self.query_one("#evidence", Pane).label(record_label(evidence.record) if evidence else "")
+            self.sheet.show(self._blocks(evidence) if evidence else ())
+        if self._dwell:
+            self._dwell.stop()
+        if evidence:
+            self._dwell = self.set_timer(_DWELL, partial(self._try_out, evidence))
+
+    def _try_out(self, evidence: Evidence) -> None:
+        """Add what the item's most consequential decision would do to past recalls."""
+        item, curation = evidence.item, self.memory.curation
+        decision = "accept" if item.held else "reject" if item.reason == "changed" else "invalidate"
+
+        def show(preview: Preview) -> None:
+            if evidence == self._evidence and preview.examined:
+                effect = preview_blocks(preview, self.memory.workspace.clock(), _LISTED)
+                blocks = [
+                    *self._blocks(evidence, preview.summary, decision),
+                    Heading(f"IF YOU {decision.upper()} IT"),
+                    *effect,
+                ]
+                self.sheet.show(blocks, keep_scroll=True)
+
+        job = partial(curation.preview, partial(curation.decide, [item], decision))
+        call(self, job, show, group="preview", refused=lambda _: None)
+
+    def _blocks(self, evidence: Evidence, effect: str = "", decision: str = "") -> list[Block]:
+        outlook = f"If you {decision} it: {effect[0].lower()}{effect[1:]}" if effect else ""
+        return [*lead_blocks(evidence, outlook), *evidence_blocks(evidence, self.memory.workspace.clock())]
+
+    def action_filter(self) -> None:
+        counts = Counter(item.reason for item in self._items or ())
+        options = {"": Option("every reason", f"{counts.total():,}")}
+        options |= {reason: Option(reason, f"{counts[reason]:,}") for reason in REASONS}
+
+        def chosen(reason: str | None) -> None:
+            self._reason = self._reason if reason is None else reason
+            self._list()
+
+        self.app.push_screen(Picker("Show", options, self._reason), chosen)
+
+    def action_decide(self, decision: str) -> None:
+        chosen = [self.rows.values[key] for key in self.rows.chosen]
+        items = [item for item in chosen if decision in item.decisions]
+        if not items:
+            which = "any marked item" if self.rows.marks else "this item" if chosen else "an empty list"
+            self.app.announce(f"{decision.capitalize()} does not apply to {which}.")
+        elif self.rows.marks:
+            flow(self, partial(self._decide_many, items, decision, len(chosen) - len(items)))
+        elif decision == "merge":
+            flow(self, partial(self._merge, items[0]))
+        elif decision == "invalidate":
+            flow(self, partial(self._invalidate, items[0]))
+        else:
+            self._settle(
+                items, partial(self.memory.curation.decide, items, decision), _told(items[0], decision)
+            )
+
+    async def _decide_many(self, items: Sequence[ReviewItem], decision: str, unfit: int) -> None:
+        job = partial(self.memory.curation.decide, items, decision)
+        body: list[Block] = [
+            Row(item.record_id, line(item.title).truncate(52, ellipsis=True)) for item in items[:_LISTED]
+        ]
+        if len(items) > _LISTED:
+            body.append(plain(f"and {len(items) - _LISTED:,} more", MUTED))
+        if unfit:
+            body.append(plain(f"It does not apply to {counted(unfit, 'other marked item')}.", MUTED))
+        if decision != "dismiss" and len(items) <= _PREVIEWED_TOGETHER:
+            preview = await in_thread(partial(self.memory.curation.preview, job))
+            body += [Content(""), plain(preview.summary)]
+        word, many = decision.capitalize().replace("-", " the "), counted(len(items), "item")
+        if await self.app.push_screen_wait(Confirm(f"{word}: {many}?", body, yes=word)):
+            self.rows.set_marks(set())
+            self._settle(items, job, f"{many} {DONE[decision]}.")
+
+    async def _merge(self, item: ReviewItem) -> None:
+        pair = await in_thread(lambda: [self.memory.get(i) for i in (item.other_id or "", item.record_id)])
+        if choice := await self.app.push_screen_wait(MergeDialog(self.memory, *pair)):
+            kept, other, take = choice
+            write = partial(self.memory.curation.merge, kept.id, other.id, take)
+            if job := await approved(self, f"Merge {other.id} into {kept.id}?", write):
+                self._settle([item], job, f"Merged {other.id} into {kept.id}.")
+
+    async def _invalidate(self, item: ReviewItem) -> None:
+        record = await in_thread(partial(self.memory.get, item.record_id))
+        write = partial(self.memory.curation.decide, [item], "invalidate")
+        rival = [item.other_id or ""] if item.reason == "conflict" else []
+        title = f"Invalidate {record.id}?"
+        if job := await approved(self, title, write, retiring=record, sparing=rival, verb="invalidated"):
+            self._settle([item], job, _told(item, "invalidate"))
+
+    def _settle(self, items: Sequence[ReviewItem], job: Callable[[], object], told: str) -> None:
+        keys = {item.key for item in items}
+        self._deciding |= keys
+        self._list()
+
+        async def steps() -> None:
+            try:
+                await self.write(job, told)
+                self._decided |= keys
+            except HardwonError:
+                self.reload()
+                raise
+            finally:
+                self._deciding -= keys
+
+        flow(self, steps)
+
+
+def _told(item: ReviewItem, decision: str) -> str:
+    if decision in ("keep", "keep-other"):
+        kept, retired = (item.record_id, item.other_id)[:: 1 if decision == "keep" else -1]
+        return f"Kept {kept}, which supersedes {retired}."
+    return f"{DONE[decision].capitalize()} {item.record_id}."

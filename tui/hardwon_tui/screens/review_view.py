@@ -1,0 +1,102 @@
+"""How an item in Review looks: as a row, and with its evidence."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from hardwon.model.record import Record
+from hardwon.model.review import Evidence, ReviewItem
+from hardwon_tui.places import Place
+from hardwon_tui.widgets.diff import record_diff, unified_diff
+from hardwon_tui.widgets.record_view import record_blocks
+from hardwon_tui.widgets.sheet import Block, Heading, Row
+from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, ago, dotted, hint, line, link, plain, spread
+
+_LOOKS = {
+    "conflict": ("≠", BAD),
+    "stale": ("!", UNSURE),
+    "changed": ("~", "$text-accent"),
+    "new": ("+", GOOD),
+    "duplicate": ("=", "$text-secondary"),
+    "unverified": ("?", UNSURE),
+    "unused": ("·", MUTED),
+}
+#: For each reason, the keys that usually settle it.
+_CHOICES = {
+    "conflict": (("K", "keep this one"), ("O", "keep the other"), ("m", "merge"), ("x", "both hold")),
+    "duplicate": (("m", "merge"), ("K", "keep this one"), ("O", "keep the other"), ("x", "they differ")),
+    "stale": (("c", "it still holds"), ("C", "correct"), ("i", "invalidate"), ("x", "dismiss")),
+    "changed": (("a", "accept"), ("r", "revert"), ("e", "edit")),
+    "new": (("a", "accept"), ("c", "confirm"), ("r", "reject"), ("e", "edit")),
+    "unverified": (("c", "confirm"), ("C", "correct"), ("i", "invalidate"), ("x", "dismiss")),
+    "unused": (("d", "forget"), ("x", "keep it"), ("e", "edit")),
+}
+
+
+def reason_badge(reason: str) -> Content:
+    glyph, style = _LOOKS[reason]
+    return line(f"{glyph} {reason}", style)
+
+
+def item_row(item: ReviewItem, width: int) -> Content:
+    title = spread(line(item.title), line("held", UNSURE) if item.held else Content(""), width)
+    why = reason_badge(item.reason) + "  " + line(item.why, MUTED)
+    return title + "\n" + why.truncate(width, ellipsis=True)
+
+
+def lead_blocks(evidence: Evidence, outlook: str) -> Iterator[Block]:
+    """Why the item is here, the keys that settle it, and a line kept free for the `outlook`."""
+    item, record = evidence.item, evidence.record
+    yield Row(reason_badge(item.reason), plain(item.why, "bold"))
+    if item.held:
+        yield plain("Agents are told nothing of this until you accept it.", MUTED)
+    elif record.wants_standing:
+        yield plain("Once you confirm it, it goes into every session.", MUTED)
+    # No-break spaces keep each key beside its words when the line wraps.
+    hints = (hint(key, does) for key, does in _choices(item))
+    yield Content("   ").join(Content(h.plain.replace(" ", "\xa0"), list(h.spans)) for h in hints)
+    yield plain(outlook, MUTED)
+
+
+def evidence_blocks(evidence: Evidence, now: float) -> Iterator[Block]:
+    item, record, other, changes, drifts = evidence
+    if other and item.other_id:
+        yield Heading("DIFFERENCES", "- the other  + this one")
+        yield from record_diff(other._replace(status=record.status, supersedes=record.supersedes), record)
+        yield from () if changes else [plain("None.", MUTED)]
+    elif other and item.held:
+        yield Heading(
+            "WHAT WOULD CHANGE", "- ours  + theirs" if item.reason == "conflict" else _by(other, now)
+        )
+        yield from [*record_diff(record, other), *_because(other)]
+    elif other:
+        yield Heading("SINCE YOU LAST LOOKED", f"revision {other.revision} to {record.revision}")
+        yield from [*record_diff(other, record), *_because(record)]
+    for drift in drifts:
+        yield Heading("THE CODE", drift.describe(), UNSURE if drift.stale else MUTED)
+        yield from unified_diff(drift.diff.split("\n", 2)[-1]) if drift.diff else [plain(drift.describe())]
+    yield Heading("THIS ONE" if item.other_id else "THE RECORD", _by(record, now))
+    yield from record_blocks(record)
+    if record.origin.source:
+        yield Row("From", plain(record.origin.source), 12)
+    if record.supersedes:
+        yield Row("Replaces", Content("  ").join(link(i, Place("records", i)) for i in record.supersedes), 12)
+    if other and item.other_id:
+        yield Heading("THE OTHER", _by(other, now))
+        yield from [link(other.id, Place("records", other.id)), *record_blocks(other)]
+
+
+def _choices(item: ReviewItem) -> tuple[tuple[str, str], ...]:
+    if item.held and item.reason == "conflict":
+        return ("a", "take theirs"), ("r", "keep ours"), ("e", "edit ours")
+    return (("a", "accept"), ("r", "reject"), ("e", "edit")) if item.held else _CHOICES[item.reason]
+
+
+def _by(record: Record, now: float) -> Content:
+    change = record.change
+    parts = (f"{change.verb} by {change.actor}", ago(record.updated_at, now), change.session)
+    return dotted(*(line(part, MUTED) for part in parts))
+
+
+def _because(record: Record) -> list[Block]:
+    return [Row("Because", plain(record.change.reason))] if record.change.reason else []
