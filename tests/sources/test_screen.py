@@ -1,9 +1,7 @@
 import sys
-from contextlib import nullcontext
 
 import pytest
 
-from hardwon_tui.places import Place
 from tests.app.driving import running
 
 LOCK = (
@@ -16,7 +14,7 @@ def record(folder, memory):
     folder.write("cart/lock.py", LOCK)
     folder.write("docs/locks.md", "# Locks\n\n## Timeouts\n\nFive seconds, in `Lock.acquire`.\n")
     folder.write("deploy.yaml", "replicas: 3\n")
-    cites = {"related_files": ["cart/lock.py", "deploy.yaml"], "related_symbols": ["acquire"]}
+    cites = {"related_files": ["cart/lock.py", "deploy.yaml"], "related_symbols": ["Lock.acquire"]}
     return memory.record(problem="A crash leaves acquire hanging", conclusion="fact", **cites)
 
 
@@ -45,14 +43,13 @@ async def test_links_are_followed_and_escape_comes_back(memory, record):
 
 
 @pytest.mark.parametrize(
-    ("cited", "shown"),
-    [({"symbol": "acquire"}, "▶5     def acquire"), ({"path": "deploy.yaml"}, "▶1 replicas")],
+    ("cited", "shown"), [("Lock.acquire", "▶5     def acquire"), ("deploy.yaml", "▶1 replicas")]
 )
 async def test_a_record_leads_to_what_it_cites_even_after_a_move(folder, memory, record, cited, shown):
     (folder.root / "cart/lock.py").rename(folder.root / "mutex.py")
     async with running(memory, size=(80, 24)) as person:
-        person.app.go(Place("sources", record.id, **cited))
-        await person.wait()
+        await person.press("enter")
+        await person.click(cited)
         assert shown in person.sees
 
 
@@ -73,7 +70,6 @@ async def test_the_editor_opens_at_the_line_and_the_edit_is_indexed(
     script.write_text("import sys\nopen(sys.argv[2], 'a').write(f'def opened_at_{sys.argv[1][1:]}(): ...')")
     monkeypatch.setenv("VISUAL", f'"{sys.executable}" "{script}"')
     async with running(memory) as person:
-        monkeypatch.setattr(person.app, "suspend", nullcontext)
         await person.press("4", "/")
         await person.type("kind:method\n")
         await person.press("E")

@@ -67,7 +67,7 @@ def read_card(path: str, text: str) -> Card:
         return card  # a horizontal rule, and prose
     card = card._replace(front_matter_lines=len(block[0].rstrip("\n").split("\n")))
     try:
-        fields = _load(block[2], toml=block[1] == "+++")
+        fields = load_fields(block[2], toml=block[1] == "+++")
     except ValueError as error:
         return card._replace(warnings=(f"its front matter cannot be read: {error}",))
 
@@ -94,7 +94,7 @@ def read_card(path: str, text: str) -> Card:
     )
 
 
-def _load(source: str, *, toml: bool) -> dict[str, Any]:
+def load_fields(source: str, *, toml: bool) -> dict[str, Any]:
     """The fields, with `supersededBy`, `superseded_by` and `Superseded-by` spelled alike."""
     import tomllib
 

@@ -13,6 +13,7 @@ from hardwon.model.sources import (
     SOURCE_TYPES,
     ArchitectureReport,
     DocsReport,
+    Drift,
     Entry,
     Excerpt,
     IndexReport,
@@ -37,6 +38,7 @@ from hardwon.text.redaction import redact
 from hardwon.text.safe import printable
 
 _MOST_REFRESHES = 5
+_TRACING_SECONDS = 2.0
 _REBUILT = "The index was damaged, and was built again from the files."
 
 
@@ -139,10 +141,18 @@ class Repository:
         entries = self._fresh(lambda: find(self._home.index, entry, limit))
         return Links(tuple(entries), tuple(record.id for record in records))
 
+    def drift(self, record: Record) -> tuple[Drift, ...]:
+        """What moved, went or changed in this worktree among the files and symbols that a record cites."""
+        return drift(self.worktree, record.anchors, seconds=_TRACING_SECONDS)
+
     def cited_by(self, record: Record, *, path: str = "", symbol: str = "") -> list[Entry]:
         """What a record's files and symbols, or the one given, lead to now. Its files are indexed first."""
         anchors = {cited: anchor for cited, anchor in record.anchors.items() if path in ("", cited)}
-        moved = [found.moved_to for found in drift(self.worktree, anchors, seconds=2) if found.moved_to]
+        moved = [
+            found.moved_to
+            for found in drift(self.worktree, anchors, seconds=_TRACING_SECONDS)
+            if found.moved_to
+        ]
         cited = [*([path] if path else record.files), *moved]
         self._admit([*cited, *anchors])
         record = record._replace(

@@ -127,7 +127,7 @@ def _hit(memory: Memory, hit: SourceHit) -> Json:
 
 
 def _index_repo(memory: Memory, args: Json) -> Json:
-    path = args.get("path", "")
+    path = args.get("path") or args.get("root", "")
     report = memory.sources.index(path, reindex=args.get("reindex", False))
     if "watch" in args:
         memory.sources.set_watch(args["watch"], path)
@@ -153,6 +153,7 @@ TOOLS = (
         "Index the project's documents and code symbols for memory_search. Only changed files are read.",
         fields(
             path=text("A folder or one file. Default: the whole project."),
+            root=text("Same as path."),
             reindex=flag("Read every file again."),
             watch=flag("Keep it fresh from now on; false stops that."),
         ),
