@@ -3,6 +3,7 @@
 import os
 import sys
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +15,7 @@ from hardwon.model.audit import Action
 from hardwon.model.record import CONCLUSIONS, KINDS, NOTE_KINDS, Record
 from hardwon.text.safe import one_line, shorten
 from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, say
+from hardwon_tui.cli.review import show_reach
 
 commands = typer.Typer()
 
@@ -148,6 +150,7 @@ def correct(
     by: Annotated[
         str | None, typer.Option(metavar="ID", help="Replace it with a record that exists.")
     ] = None,
+    copies: Annotated[bool, typer.Option("--copies", help="Retire its reworded copies too.")] = False,
     failed: Failures = None,
     constraint: Limits = None,
     tag: Tags = None,
@@ -163,15 +166,27 @@ def correct(
     parameters |= _given(related_files=_from_here(file), related_symbols=symbol)
     verdict = status or (Verdict.corrected if new_problem or by else Verdict.invalidated)
     with hardwon.Memory.open() as memory:
-        revised, replacement = memory.correct(record_id, verdict.value, reason, replacement=by, **parameters)
-        if as_json:
-            answer = {"revised_id": revised.id, "revised_status": revised.status}
-            return emit(answer | {"replacement_id": replacement.id if replacement else None})
-        say(
-            f"{revised.id} is {revised.status}"
-            + (f", and {replacement.id} replaces it." if replacement else ".")
+        reach = None if verdict is Verdict.confirmed else memory.curation.reach(record_id)
+        found = [copy.record.id for copy in reach.copies if copy.record.id != by] if reach else []
+        retired = found if copies else []
+        change = partial(memory.correct, record_id, verdict.value, reason, replacement=by, **parameters)
+        revised, replacement = (
+            memory.curation.with_copies(record_id, retired, change) if retired else change()
         )
-        return None
+    if as_json:
+        answer = {
+            "revised_id": revised.id,
+            "revised_status": revised.status,
+            "copies": found,
+            "retired": retired,
+        }
+        emit(answer | {"replacement_id": replacement.id if replacement else None})
+        return
+    say(
+        f"{revised.id} is {revised.status}" + (f", and {replacement.id} replaces it." if replacement else ".")
+    )
+    if reach:
+        show_reach(reach, retired=retired)
 
 
 @commands.command(rich_help_panel="Records")
