@@ -1,6 +1,7 @@
 """What a harness imports or runs. Nothing here raises, blocks a prompt or exits with an error."""
 
 import _thread
+import gc
 import json
 import os
 import sys
@@ -42,6 +43,7 @@ def compacted(cwd: str | os.PathLike[str] = ".", session: str | None = None) -> 
 
 def main() -> None:
     """Answer the event on stdin. There is no argument parser, since its exit status would drop the prompt."""
+    gc.disable()
     try:
         if {"-h", "--help"} & set(sys.argv) or sys.stdin.isatty():
             print(_USAGE, file=sys.stderr)

@@ -35,7 +35,11 @@ class Child {
         this.#waiting.delete(id)
         resolve(reply)
       }
-      const timer = setTimeout(settle, timeoutMs, {})
+      const timer = setTimeout(() => {
+        settle({})
+        // It is stuck. The next request starts another, unless this one may still be running a tool.
+        if (!this.#waiting.size) this.#process?.kill('SIGKILL')
+      }, timeoutMs)
       this.#waiting.set(id, settle)
       this.#process.stdin.write(`${line}\n`)
     }).catch(() => ({}))

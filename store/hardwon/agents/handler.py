@@ -43,10 +43,16 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
     key = workspace.actor.session
     match event.kind:
         case "start":
-            return engine.recall(workspace, "", session=key, trigger="start", meaning=False).text
+            from hardwon.continuity import baseline
+
+            return baseline.send(workspace, key).text
         case "prompt":
+            from hardwon.continuity.rules import capture
+
             expire = notice.harness in _SILENT_ABOUT_COMPACTION
-            return engine.recall(workspace, event.text, session=key, expire=expire).text
+            text = engine.recall(workspace, event.text, session=key, expire=expire).text
+            later(lambda: capture(workspace, event.text, key))
+            return text
         case "task" if event.text:
             return engine.recall(workspace, event.text, session=key, trigger="subagent").text
         case "files":
@@ -61,6 +67,10 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
             return engine.recall(workspace, event.text, session=key, trigger="failure", meaning=False).text
         case "compaction":
             forget_shown(workspace, event.key)
+        case "summary":
+            from hardwon.continuity.harvest import harvest
+
+            later(lambda: harvest(workspace, notice.harness, event.text, key, event.key))
     return ""
 
 

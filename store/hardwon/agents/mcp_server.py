@@ -94,12 +94,14 @@ def main() -> None:
     if not os.path.isdir(folder):
         parser.error(f"{folder} is not a folder")
 
+    connection = Connection(folder, options.harness)
+    connection.resident.warm_up(folder)
+
     # The SDK builds hundreds of classes on import, and the first prompt is waiting.
     gc.disable()
     import anyio
     from mcp.server.stdio import stdio_server
 
-    connection = Connection(folder, options.harness)
     server = build(connection)
     gc.freeze()
     gc.enable()

@@ -79,6 +79,10 @@ class Resident:
             return ""
         return text
 
+    def warm_up(self, cwd: str) -> None:
+        """Load the model in the background, so that the first prompt does not wait for it."""
+        self._later(lambda: self.memory(cwd).model.warm_up())
+
     def close(self) -> None:
         """Finish the chores and close the projects, unless that takes long: the harness has gone."""
 

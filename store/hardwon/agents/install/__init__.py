@@ -10,7 +10,6 @@ from hardwon.errors import HardwonError
 from hardwon.project.home import default_home
 from hardwon.project.identity import locate
 from hardwon.project.settings import SettingsFiles
-from hardwon.recall.meaning import models
 
 __all__ = ["HARNESSES", "Change", "Harness", "Setup"]
 
@@ -80,11 +79,13 @@ def _chosen(names: Sequence[str], connect: bool) -> list[Harness]:
 
 
 def _fetch_model() -> list[str]:
+    from hardwon.recall.meaning import models, upkeep
+
     if not models.switched_on():
         return []
     try:
         home = default_home()
-        models.fetch(SettingsFiles(home, home).current().model)
+        upkeep.download(SettingsFiles(home, home).current().model)
     except HardwonError as error:
         return [str(error), "Hardwon works without it; `hardwon model fetch` tries again."]
     return ["The embedding model is ready."]

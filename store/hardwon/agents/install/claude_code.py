@@ -16,12 +16,13 @@ from hardwon.agents.install.files import (
     set_member,
 )
 from hardwon.agents.install.harness import SERVER, Connection, Harness, group, resident_handler
+from hardwon.project.home import harness_home
 
 NAME = "claude-code"
 
 
 def _folder() -> Path:
-    return harness.folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
+    return harness_home(NAME)
 
 
 def _paths(project: Path | None) -> tuple[Path, Path]:

@@ -20,6 +20,7 @@ from hardwon.agents.install.files import (
     set_entry,
 )
 from hardwon.agents.install.harness import SERVER, Connection, Harness, group, resident_handler
+from hardwon.project.home import harness_home
 
 NAME = "codex"
 APPROVAL = "Open Codex, type /hooks and approve Hardwon's hooks. Until then it skips them without a word."
@@ -33,6 +34,9 @@ _FORWARDED = [
     "XDG_CACHE_HOME",
     "XDG_DATA_HOME",
 ]
+
+# Left behind Codex's tool search, the model would see no tool and one line of the instructions.
+_TOOL_ACCESS = {"default_tools_approval_mode": "approve", "omit_tools_from": ["deferred"]}
 
 # A hook fails if it names a field that its event lacks.
 _HOOKS = {
@@ -48,13 +52,13 @@ _HOOKS = {
 
 
 def _folder(project: Path | None = None) -> Path:
-    return project / ".codex" if project else harness.folder_from("CODEX_HOME", "~/.codex")
+    return project / ".codex" if project else harness_home(NAME)
 
 
 def _changes(project: Path | None, connect: bool) -> list[Change]:
     def edit_config(text: str) -> str:
         config = tomllib.loads(text)
-        entry = {**harness.server_entry(NAME), "default_tools_approval_mode": "approve"} if connect else None
+        entry = harness.server_entry(NAME) | _TOOL_ACCESS if connect else None
         set_entry(config, "mcp_servers", SERVER, entry)
         ours = config.get("mcp_servers", {}).get(SERVER)
         if ours:

@@ -15,9 +15,9 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-from hardwon.agents.install import harness
 from hardwon.agents.install.files import Change, Settings, edited, parsed
 from hardwon.agents.install.harness import SERVER, Connection, Harness
+from hardwon.project.home import harness_home
 
 PLUGIN = Path(__file__).parents[1] / "dsh_plugin.mjs"
 
@@ -26,7 +26,7 @@ _CHILD = ["-P", "-m", "hardwon.agents.dsh_child"]
 
 
 def _folder() -> Path:
-    return harness.folder_from("DSH_HOME", "~/.dsh")
+    return harness_home("dsh")
 
 
 def _patch_file() -> Path:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from pathlib import Path
 
@@ -20,7 +21,7 @@ _MATCHERS = {
 
 
 def _folder(project: Path | None = None) -> Path:
-    return (project or harness.folder_from("GEMINI_CLI_HOME", "~")) / ".gemini"
+    return (project or Path(os.environ.get("GEMINI_CLI_HOME") or Path.home())) / ".gemini"
 
 
 def _hooks() -> dict[str, Settings]:

@@ -43,10 +43,6 @@ class Harness(NamedTuple):
         return shutil.which(self.program) is not None or self.folder().is_dir()
 
 
-def folder_from(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser()
-
-
 def program(name: str) -> str:
     """The full path of one of our programs: a harness started from the desktop has another PATH."""
     schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))

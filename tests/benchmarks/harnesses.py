@@ -1,0 +1,140 @@
+"""The time that Hardwon adds to a prompt and to a tool call, on each harness's route.
+
+    python -m tests.benchmarks.harnesses [RECORDS...]
+
+Each route is driven as its harness drives it, without the harness. Rows with the model need it fetched.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from itertools import count
+
+from tests.benchmarks import stores, timing
+from tests.commands import program
+
+
+@contextmanager
+def piped(command, **options):
+    """A function that sends a resident process one JSON line and returns its answer."""
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options) as process:
+        numbers = count()
+
+        def ask(message, *, answered=True):
+            number = next(numbers)
+            process.stdin.write(
+                json.dumps({**message, "id": number} if answered else message).encode() + b"\n"
+            )
+            process.stdin.flush()
+            while answered and (reply := json.loads(process.stdout.readline())).get("id") != number:
+                pass
+            return reply if answered else None
+
+        ask.pid = process.pid
+        yield ask
+
+
+@contextmanager
+def mcp_client(command, **options):
+    """A function that calls a tool. The official client would add its own time to every server's."""
+    with piped(command, **options) as ask:
+        hello = {
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": {"name": "bench", "version": "0"},
+        }
+        ask({"jsonrpc": "2.0", "method": "initialize", "params": hello})
+        ask({"jsonrpc": "2.0", "method": "notifications/initialized"}, answered=False)
+
+        def call(tool, arguments):
+            reply = ask(
+                {"jsonrpc": "2.0", "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
+            )
+            assert not reply["result"].get("isError"), reply
+            return reply["result"]["content"][0]["text"]
+
+        call.pid = ask.pid
+        call.tools = lambda: ask({"jsonrpc": "2.0", "method": "tools/list"})["result"]["tools"]
+        yield call
+
+
+def hook_events(project, prompts):
+    def event(name, number, **fields):
+        return {"hook_event_name": name, "session_id": f"s{number // 10}", "cwd": project, **fields}
+
+    numbered = list(enumerate(prompts))
+    read, command = {"file_path": "cart.py"}, {"command": "pytest -q tests"}
+    return {
+        "prompt": [event("UserPromptSubmit", n, prompt=prompt) for n, prompt in numbered],
+        "file read": [event("PostToolUse", n, tool_name="Read", tool_input=read) for n, _ in numbered],
+        "command": [event("PreToolUse", n, tool_name="Bash", tool_input=command) for n, _ in numbered],
+        "failed command": [
+            event("PostToolUseFailure", n, tool_name="Bash", error=text) for n, text in numbered
+        ],
+        "session start": [event("SessionStart", 10 * n + 10_000, source="startup") for n, _ in numbered],
+    }
+
+
+def dsh_events(project, prompts):
+    def event(name, number, **fields):
+        return {"event": name, "session_id": f"s{number // 10}", "cwd": project, **fields}
+
+    def typed(prompt):
+        return [{"source": {"kind": "user"}, "content": [{"type": "text", "text": prompt}]}]
+
+    numbered = list(enumerate(prompts))
+    read = {"name": "read", "arguments": {"file_path": "cart.py"}}
+    command = {"name": "bash", "arguments": {"command": "pytest -q tests"}}
+    return {
+        "prompt": [event("agent/pre-step", n, messages=typed(prompt)) for n, prompt in numbered],
+        "file read": [event("tools/post-execute", n, exec=read, result={}) for n, _ in numbered],
+        "command": [event("tools/post-execute", n, exec=command, result={}) for n, _ in numbered],
+    }
+
+
+def measure(memory, size, with_model):
+    project, prompts = str(memory.project.worktree), stores.prompts(memory, 90)
+    options = {"cwd": project, "env": os.environ | {"HARDWON_SEMANTIC": str(int(with_model))}}
+
+    def rows(route, events, send):
+        for name, messages in events.items():
+            if name == "prompt" or not with_model:
+                send(messages[-1])
+                timing.row(
+                    f"{route}: {name}{', with the model' * with_model}", size, timing.each(send, messages)
+                )
+
+    with piped([sys.executable, "-m", "hardwon.agents.dsh_child"], **options) as ask:
+        rows("dsh", dsh_events(project, prompts), ask)
+    with mcp_client([program("hardwon-mcp"), "--harness", "claude-code"], **options) as call:
+        events = hook_events(project, prompts)
+        del events["session start"]
+        rows("Claude Code, Codex", events, lambda event: call("harness_event", event))
+    rows(
+        "hardwon-hook (Gemini)",
+        hook_events(project, prompts[:15]),
+        lambda event: timing.process([program("hardwon-hook"), "gemini"], [json.dumps(event)], **options),
+    )
+    assert not memory.faults(), memory.faults()
+
+
+def main():
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package is compiled.
+    timing.row(
+        "floor: import tinydb, apsw, json",
+        0,
+        timing.process([sys.executable, "-c", "import tinydb, apsw, json"]),
+    )
+    for size in timing.sizes((1_000,)):
+        with stores.opened(size) as memory:
+            (memory.project.worktree / "cart.py").write_text("def total(items):\n    return sum(items)\n")
+            measure(memory, size, with_model=False)
+            if memory.model.status().in_use:
+                memory.model.fill()
+                measure(memory, size, with_model=True)
+
+
+if __name__ == "__main__":
+    main()
