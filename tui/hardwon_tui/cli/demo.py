@@ -1,0 +1,45 @@
+"""`hardwon demo`: the app on a throw-away example project."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hardwon.errors import HardwonError
+from hardwon_tui.cli.output import say
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel="Set-up")
+def demo(
+    into: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Build it in this new folder and leave it there, for the commands."
+        ),
+    ] = None,
+) -> None:
+    """Open the app on an example project. It needs no network, and never touches your own memory."""
+    import tempfile
+
+    from hardwon_tui.demo import build
+
+    if into:
+        try:
+            into.mkdir(parents=True)
+        except OSError as error:
+            raise HardwonError(f"Cannot create {into}: {error.strerror}.") from error
+        os.environ["HARDWON_HOME"] = str(into.absolute() / "home")
+        built = build(into.absolute())
+        say(f"Built the example. Run hardwon in {built.project} with HARDWON_HOME={built.home}")
+        return
+    with tempfile.TemporaryDirectory(prefix="hardwon-demo-", ignore_cleanup_errors=True) as folder:
+        # Also for whatever finds the home by itself, such as the log of faults.
+        os.environ["HARDWON_HOME"] = str(Path(folder, "home"))
+        built = build(Path(folder))
+        from hardwon_tui.demo.tour import DemoApp
+
+        with built.open() as memory:
+            DemoApp(memory, built).run()

@@ -1,0 +1,177 @@
+"""Commands that show how recall reasons: `recall`, `replay`, `why-not`, `expect` and `check`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import hardwon
+from hardwon.errors import HardwonError
+from hardwon.model.recall import Recall, Replay
+from hardwon.text.safe import one_line, shorten
+from hardwon_tui.cli.output import AsJson, console, counted, emit, say, table
+
+commands = typer.Typer()
+
+RecallId = Annotated[str, typer.Argument(metavar="RECALL", help="An id from `audit`, or `last`.")]
+RecordId = Annotated[str, typer.Argument(metavar="RECORD", help="A record's id.")]
+
+
+class Format(StrEnum):
+    text = "text"
+    markdown = "markdown"
+    svg = "svg"
+
+
+@commands.command(rich_help_panel="Recall")
+def recall(
+    prompt: Annotated[str, typer.Argument(help="What an agent was asked; - reads it from stdin.")],
+    file: Annotated[list[str] | None, typer.Option(metavar="PATH", help="A file at hand.")] = None,
+    symbol: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A symbol at hand.")] = None,
+    session: Annotated[str, typer.Option(help="A session is not given the same record twice.")] = "",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Do not log it.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show what an agent would be told for a prompt, and why."""
+    if dry_run and session:
+        raise HardwonError("A dry run belongs to no session. Leave out --session or --dry-run.")
+    if prompt == "-":
+        prompt = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    with hardwon.Memory.open() as memory:
+        asked = (prompt, file or (), symbol or ())
+        result = memory.rehearse(*asked) if dry_run else memory.recall(*asked, session=session)
+    if as_json:
+        emit(_described(result))
+    else:
+        from hardwon_tui.replay.export import show
+
+        show(console(), result)
+
+
+@commands.command(rich_help_panel="Recall")
+def replay(
+    recall_id: RecallId = "last",
+    format: Annotated[Format, typer.Option(help="What to print.")] = Format.text,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write this .svg or .md file instead.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite the output file.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show a logged recall beside the same query against today's store."""
+    from hardwon_tui.replay import export
+    from hardwon_tui.replay.rows import comparable
+
+    with hardwon.Memory.open() as memory:
+        then, now = both = _replayed(memory, recall_id)
+    today = now if comparable(then) else None
+    if output:
+        export.save(output, then, today, overwrite=force)
+        say(f"Wrote {output}.")
+    elif as_json:
+        differs = both.differs and comparable(then)
+        emit({"then": _described(then), "now": today and _described(today), "differs": differs})
+    elif format == Format.text:
+        export.show(console(), then, today)
+    else:
+        sys.stdout.write((export.svg if format == Format.svg else export.markdown)(then, today))
+
+
+@commands.command(rich_help_panel="Recall")
+def why_not(recall_id: RecallId, record_id: RecordId, as_json: AsJson = False) -> None:
+    """Show how far any record falls short in a recall, and what would lift it."""
+    with hardwon.Memory.open() as memory:
+        why = memory.curation.why_not.explain(_replayed(memory, recall_id).then, record_id)
+    if as_json:
+        lifts = [{**lift._asdict(), "enough": lift.enough} for lift in why.lifts]
+        emit({**why._asdict(), "record": why.record.id, "recall": _described(why.recall), "lifts": lifts})
+        return
+    from hardwon_tui.replay.drawing import explanation, lift_line
+    from hardwon_tui.replay.export import styled
+
+    out = console()
+    lines = explanation(why, out.width)
+    if why.lifts:
+        lines += [[], [("WHAT WOULD LIFT IT", "strong")], *map(lift_line, why.lifts)]
+    for line in lines:
+        out.print(styled(line))
+
+
+@commands.command(rich_help_panel="Recall")
+def expect(
+    recall_id: RecallId,
+    record_id: RecordId,
+    unwanted: Annotated[bool, typer.Option("--not", help="It should not have been recalled.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Say that a record should have been recalled here. It holds for close rewordings, and is kept as a check."""
+    with hardwon.Memory.open() as memory:
+        then = _replayed(memory, recall_id).then
+        kept = memory.curation.expectations.add(then, record_id, recalled=not unwanted)
+    if as_json:
+        emit(kept)
+    else:
+        prompt = shorten(one_line(kept.query.prompt), 60)
+        say(f"{kept.id}: {kept.record_id} should {'not ' * unwanted}be recalled for “{prompt}”.")
+
+
+@commands.command(rich_help_panel="Recall")
+def unexpect(
+    expectation_id: Annotated[str, typer.Argument(metavar="ID", help="An id from `check`.")],
+    as_json: AsJson = False,
+) -> None:
+    """Drop an expectation."""
+    with hardwon.Memory.open() as memory:
+        dropped = memory.curation.expectations.remove(expectation_id)
+    if as_json:
+        emit(dropped)
+    else:
+        say(f"Dropped {dropped.id}. `hardwon undo` brings it back.")
+
+
+@commands.command(rich_help_panel="Recall")
+def check(as_json: AsJson = False) -> None:
+    """Run every expectation against today's store. Exits with 1 if one is broken."""
+    with hardwon.Memory.open() as memory:
+        outcomes = memory.curation.expectations.check()
+    broken = [outcome for outcome in outcomes if not outcome.holds]
+    if as_json:
+        emit([{**kept._asdict(), "holds": holds, "reason": reason} for kept, _, holds, reason in outcomes])
+    elif not outcomes:
+        say("No expectations yet. Add one with `hardwon expect`, or with + and - on the Recalls screen.")
+    else:
+        rows = [
+            (
+                e.id,
+                "ok" if holds else "BROKEN",
+                e.record_id,
+                "in" if e.recalled else "out",
+                e.query.prompt[:200],
+            )
+            for e, _, holds, _ in outcomes
+        ]
+        table(("ID", "RESULT", "RECORD", "SHOULD BE", "PROMPT"), rows)
+        for outcome in broken:
+            say(f"{outcome.expectation.id} is broken by {outcome.expectation.record_id}: {outcome.reason}")
+        say(f"{counted(len(outcomes), 'expectation')}, {len(broken) or 'none'} broken.")
+    if broken:
+        raise typer.Exit(1)
+
+
+def _replayed(memory: "hardwon.Memory", recall_id: str) -> Replay:
+    if recall_id == "last":
+        newest = memory.audit("recall", 1)
+        if not newest:
+            raise HardwonError("This project has no recalls yet. Try `hardwon recall PROMPT`.")
+        recall_id = newest[0].id
+    return memory.replay(recall_id)
+
+
+def _described(result: Recall) -> dict[str, Any]:
+    document = result.to_document()
+    del document["parts"]
+    document["notes"].pop("vector", None)
+    document["candidates"] = [{**c._asdict(), "reason": result.reason(c)} for c in result.candidates]
+    return {"id": result.id, "text": result.text, "injected": result.injected, **document}

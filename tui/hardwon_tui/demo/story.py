@@ -1,0 +1,137 @@
+"""Plays a month in the example project through the real store. No score or verdict is written down here."""
+
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from hardwon import Memory
+from hardwon.model.record import PERSON, Actor
+from hardwon_tui.demo import shop
+
+_DAY = 86_400
+#: Days ago, the session, the prompt, and the files that the agent had open.
+_PROMPTS = (
+    (40, "claude-code/10c4d2", "Set up the project and get the tests running", ()),
+    (22, "codex/b27e40", "webhook signature verification fails with a 401 again", ("payments/webhooks.py",)),
+    (22, "codex/b27e40", "the refund webhook arrived before the charge, is that possible?", ()),
+    (12, "claude-code/a41b77", "A customer says they were charged twice after a gateway timeout", ()),
+    (12, "claude-code/a41b77", "add a retry to charge() for timeouts", ("payments/gateway.py",)),
+    (12, "claude-code/a41b77", "thanks, commit that", ()),
+    (11, "gemini-cli/77d0e5", "stock import crashed last night with KeyError: 'sku'", ("catalog/stock.py",)),
+    (11, "gemini-cli/77d0e5", "why is product search so slow?", ("catalog/search.py",)),
+    (8, "claude-code/e5c803", "test_checkout hangs in CI again", ("tests/test_checkout.py",)),
+    (7, "codex/41f6aa", "CI is red: TimeoutError, cart.lock is still locked", ("cart/lock.py",)),
+    (3, "gemini-cli/d81c39", "the order total is off by a cent with a 15% cupon", ("cart/coupons.py",)),
+    (3, "gemini-cli/d81c39", "do coupons expire at midnight in the customer's time zone?", ()),
+    (3, "gemini-cli/d81c39", "rename the footer link to Contact us", ()),
+    (
+        0.1,
+        "claude-code/9b52de",
+        "Workers are running out of database connections, should I double the pool?",
+        (),
+    ),
+    (0.1, "claude-code/9b52de", "ok, go ahead", ()),
+    (0.1, "claude-code/9b52de", "The checkout test hangs again in CI. Can you fix it?", ("cart/lock.py",)),
+)
+
+
+class Demo(NamedTuple):
+    project: Path
+    #: Stands in for `HARDWON_HOME`.
+    home: Path
+    #: Record ids, by their names in `records.toml`.
+    ids: Mapping[str, str]
+    #: The last recall, which handed an agent a wrong conclusion.
+    recall_id: str
+    now: float
+
+    def open(self, *, frozen: bool = False) -> Memory:
+        """Its memory. When `frozen`, the time stands still and new ids are the same on every run."""
+        if frozen:
+            return Memory.open(
+                self.project, home=self.home, clock=lambda: self.now, entropy=Random(1).randbytes
+            )
+        return Memory.open(self.project, home=self.home)
+
+
+def build(folder: Path, now: float | None = None) -> Demo:
+    """Make the project and its memory inside `folder`. With the same `now`, ids and times are the same."""
+    return _Story(folder, time.time() if now is None else now).play()
+
+
+class _Story:
+    def __init__(self, folder: Path, now: float) -> None:
+        self.project, self.home, self.now = folder / "shop", folder / "home", now
+        self.time = now - 121 * _DAY
+        self.records, self.task = shop.load("records"), shop.load("task")
+        self.ids: dict[str, str] = {}
+        self.recall_id = ""
+        shop.commit(self.project, "files", "Open the shop", self.time)
+        self.memory = Memory.open(
+            self.project, home=self.home, clock=lambda: self.time, entropy=Random(7).randbytes
+        )
+
+    def play(self) -> Demo:
+        events: list[tuple[float, Callable[[], object]]] = [
+            (fields.pop("days"), partial(self.write, name, fields.pop("by", "")))
+            for name, fields in self.records.items()
+            if "days" in fields
+        ]
+        events += [(days, partial(self.ask, *prompt)) for days, *prompt in _PROMPTS]
+        events += [(21, self.correct_the_webhook), (4, self.tidy_up), (1.5, self.carry_on)]
+        events += [(0.13, self.acting("claude-code/9b52de").continuity.bootstrap)]
+        with self.memory:
+            for days, event in sorted(events, key=lambda event: -event[0]):
+                self.time = max(self.time + 260, self.now - days * _DAY)
+                event()
+        return Demo(self.project, self.home, self.ids, self.recall_id, self.now)
+
+    def acting(self, session: str) -> Memory:
+        return self.memory.acting_as(Actor("agent", session) if session else PERSON)
+
+    def write(self, name: str, session: str) -> None:
+        fields, memory = self.records[name], self.acting(session)
+        self.ids[name] = (memory.remember(**fields) if "text" in fields else memory.record(**fields)).id
+
+    def ask(self, session: Any, prompt: Any, files: Any) -> None:
+        self.recall_id = self.acting(session).recall(prompt, files, session=session).id
+
+    def replace(self, old: str, new: str, status: str, reason: str) -> None:
+        correction = self.memory.correct(self.ids[old], status, reason, replacement=self.records[new])
+        assert correction.replacement
+        self.ids[new] = correction.replacement.id
+
+    def correct_the_webhook(self) -> None:
+        self.replace("webhook_clock", "webhook_body", "corrected", "The clocks agree to within 40 ms.")
+
+    def tidy_up(self) -> None:
+        memory, ids = self.memory, self.ids
+        self.replace("python", "python_now", "superseded", "Upgraded with release 2.4.")
+        memory.correct(ids["delete_locks"], "invalidated", "It deleted locks that other workers held.")
+        memory.forget(ids["staging"], "Staging is gone: each pull request has a preview now.")
+        for name in ("double_charge", "oversell", "rounding"):
+            memory.correct(ids[name], "confirmed", "No case in production since the fix.")
+        memory.curation.decide(memory.curation.review(["new"]), "accept")
+
+    def carry_on(self) -> None:
+        session = "claude-code/52c7f1"
+        agent = self.acting(session)
+        shop.commit(self.project, "later", "Search products by full text", self.time)
+        agent.search("docker arm exec format error")
+        agent.edit(
+            self.ids["docker"],
+            reason="Rebuilt it for both platforms.",
+            conclusion="verified",
+            root_cause="The base image was pinned to an amd64 digest",
+            verification="The image starts on an M2 laptop and in CI",
+        )
+        self.memory.sources.index()
+        agent.continuity.update(**self.task["state"])
+        agent.continuity.hand_off(**self.task["hand_off"])
+        agent.continuity.harvest(self.task["summary"], "claude-code", session)
+        self.memory.settings.set("hold_agent_writes", True)
+        self.write("skip_tests", session)
+        self.memory.settings.set("hold_agent_writes", None)

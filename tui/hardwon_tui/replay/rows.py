@@ -1,0 +1,104 @@
+"""Puts each candidate of a recall beside itself in today's run, in the groups that are shown."""
+
+from typing import NamedTuple
+
+from hardwon.model.recall import SENT, Candidate, Recall
+
+
+class Row(NamedTuple):
+    """One record in two runs of a query. At least one of them judged it."""
+
+    then: Candidate | None
+    now: Candidate | None
+
+    @property
+    def first(self) -> Candidate:
+        candidate = self.then or self.now
+        assert candidate
+        return candidate
+
+    @property
+    def id(self) -> str:
+        return self.first.id
+
+    @property
+    def shift(self) -> int:
+        """1 if it has come in, -1 if it has dropped out."""
+        return is_sent(self.now) - is_sent(self.then)
+
+
+class Group(NamedTuple):
+    heading: str
+    rows: list[Row]
+
+
+def is_sent(candidate: Candidate | None) -> bool:
+    return candidate is not None and candidate.verdict in SENT
+
+
+def grouped(then: Recall, now: Recall | None = None, *, by_now: bool = False) -> list[Group]:
+    """Winners, losers and standing constraints of one run, and what only the other has to show."""
+    runs = [{candidate.id: candidate for candidate in run.candidates} if run else {} for run in (then, now)]
+    leading, other = runs[::-1] if by_now and now else runs
+    headings = ("INJECTED", "GONE" if by_now else "NEWCOMERS", "LOST", "STANDING")
+    winners, strangers, losers, standing = groups = [Group(heading, []) for heading in headings]
+    for record_id, candidate in (leading | {i: c for i, c in other.items() if i not in leading}).items():
+        row = Row(runs[0].get(record_id), runs[1].get(record_id))
+        if record_id in leading:
+            (standing if candidate.standing else winners if is_sent(candidate) else losers).rows.append(row)
+        elif is_sent(candidate) or "expected" in candidate.signals:
+            strangers.rows.append(row)
+    return [group for group in groups if group.rows]
+
+
+def comparable(recall: Recall) -> bool:
+    """Whether its replay has a NOW that means something."""
+    return recall.repeatable or recall.notes.get("trigger") == "baseline"
+
+
+def remarks(recall: Recall) -> list[str]:
+    """What else its notes say about how it ran."""
+    notes, said = recall.notes, []
+    if left_out := notes.get("standing_left_out"):
+        said.append(f"standing constraints left out for space: {left_out}")
+    if routed := notes.get("router"):
+        said.append(": ".join(filter(None, (f"the router {routed['outcome']}", routed.get("reason")))))
+    said += [f"{name}: {', '.join(notes[name])}" for name in ("sections", "omitted") if notes.get(name)]
+    return [*said, f"ranked {recall.method}"] if recall.repeatable else said
+
+
+def verdict_word(candidate: Candidate) -> str:
+    if candidate.verdict == "inactive":
+        return candidate.status
+    if candidate.stale and is_sent(candidate):
+        return "stale" if candidate.verdict == "injected" else "stale brief"
+    short = {"below-threshold": "too low", "over-budget": "no room", "already-shown": "had it"}
+    return short.get(candidate.verdict, candidate.verdict)
+
+
+def outcome(recall: Recall) -> str:
+    """What a recall came to, in a few words."""
+    if recall.injected:
+        return f"{len(recall.injected)} of {len(recall.candidates)} injected"
+    if recall.parts:
+        return "text injected"
+    had = any(candidate.verdict == "already-shown" for candidate in recall.candidates)
+    return "nothing new" if had else "nothing injected"
+
+
+def difference(then: Recall, now: Recall) -> str:
+    """How today's run differs from the logged one, in a sentence."""
+    gained = [record_id for record_id in now.injected if record_id not in then.injected]
+    lost = [record_id for record_id in then.injected if record_id not in now.injected]
+    changes = [f"{verb} {', '.join(ids)}" for verb, ids in (("gain", gained), ("lose", lost)) if ids]
+    if changes:
+        return f"Today it would {' and '.join(changes)}."
+    if now.injected != then.injected:
+        return "Today the same records would go in, in another order."
+    if [part for part in now.parts if part[0] in now.injected] != [
+        part for part in then.parts if part[0] in then.injected
+    ]:
+        return "Today the same records would go in, with other text."
+    if not then.repeatable and then.text != now.text:
+        return "Today its text would differ."
+    return "Today it would come out the same."

@@ -1,0 +1,182 @@
+"""The playground: type a prompt, move the weights, and watch the ranking. Nothing is kept unless asked."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import Input, Label
+
+from hardwon.model.recall import Query, Recall
+from hardwon.model.record import NOTHING
+from hardwon.text.safe import one_line
+from hardwon_tui.calls import call, flow, in_thread
+from hardwon_tui.replay.rows import outcome
+from hardwon_tui.screens.base import MainScreen
+from hardwon_tui.screens.dialogs import Dialog
+from hardwon_tui.screens.preview import settings_approved
+from hardwon_tui.screens.recalls import flows
+from hardwon_tui.widgets.panes import Pane
+from hardwon_tui.widgets.ranking_knobs import Knobs
+from hardwon_tui.widgets.ranking_table import CandidateList, RankingTable
+from hardwon_tui.widgets.ranking_text import TextPane
+from hardwon_tui.widgets.text import MUTED, dotted, plain
+
+#: With fewer rows, the reasons are left to `enter`.
+_TALL = 30
+
+
+class Playground(Dialog[None]):
+    CSS_PATH = Path(__file__).with_suffix(".tcss")
+    FOOTER = ("tab", "left", "right", "backspace", "enter", "plus", "minus", "W", "ctrl+s", "ctrl+l")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "cancel", "close"),
+        Binding("tab", "app.focus_next", "next pane"),
+        Binding("down", "steer(1)", show=False),
+        Binding("up", "steer(-1)", show=False),
+        Binding("enter", "explain", "why", priority=True),
+        Binding("plus", "expect(True)", "should"),
+        Binding("minus", "expect(False)", "should not"),
+        Binding("W", "why_not", "why not"),
+        Binding("ctrl+s", "save", "save settings"),
+        Binding("ctrl+l", "log", "log it"),
+    ]
+
+    def __init__(
+        self, host: MainScreen, query: Query | None = None, turned: Mapping[str, Any] = NOTHING
+    ) -> None:
+        """`turned` are settings to start with in place of the saved ones."""
+        super().__init__("")
+        self._host, self._memory, self._given = host, host.memory, query or Query("")
+        self._prompt = Input(
+            one_line(self._given.prompt), "Type a prompt, as you would to an agent", compact=True
+        )
+        at_hand = one_line(", ".join((*self._given.files, *self._given.symbols)))
+        self._at_hand = Input(at_hand, "files and symbols, with commas", compact=True)
+        self._untouched = (self._prompt.value, at_hand)
+        self.ranking, self.knobs = (
+            RankingTable(("SAVED", "TUNED")),
+            Knobs(host.memory.settings.current(), turned),
+        )
+        self.ranking.bars_now = True
+
+    def compose_body(self) -> ComposeResult:
+        with Pane(title="Playground · nothing is logged or saved unless you ask", id="ask"):
+            yield Horizontal(Label("prompt"), self._prompt)
+            yield Horizontal(Label("at hand"), self._at_hand)
+        yield Pane(self.ranking, title="Ranking", id="ranked")
+        with Horizontal(id="below"):
+            yield Pane(self.knobs, title="Thresholds and weights", id="knobs")
+            yield TextPane("Would be injected", id="would-be")
+
+    def on_mount(self) -> None:
+        self.ranking.reasons.can_focus = False
+        self.set_focus(self._prompt)
+        self.rehearse()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.set_class(event.size.height < _TALL, "-short")
+
+    @property
+    def query_typed(self) -> Query:
+        """One line cannot hold a prompt's line breaks, so the one given stands until it is edited."""
+        prompt, at_hand = self._prompt.value, self._at_hand.value
+        query = self._given if prompt == self._untouched[0] else self._given._replace(prompt=prompt)
+        if at_hand == self._untouched[1]:
+            return query
+        names = [name.strip() for name in at_hand.split(",") if name.strip()]
+        worktree = self._memory.project.worktree
+        files = tuple(
+            n
+            for n in names
+            if "/" in n or "\\" in n or ("." in n and n.islower()) or os.path.isfile(worktree / n)
+        )
+        return query._replace(files=files, symbols=tuple(name for name in names if name not in files))
+
+    @property
+    def recall(self) -> Recall | None:
+        return self.ranking.now or self.ranking.then
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("explain", "expect"):
+            return self.ranking.row is not None and self.focused is not self.knobs
+        if action == "save":
+            return bool(self.knobs.changes)
+        return action not in ("log", "why_not") or self.recall is not None
+
+    @on(Input.Changed)
+    @on(Knobs.Turned)
+    def rehearse(self) -> None:
+        query, changes, rehearse = self.query_typed, self.knobs.changes, self._memory.rehearse
+
+        def both() -> tuple[Recall | None, Recall | None]:
+            if not query.prompt.strip():
+                return None, None
+            return rehearse(*query), rehearse(*query, **changes) if changes else None
+
+        call(self, both, lambda runs: self._show(*runs), group="rehearse")
+
+    def _show(self, saved: Recall | None, tuned: Recall | None) -> None:
+        same = bool(saved and self.ranking.then and saved.query == self.ranking.then.query)
+        empty = "No record matches." if saved else "The ranking appears here, and changes as you type."
+        self.ranking.show(saved, tuned, plain(empty, MUTED), keep_cursor=same)
+        recall = self.recall
+        facts = dotted(outcome(recall), f"{recall.milliseconds:.0f} ms", recall.method) if recall else ""
+        self.query_one("#ranked", Pane).label(note=facts)
+        self.query_one("#knobs", Pane).label(note="* not saved" if self.knobs.changes else "")
+        self.show_text()
+
+    @on(CandidateList.Highlighted, "CandidateList")
+    def show_text(self) -> None:
+        row = self.ranking.row
+        self.query_one(TextPane).show(self.recall, row.id if row else "")
+        self.refresh_bindings()
+
+    def action_steer(self, rows: int) -> None:
+        self.ranking.rows.action_move(rows)
+
+    @on(CandidateList.Chosen, "CandidateList")
+    def action_explain(self) -> None:
+        if row := self.ranking.row:
+            self.action_why_not(row.id)
+
+    def action_why_not(self, record_id: str | None = None) -> None:
+        async def steps() -> None:
+            if self.recall and (lift := await flows.why_not(self._host, self.recall, record_id)):
+                self.knobs.turn_to(lift.values if lift.kind == "setting" else {})
+
+        flow(self, steps)
+
+    def action_expect(self, recalled: bool) -> None:
+        async def steps() -> None:
+            if self.recall and (row := self.ranking.row):
+                await flows.expect(self._host, self.recall, row.id, recalled)
+                self.rehearse()
+
+        flow(self, steps)
+
+    def action_log(self) -> None:
+        query = self.query_typed
+
+        def logged(recall: Recall) -> None:
+            self._host.app.changed()
+            self._host.app.announce(f"Logged as recall {recall.id}, under the saved settings.")
+
+        call(self, lambda: self._memory.recall(*query), logged)
+
+    def action_save(self) -> None:
+        changes, settings = self.knobs.changes, self._memory.settings
+
+        async def steps() -> None:
+            if not await settings_approved(self, self._memory, changes):
+                return
+            await in_thread(lambda: [settings.set(name, value) for name, value in changes.items()])
+            self.knobs.start_from(settings.current())
+            self._host.app.changed()
+            self._host.app.announce(f"Saved {', '.join(changes)} for this project.")
+
+        flow(self, steps)
