@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from hardwon.curation import merging
 from hardwon.curation.evidence import last_seen
-from hardwon.curation.review import TABLE, dismissal_key, mark
-from hardwon.errors import HardwonError
+from hardwon.curation.review import TABLE, dismissal_key, mark, proposal_mark
+from hardwon.errors import Conflict, HardwonError
 from hardwon.model.record import Record
 from hardwon.model.review import DECISIONS, DONE, ReviewItem
 from hardwon.records import holding, revising
 from hardwon.records.writer import Writer
+
+_ON_PAIRS = ("merge", "keep", "keep-other")
 
 
 def decide(writer: Writer, items: Sequence[ReviewItem], decision: str, reason: str = "") -> list[ReviewItem]:
@@ -26,13 +28,26 @@ def decide(writer: Writer, items: Sequence[ReviewItem], decision: str, reason: s
     with writer.action(DONE[decision]):
         for item in items:  # A decision is about the revision that the person read.
             writer.get(item.record_id, item.revision)
+            if item.proposal and item.proposal != _proposed(writer, item.record_id):
+                raise Conflict(f"What waits on {item.record_id} changed after you read it. Read it again.")
+        if decision not in (
+            "accept",
+            "dismiss",
+            *_ON_PAIRS,
+        ):  # These are about the record, whatever the reason.
+            items = list({(item.record_id, item.held): item for item in reversed(items)}.values())[::-1]
         return [item for item in items if _apply(writer, item, decision, reason)]
+
+
+def _proposed(writer: Writer, record_id: str) -> int:
+    proposal = writer.workspace.local.table("proposals").latest(record_id)
+    return proposal_mark(proposal) if proposal else 0
 
 
 def _apply(writer: Writer, item: ReviewItem, decision: str, reason: str) -> bool:
     record = writer.get(item.record_id)
     if item.held:
-        if record.status != "pending" and not writer.workspace.local.table("proposals").latest(record.id):
+        if record.status != "pending" and not _proposed(writer, record.id):
             return False
         record = holding.decide(writer, record.id, accept=decision != "reject")
         if decision != "confirm":
@@ -40,10 +55,8 @@ def _apply(writer: Writer, item: ReviewItem, decision: str, reason: str) -> bool
     elif decision in ("accept", "dismiss"):
         _dismiss(writer, item, record)
         return True
-    elif item.other_id and decision in ("merge", "keep", "keep-other"):
+    elif item.other_id and decision in _ON_PAIRS:
         return _unite(writer, item.record_id, item.other_id, decision, reason)
-    elif record.revision != item.revision:
-        return False
     if decision == "reject" and (seen := last_seen(writer.workspace, record)):
         revising.restore(writer, record.id, seen.revision)
     elif decision in ("reject", "forget"):

@@ -30,11 +30,17 @@ def overlap(one: Set[str], other: Set[str]) -> float:
 def similarity(one: Record, other: Record) -> float:
     """From 0 to 1. Details count only when both records have some."""
     titles = overlap(wording(terms(one.title)), wording(terms(other.title)))
+    if LEAST_TITLE <= titles < NEAR_COPY:  # An identifier gives several terms, but is one word to a reader.
+        titles = max(titles, overlap(_words(one.title), _words(other.title)))
     ours, theirs = one.prose(), other.prose()
     if titles < LEAST_TITLE or ours == one.title or theirs == other.title:
         return titles
     whole = overlap(wording(terms(ours)), wording(terms(theirs)))
     return max(whole, _TITLE_SHARE * titles + (1 - _TITLE_SHARE) * whole)
+
+
+def _words(text: str) -> set[str]:
+    return {" ".join(sorted(wording(terms(word)))) for word in text.split()} - {""}
 
 
 def resemblance(record: Record, other: Record, alike: float) -> Resemblance:

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from hardwon.errors import HardwonError
-from hardwon.model.record import FINDING, Record
+from hardwon.model.record import FINDING, Fact, Record
 from hardwon.model.review import MergeField, differences
 from hardwon.records import revising
 from hardwon.records.drafting import EDITABLE
 from hardwon.records.writer import Writer
 
-_CITED = ("files", "symbols", "tags")
 _PROSE = ("text", "problem", "root_cause", "verification")
 
 
@@ -28,11 +27,10 @@ def fields(kept: Record, other: Record) -> list[MergeField]:
     """Lists are joined, and the rest is kept unless only the other has it."""
     if kept.id == other.id:
         raise HardwonError(f"Merging takes two records, and both of these are {kept.id}.")
-    # A note and a finding have only their citations in common.
-    mergeable = _CITED if (kept.kind == FINDING) != (other.kind == FINDING) else set(EDITABLE) - {"scope"}
+    other = _shaped_like(kept, other)
     found = []
     for name, ours_shown, theirs_shown in differences(kept, other):
-        if name not in mergeable:
+        if name not in EDITABLE or name == "scope":
             continue
         ours, theirs = getattr(kept, name), getattr(other, name)
         sides: tuple[str, ...] = ("both", "kept", "other")
@@ -56,6 +54,20 @@ def merge(writer: Writer, kept_id: str, other_id: str, take: Mapping[str, str]) 
         return revising.edit(writer, kept.id, values, reason=f"merged with {other.id}")
 
 
+def _shaped_like(kept: Record, other: Record) -> Record:
+    """A note becomes one of a finding's facts or constraints."""
+    if (kept.kind == FINDING) == (other.kind == FINDING):
+        return other
+    if other.kind == FINDING:
+        raise HardwonError(f"A note has no room for the finding {other.id}. Keep the finding instead.")
+    if other.standing:
+        raise HardwonError(f"{other.id} goes into every session, which a finding cannot. Keep both, or one.")
+    cited = kept._replace(files=other.files, symbols=other.symbols, tags=other.tags)
+    if other.kind == "constraint":
+        return cited._replace(constraints=(other.text,))
+    return cited._replace(facts=(Fact(other.text),))
+
+
 def _values(kept: Record, other: Record, take: Mapping[str, str]) -> dict[str, Any]:
     offered = {field.field: field.sides for field in fields(kept, other)}
     for name, side in take.items():
@@ -64,7 +76,7 @@ def _values(kept: Record, other: Record, take: Mapping[str, str]) -> dict[str, A
             raise HardwonError(f"{name!r} is not a field to choose between these two. {differing}.")
         if side not in offered[name]:
             raise HardwonError(f"For {name}, take one of {', '.join(offered[name])}, not {side!r}.")
-    values = {}
+    values, other = {}, _shaped_like(kept, other)
     for name, sides in offered.items():
         ours, theirs, side = getattr(kept, name), getattr(other, name), take.get(name, sides[0])
         if side == "other":

@@ -39,9 +39,10 @@ def preview(writer: Writer, change: Callable[[], object] | None, settings: Setti
 
 
 def _past_recalls(workspace: Workspace, limit: int) -> list[Recall]:
-    """Newest first. One whose prompt was not logged cannot be run again."""
+    """Newest first. A baseline has no prompt to run again, nor has a recall whose prompt was not logged."""
     entries = workspace.trail.read(workspace.trail.numbers("recall", limit=max(limit, 0)))
-    return [e.recall for e in entries if e.recall and e.recall.notes.get("prompt_logged", True)]
+    recalls = [entry.recall for entry in entries if entry.recall and entry.action != "recall-baseline"]
+    return [recall for recall in recalls if recall.notes.get("prompt_logged", True)]
 
 
 def _written(workspace: Workspace, change: Callable[[], object] | None) -> list[Record]:

@@ -13,6 +13,7 @@ from hardwon.curation.unseen import LOOKING, MECHANICAL, unseen
 from hardwon.db import outlines
 from hardwon.db.outlines import Outline
 from hardwon.db.workspace import Workspace
+from hardwon.model.continuity import USER_RULE
 from hardwon.model.record import LIVE, Record
 from hardwon.model.review import REASONS, ReviewItem
 
@@ -23,7 +24,7 @@ _DAY = 86_400
 _AUTHORS = {"agent": "an agent", "harvest": "a harvest", "sync": "a shared file"}
 _ARRIVALS = {
     "agent": "written by an agent",
-    "harvest": "taken from a conversation",
+    "harvest": "harvested from a summary",
     "sync": "arrived from the repository",
 }
 
@@ -37,6 +38,10 @@ def mark(reason: str, digest: int, other_digest: int, anchors: Mapping[str, Any]
     # Confirming a stale record anchors it afresh, after which it can go stale again.
     anchored = json.dumps(dict(anchors), sort_keys=True) if reason == "stale" else ""
     return zlib.crc32(f"{digest} {other_digest} {anchored}".encode())
+
+
+def proposal_mark(proposal: Mapping[str, Any]) -> int:
+    return zlib.crc32(json.dumps(proposal["record"], sort_keys=True).encode()) or 1
 
 
 class Review:
@@ -86,15 +91,14 @@ class Review:
         for outline in everything.values():
             if outline.status == "pending":
                 yield _item(
-                    outline, "new", f"{_ARRIVALS.get(outline.actor, 'new')}; waits for you", held=True
+                    outline, "new", f"{_arrival(outline.actor, outline.source)}; waits for you", held=True
                 )
         for proposal in self._workspace.local.table("proposals"):
             if (target := everything.get(proposal["key"])) and target.status != "pending":
                 why = f"{_changed(Record.from_document(proposal['record']))}; waits for you"
-                if proposal.get("conflict"):
-                    yield _item(target, "conflict", "edited both here and in the shared file", held=True)
-                else:
-                    yield _item(target, "changed", why, held=True)
+                item = _item(target, "changed", why, held=True)._replace(proposal=proposal_mark(proposal))
+                both = "edited both here and in the shared file"
+                yield item._replace(reason="conflict", why=both) if proposal.get("conflict") else item
 
     def _written(
         self, everything: Mapping[str, Outline], dismissed: Mapping[str, Any]
@@ -106,7 +110,7 @@ class Review:
             if outline.revision == looked_at:
                 continue
             if outline.revision == 1:
-                found = ("new", _ARRIVALS.get(outline.actor, "new")) if outline.status in LIVE else None
+                found = ("new", _arrival(outline.actor, outline.source)) if outline.status in LIVE else None
             else:
                 found = self._from_history(outline, looked_at)
             if found:
@@ -119,7 +123,7 @@ class Review:
             if found and found.seen:
                 self._unseen[key] = "changed", _changed(found.cause)
             else:
-                self._unseen[key] = found and ("new", _ARRIVALS.get(found.cause.change.actor, "new"))
+                self._unseen[key] = found and ("new", _arrival(found.cause.change.actor, outline.source))
         return self._unseen[key]
 
     def _copies(self, live: Mapping[str, Outline]) -> Iterator[ReviewItem]:
@@ -159,6 +163,10 @@ def _item(
     outline: Outline, reason: str, why: str, other: str | None = None, held: bool = False
 ) -> ReviewItem:
     return ReviewItem(outline.id, reason, why, outline.title, outline.revision, outline.status, other, held)
+
+
+def _arrival(actor: str, source: str) -> str:
+    return "a rule taken from your prompt" if source == USER_RULE else _ARRIVALS.get(actor, "new")
 
 
 def _changed(revision: Record) -> str:

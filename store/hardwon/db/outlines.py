@@ -21,6 +21,7 @@ class Outline(NamedTuple):
     revision: int
     actor: str
     verb: str
+    source: str
     conclusion: str | None
     #: The start of the title.
     title: str
@@ -34,7 +35,8 @@ def changed_since(store: Store, change: int) -> Iterator[Outline]:
     """The records written after a change number, oldest first."""
     sql = f"""SELECT catalog.id, catalog.doc, change, status, standing, digest, created, updated,
         stored.doc ->> 'revision', stored.doc ->> '$.change.actor', stored.doc ->> '$.change.verb',
-        stored.doc ->> 'conclusion', substr(coalesce(stored.doc ->> 'problem', stored.doc ->> 'text'), 1, 120),
+        stored.doc ->> '$.origin.source', stored.doc ->> 'conclusion',
+        substr(coalesce(stored.doc ->> 'problem', stored.doc ->> 'text'), 1, 120),
         coalesce((SELECT problem FROM words
             WHERE rowid >= catalog.doc << {LENGTH_BITS} AND rowid < (catalog.doc + 1) << {LENGTH_BITS}), ''),
         stored.doc -> 'anchors'

@@ -50,6 +50,8 @@ class ReviewItem(NamedTuple):
     other_id: str | None = None
     #: The write has no effect until a person accepts it.
     held: bool = False
+    #: Tells a held change from one that later takes its place.
+    proposal: int = 0
 
     @property
     def key(self) -> str:
@@ -63,7 +65,9 @@ class ReviewItem(NamedTuple):
             return ("accept", "reject", "confirm") if self.status == "pending" else ("accept", "reject")
         return (
             *(("accept", "reject") if self.reason in ("new", "changed") else ()),
-            *(("merge", "keep", "keep-other") if self.other_id else ()),
+            # Merging a conflict unread would settle it by chance.
+            *(("merge",) if self.reason == "duplicate" else ()),
+            *(("keep", "keep-other") if self.other_id else ()),
             *(("confirm", "invalidate", "forget") if self.status in LIVE else ()),
             "dismiss",
         )

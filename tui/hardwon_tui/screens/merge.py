@@ -10,9 +10,10 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from hardwon import Memory
+from hardwon import HardwonError, Memory
 from hardwon.model.record import Record
 from hardwon.model.review import MergeField
+from hardwon_tui.calls import show_refusal
 from hardwon_tui.screens.dialogs import Dialog
 from hardwon_tui.widgets.record_view import standing_of
 from hardwon_tui.widgets.sheet import Block, Heading, Row, Sheet
@@ -54,7 +55,7 @@ class MergeDialog(Dialog[Merge]):
 
     def on_mount(self) -> None:
         self.set_focus(self._fields)
-        self._compare()
+        self._compare(self._merge.kept, self._merge.other)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._show_heads)
@@ -68,8 +69,7 @@ class MergeDialog(Dialog[Merge]):
             self.show_result()
 
     def action_swap(self) -> None:
-        self._merge = Merge(self._merge.other, self._merge.kept, {})
-        self._compare()
+        self._compare(self._merge.other, self._merge.kept)
 
     def action_merge(self) -> None:
         self.answer(self._merge)
@@ -86,8 +86,13 @@ class MergeDialog(Dialog[Merge]):
             blocks += [Row("×", plain(text, MUTED)) for text in field.kept + field.other if text not in taken]
         self._result.show(blocks)
 
-    def _compare(self) -> None:
-        fields = {field.field: field for field in self._curation.merge_fields(*self._merge[:2])}
+    def _compare(self, kept: Record, other: Record) -> None:
+        try:
+            fields = {field.field: field for field in self._curation.merge_fields(kept, other)}
+        except HardwonError as error:
+            show_refusal(self, error)
+            return
+        self._merge = Merge(kept, other, {})
         self._fields.show(list(fields), fields, empty=plain("There is nothing to choose between.", MUTED))
         self._show_heads()
         self.show_result()

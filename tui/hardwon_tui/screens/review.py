@@ -198,13 +198,13 @@ class ReviewScreen(RecordScreen):
     def action_decide(self, decision: str) -> None:
         chosen = [self.rows.values[key] for key in self.rows.chosen]
         items = [item for item in chosen if decision in item.decisions]
-        if not items:
+        if decision == "merge" and not self.rows.marks and chosen and chosen[0].other_id:
+            flow(self, partial(self._merge, chosen[0]))
+        elif not items:
             which = "any marked item" if self.rows.marks else "this item" if chosen else "an empty list"
             self.app.announce(f"{decision.capitalize()} does not apply to {which}.")
         elif self.rows.marks:
             flow(self, partial(self._decide_many, items, decision, len(chosen) - len(items)))
-        elif decision == "merge":
-            flow(self, partial(self._merge, items[0]))
         elif decision == "invalidate":
             flow(self, partial(self._invalidate, items[0]))
         else:

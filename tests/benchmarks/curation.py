@@ -1,0 +1,63 @@
+"""Review, the duplicate finder and Preview: `python -m tests.benchmarks.curation [SIZE...]`."""
+
+import random
+
+from hardwon import Memory
+from hardwon.curation.pairing import likely_pairs
+from hardwon.db import outlines
+from hardwon.model.record import Actor
+from tests.benchmarks import stores
+from tests.benchmarks.timing import each, once, process, row, sizes
+from tests.commands import program
+
+
+def plant_copies(memory, count):
+    """Copies of stored findings, written by an agent, each with two words of its title changed."""
+    rng, agent, planted = random.Random(3), memory.acting_as(Actor("agent", "bench")), set()
+    with agent.batch():
+        for record in memory.get_many(rng.sample(memory.browse(), count)):
+            words = record.problem.split()
+            words.pop(rng.randrange(len(words)))
+            words.insert(rng.randrange(len(words)), rng.choice(stores.vocabulary()[0]))
+            copy = agent.record(
+                " ".join(words), "inferred", symptoms=record.symptoms, root_cause=record.root_cause
+            )
+            planted.add((copy.id, record.id))
+    return planted
+
+
+def measure_review(memory, size):
+    planted = plant_copies(memory, max(size // 50, 5))
+    folder = memory.workspace.worktree
+    with Memory.open(folder) as fresh:
+        row("Review, first list", size, once(fresh.curation.review))
+        items = fresh.curation.review()
+        found = {(item.record_id, item.other_id) for item in items if item.other_id}
+        titles = [outline.terms for outline in outlines.changed_since(fresh.workspace.local, 0)]
+        note = f"{len(likely_pairs(titles)):,} pairs read; found {len(found & planted)} of {len(planted)} planted"
+        row("pairing the titles", size, once(lambda: likely_pairs(titles)), note)
+        new = [item for item in items if item.reason == "new"][:5]
+        row("a decision", size, each(lambda item: fresh.curation.decide([item], "confirm"), new))
+        row("Review, listed again", size, each(lambda _: fresh.curation.review(), range(5)))
+        row("resembling", size, each(fresh.curation.resembling, fresh.browse(limit=50)))
+    command = [program("hardwon"), "review", "--json"]
+    row("hardwon review --json", size, process(command, [""] * 3, cwd=folder))
+
+
+def measure_preview(memory, size):
+    recalls = [memory.recall(prompt) for prompt in stores.prompts(memory, 200)]
+    ids = [recall.injected[0] for recall in recalls if recall.injected][:3]
+    preview = memory.curation.preview
+    for name, change in (
+        ("invalidation", lambda i: preview(lambda: memory.correct(i, "invalidated", "wrong"))),
+        ("edit", lambda i: preview(lambda: memory.edit(i, problem="the lock outlives a crash"))),
+        ("setting", lambda _: preview(settings={"threshold": 1.3})),
+    ):
+        row(f"preview of 200 recalls: {name}", size, each(change, ids))
+
+
+if __name__ == "__main__":
+    for size in sizes((1_000, 10_000, 100_000)):
+        with stores.opened(size) as memory:
+            measure_review(memory, size)
+            measure_preview(memory, size)

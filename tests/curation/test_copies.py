@@ -1,0 +1,114 @@
+import random
+
+import pytest
+
+from hardwon.curation.pairing import likely_pairs
+
+DUPLICATES = [
+    ("Always run the tests before pushing", "Run the tests before you push"),
+    ("Never edit the price table", "Do not edit the price table by hand"),
+    ("Never edit the price table", "The price table must never be edited"),
+    ("The cart lock file outlives a crash", "The cart lock file survives a crash"),
+    ("Use pnpm for installs, not npm", "Use pnpm for installs"),
+    ("Retry the payment call three times", "Retry the payment call 3 times at most"),
+    ("The upload limit is 1,000 files", "The upload limit is 1000 files"),
+    ("The API timeout is 30s", "The API timeout is 30 seconds"),
+    ("Prices are stored in the database as cents", "Prices are stored in the databse as cents"),
+    ("Staging uses PostgreSQL 15", "The staging environment uses PostgreSQL 15."),
+    ("The integration tests need Docker running", "Integration tests require Docker to be running"),
+    ("Don't commit the generated files", "Never commit generated files to the repo"),
+    ("部署之前必须运行全部测试", "部署之前必须先运行全部测试"),
+    ("Use tabs", "We use tabs here"),
+]
+CONFLICTS = [
+    ("The API timeout is 30 seconds", "The API timeout is 60 seconds", "60 against 30"),
+    ("The API timeout is 30 seconds", "The API timeout is 30 minutes", "30 minute against 30 second"),
+    ("Retry the payment call 3 times", "Retry the payment call five times", "5 against 3"),
+    ("The project needs Python 3.11", "The project needs Python 3.12", "3.12 against 3.11"),
+    ("Use 2 workers and 8 threads", "Use 8 workers and 2 threads", "8 then 2 against 2 then 8"),
+    ("Install packages with pnpm", "Install packages with yarn", "yarn against pnpm"),
+    ("Sessions are cached in Redis", "Sessions are cached in Memcached", "Memcached against Redis"),
+    ("Alice owns the billing service", "Bob owns the billing service", "Bob against Alice"),
+    ("Call load_cart before checkout", "Call load_user before checkout", "load_user against load_cart"),
+    ("The API lives under /v1/orders", "The API lives under /v2/orders", "2 against 1"),
+    ("Migrations run on deploy", "Migrations do not run on deploy", "denies"),
+    ("The cache is thread safe", "The cache isn’t thread safe", "denies"),
+    ("Always squash commits when merging", "Never squash commits when merging", "denies"),
+    ("Use pnpm, not npm", "Use npm, not pnpm", "denies"),
+    ("Run the linter before the tests", "Run the linter after the tests", "after against before"),
+    ("Use tabs for indentation", "Use spaces for indentation", "spaces against tabs"),
+    ("可以直接修改价格表的数据", "不可以直接修改价格表的数据", "denies"),
+    ("接口的超时时间是30秒", "接口的超时时间是60秒", "60 against 30"),
+]
+UNRELATED = [
+    ("The API timeout is 30 seconds", "The API key is rotated every month"),
+    ("Use pnpm", "Use tabs"),
+    ("The checkout test hangs after a crash", "The login test fails on Windows"),
+]
+
+
+def pair_items(memory):
+    return memory.curation.review(["duplicate", "conflict"])
+
+
+@pytest.mark.parametrize(("first", "second", "difference"), [(*pair, "") for pair in DUPLICATES] + CONFLICTS)
+def test_a_writer_and_review_agree_on_near_copies(memory, first, second, difference):
+    old, new = memory.remember(first), memory.remember(second)
+    relation = "conflict" if difference else "duplicate"
+
+    (copy,) = memory.curation.resembling(new.id)
+    assert (copy.record.id, copy.relation) == (old.id, relation), copy.difference
+    assert difference in copy.difference
+    assert [(i.record_id, i.other_id, i.reason) for i in pair_items(memory)] == [(new.id, old.id, relation)]
+
+
+@pytest.mark.parametrize(("first", "second"), UNRELATED)
+def test_records_on_one_topic_are_not_copies(memory, first, second):
+    memory.remember(first)
+    assert memory.curation.resembling(memory.remember(second).id) == []
+    assert pair_items(memory) == []
+
+
+def test_findings_conflict_on_their_cause_but_not_on_their_symptoms(memory):
+    problem, cause = "Checkout hangs after a killed run", "acquire trusts any lock file"
+    memory.record(problem, "inferred", root_cause=cause, symptoms=["hung for 40 s"])
+    again = memory.record(problem, "inferred", root_cause=cause, symptoms=["hung for 95 s"])
+    assert [copy.relation for copy in memory.curation.resembling(again.id)] == ["duplicate"]
+
+    rival = memory.record(problem, "inferred", root_cause="the disk is slow")
+    assert {copy.difference for copy in memory.curation.resembling(rival.id)} == {
+        "they name different causes"
+    }
+
+
+def test_a_global_note_is_compared_with_the_projects(memory):
+    wide = memory.remember("Commit subjects stay under 50 characters", scope="global")
+    own = memory.remember("Commit subjects stay under 72 characters")
+    assert [(item.record_id, item.other_id) for item in pair_items(memory)] == [(own.id, wide.id)]
+
+
+def test_pairs_follow_edits_and_retirements(memory):
+    first = memory.remember("The search index is rebuilt every night")
+    second = memory.remember("Logs are kept for a month")
+    assert pair_items(memory) == []
+    memory.edit(second.id, text="The search index is fully rebuilt every night")
+    assert len(pair_items(memory)) == 1
+    memory.forget(first.id)
+    assert pair_items(memory) == []
+
+
+def test_a_numbered_series_is_not_a_heap_of_conflicts(memory):
+    with memory.batch():
+        for number in range(100, 160):
+            memory.remember(f"Nightly build {number} finished green")
+    assert pair_items(memory) == []
+
+
+def test_the_pairs_read_grow_with_the_titles_and_hold_the_planted_copies():
+    rng = random.Random(1)
+    words = [f"w{number}" for number in range(3000)]
+    titles = [rng.sample(words, 8) for _ in range(4000)]
+    titles += [[*title[:-1], rng.choice(words)] for title in titles[:200]]
+    pairs = likely_pairs([" ".join(title) for title in titles])
+    assert pairs >= {(number, 4000 + number) for number in range(200)}
+    assert len(pairs) < 400
