@@ -1,6 +1,7 @@
 """The terminal app: it wires the main screens together and notices other processes' writes."""
 
 import asyncio
+from collections.abc import Callable
 from concurrent.futures import wait
 from functools import partial
 from importlib import import_module
@@ -19,6 +20,9 @@ from hardwon_tui.places import SCREENS, Place
 from hardwon_tui.screens.base import MainScreen
 
 POLL_SECONDS = 0.5
+_IDLE_SECONDS = 0.05
+#: With more records, counting the review takes seconds, so it waits until a person opens Review.
+_MOST_COUNTED = 20_000
 
 
 class Stamp(NamedTuple):
@@ -60,6 +64,8 @@ class HardwonApp(App[None]):
             self.add_mode(name, partial(_make_screen, name))
         await self._arrive(self._start)
         self.set_interval(POLL_SECONDS, self.poll)
+        self._when_idle("warm-up", self._warm_up)
+        self._when_idle("badge", self._count_review)
 
     async def on_unmount(self) -> None:
         # A store must not be closed under a call that is still reading it.
@@ -119,9 +125,38 @@ class HardwonApp(App[None]):
 
     def _noticed(self, numbers: tuple[int, int]) -> None:
         stamp, self._fault = Stamp(*numbers, self._own_writes), ""
+        if stamp._replace(trail=0) != self.stamp._replace(trail=0):
+            self._when_idle("badge", self._count_review)
         if stamp != self.stamp:
             self.stamp = stamp
             self._refresh_main_screen()
+
+    def _when_idle(self, group: str, start: Callable[[], None]) -> None:
+        """Start work that nobody waits for once the store calls that a person does wait for have ended."""
+
+        async def work() -> None:
+            await asyncio.sleep(_IDLE_SECONDS)
+            while calls.running:
+                await asyncio.sleep(_IDLE_SECONDS)
+            start()
+
+        self.run_worker(work, group=f"before {group}", exclusive=True)
+
+    def _warm_up(self) -> None:
+        memory = self.memory
+        calls.call(self, lambda: memory.model.warm_up(), refused=self._unreadable)
+
+    def _count_review(self) -> None:
+        memory = self.memory
+
+        def count() -> int | None:
+            return memory.curation.count() if memory.counts().total() <= _MOST_COUNTED else None
+
+        def show(items: int | None) -> None:
+            if items is not None and memory is self.memory:
+                self.show_badge("review", items)
+
+        calls.call(self, count, show, group="badge", refused=self._unreadable)
 
     def _unreadable(self, error: HardwonError) -> None:
         if str(error) != self._fault:

@@ -62,7 +62,7 @@ class Choice(Widget, can_focus=True):
 
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right,space", "turn(1)", "choose", key_display="← →"),
+        Binding("space,right", "turn(1)", "choose", key_display="← →"),
         Binding("left", "turn(-1)", show=False),
         Binding("enter,down", "app.focus_next", "next"),
         Binding("up", "app.focus_previous", show=False),

@@ -43,12 +43,12 @@ class RecordForm(Dialog[Literal[True] | Unsaved]):
         Binding("ctrl+o", "to_editor", "editor", tooltip="Go on in $VISUAL or $EDITOR"),
         Binding("escape", "cancel", "cancel", tooltip="Cancel, asking first if there are edits"),
     ]
-    FOOTER = ("ctrl+s", "enter", "right", "ctrl+j", "ctrl+o")
+    FOOTER = ("ctrl+s", "enter", "space", "ctrl+j", "ctrl+o")
     AUTO_FOCUS = ""
 
-    def __init__(self, task: Task, draft: Unsaved | None = None) -> None:
+    def __init__(self, task: Task, draft: Unsaved | None = None, trouble: str = "") -> None:
         super().__init__(task.title, classes="-wide")
-        self._job, self._saving = task, False
+        self._job, self._trouble, self._saving = task, trouble, False
         values, reason = draft or (values_of(task.start), "")
         given = {**values, "conclusion": values["conclusion"] or "inferred"}
         self.inputs = {field.name: input_for(field, given[field.name]) for field in FIELDS}
@@ -68,6 +68,8 @@ class RecordForm(Dialog[Literal[True] | Unsaved]):
         yield Static(id="refusal")
 
     def on_mount(self) -> None:
+        self._show_trouble(self._trouble)
+        self.set_class(self._kind != FINDING, "-note")
         self.set_focus(self.inputs["problem" if self._kind == FINDING else "text"])
 
     def values(self) -> dict[str, Any]:
@@ -82,6 +84,7 @@ class RecordForm(Dialog[Literal[True] | Unsaved]):
         if event.choice is not self.inputs["kind"]:
             return
         before, self._kind = self._kind, event.choice.value
+        self.set_class(self._kind != FINDING, "-note")
         for field in FIELDS:
             self.query_one(f"#{field.name}").display = field.applies_to(self._kind)
         if FINDING in (before, self._kind):
@@ -101,13 +104,16 @@ class RecordForm(Dialog[Literal[True] | Unsaved]):
             if await self._job.save(self.values(), self.reason.value):
                 self.answer(True)
         except HardwonError as error:
-            refusal = self.query_one("#refusal", Static)
-            refusal.update(plain(f"✗ Not saved. {error}"))
-            refusal.display = True
+            self._show_trouble(str(error))
             if self._job.why and "needs a reason" in str(error):
                 self.set_focus(self.reason)
         finally:
             self._saving = False
+
+    def _show_trouble(self, trouble: str) -> None:
+        refusal = self.query_one("#refusal", Static)
+        refusal.update(plain(f"✗ Not saved. {trouble}"))
+        refusal.display = bool(trouble)
 
     def action_to_editor(self) -> None:
         if not self._saving:

@@ -22,13 +22,13 @@ def differences(start: Record, values: Values) -> dict[str, object]:
 
 async def in_form(screen: "MainScreen", task: Task) -> bool:
     """Whether it was saved."""
-    draft = None
-    while isinstance(answer := await screen.app.push_screen_wait(RecordForm(task, draft)), Unsaved):
+    draft, trouble = None, ""
+    while isinstance(answer := await screen.app.push_screen_wait(RecordForm(task, draft, trouble)), Unsaved):
         draft = answer
         try:
             return await in_editor(screen, task, draft)
         except HardwonError as error:
-            screen.notify(str(error), severity="error")
+            trouble = str(error)
     return bool(answer)
 
 

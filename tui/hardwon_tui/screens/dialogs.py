@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, Vertical
 from textual.content import Content
+from textual.css.scalar import Unit
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Static
 
@@ -40,6 +41,15 @@ class Dialog(ModalScreen[T | None]):
 
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
+
+    def on_mount(self) -> None:
+        self.app.clear_notifications()  # They would cover the dialog's keys.
+
+    def on_resize(self) -> None:
+        # While it measures an auto-sized frame, Textual ignores any limit that is not in cells.
+        for child in self.query("#frame > *"):
+            if (limit := child.styles.base.max_height) and limit.unit is Unit.VIEW_HEIGHT:
+                child.styles.max_height = max(int(limit.value * self.app.size.height / 100), 1)
 
     def answer(self, value: T | None) -> None:
         """Close with this answer. A second answer, from a key that was already queued, is ignored."""

@@ -1,6 +1,5 @@
 """Help, the command palette, and the pickers of theme and project."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from textual.binding import Binding
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from hardwon_tui.app import HardwonApp
     from hardwon_tui.screens.base import MainScreen
 
-_SHARED = {"MainScreen": "EVERYWHERE", "RecordScreen": "ON A RECORD", "VirtualList": "IN A LIST"}
+_SHARED = {"MainScreen": "Everywhere", "RecordScreen": "On a record", "VirtualList": "In a list"}
 
 
 def keys_of(owner: type[DOMNode]) -> list[tuple[str, str]]:
@@ -31,27 +30,27 @@ def keys_of(owner: type[DOMNode]) -> list[tuple[str, str]]:
     ]
 
 
+def key_sections(screen: type["MainScreen"]) -> dict[str, list[tuple[str, str]]]:
+    """A screen's keys under their headings, its own first."""
+    sections: dict[str, list[tuple[str, str]]] = {}
+    taken: set[str] = set()
+    for owner in (*screen.__mro__, VirtualList):
+        if issubclass(owner, DOMNode) and owner.__module__.startswith("hardwon_tui"):
+            keys = [(key, does) for key, does in keys_of(owner) if key not in taken]
+            taken.update(key for key, _ in keys)
+            sections.setdefault(_SHARED.get(owner.__name__, screen.NAME.title()), []).extend(keys)
+    return sections
+
+
 def help_for(screen: "MainScreen") -> Reader:
-    widgets = [type(widget) for widget in screen.query("#panes *") if type(widget).__module__ != "builtins"]
-    own = [
-        kind
-        for kind in dict.fromkeys(widgets)
-        if not kind.__module__.startswith(("textual", "hardwon_tui.widgets.s"))
-    ]
-    sections: dict[str, dict[tuple[str, str], None]] = {}
-    for owner in (type(screen), *own, *type(screen).__mro__[1:], VirtualList):
-        if owner.__module__.startswith("hardwon_tui") and owner.__name__ != "SearchBox":
-            title = _SHARED.get(owner.__name__, screen.NAME.upper())
-            sections.setdefault(title, {}).update(dict.fromkeys(keys_of(owner)))
     blocks: list[Block] = [plain(screen.ABOUT)]
-    for title, keys in sections.items():
-        blocks += _key_rows(title, keys)
+    for title, keys in key_sections(type(screen)).items():
+        if keys:
+            blocks += [
+                Heading(title.upper()),
+                *(Row(Content.styled(key, KEY), plain(does), 12) for key, does in keys),
+            ]
     return Reader(f"Help: {screen.NAME.title()}", blocks)
-
-
-def _key_rows(title: str, keys: Iterable[tuple[str, str]]) -> list[Block]:
-    rows: list[Block] = [Row(Content.styled(key, KEY), plain(does), 12) for key, does in keys]
-    return [Heading(title), *rows] if rows else []
 
 
 async def palette(screen: "MainScreen") -> None:
@@ -59,18 +58,20 @@ async def palette(screen: "MainScreen") -> None:
     app, focused = screen.app, screen.focused
     if focused and focused.check_consume_key("a", "a"):
         screen.set_focus(None)  # An input hides the keys that it would take as text.
-    options: dict[tuple[str, DOMNode], Option] = {}
-    for node, binding, enabled, _ in reversed(screen.active_bindings.values()):
-        if enabled and binding.tooltip and (binding.show or node is screen) and binding.action != "palette":
-            options[binding.action, node] = Option(
-                binding.tooltip, Content.styled(app.get_key_display(binding), KEY)
-            )
+    active = {
+        found.binding.tooltip: found
+        for found in reversed(screen.active_bindings.values())
+        if found.enabled
+        and found.binding.action != "palette"
+        and (found.binding.show or found.node is screen)
+    }
     screen.set_focus(focused)
-    order = [
-        does for owner in type(screen).__mro__ if issubclass(owner, DOMNode) for _, does in keys_of(owner)
-    ]
-    ranks = {does: rank for rank, does in enumerate(order)}
-    options = dict(sorted(options.items(), key=lambda item: ranks.get(item[1].label, len(ranks))))
+    options = {
+        (active[does].binding.action, active[does].node): Option(does, Content.styled(key, KEY))
+        for keys in key_sections(type(screen)).values()
+        for key, does in keys
+        if does in active
+    }
     if chosen := await app.push_screen_wait(Picker("Commands", options)):
         await app.run_action(*chosen)
 

@@ -9,6 +9,7 @@ from hardwon.model.audit import Usage
 from hardwon.model.record import INACTIVE, KINDS, LIVE, SCOPES, STATUSES, Filter, Record
 from hardwon_tui.screens.dialogs import Option
 from hardwon_tui.widgets.record_story import RECENT, Story
+from hardwon_tui.widgets.text import counted
 
 UNFORGOTTEN = Filter(statuses=tuple(status for status in STATUSES if status != "forgotten"))
 ORDERS = {
@@ -76,6 +77,11 @@ def read_rows(memory: Memory, ids: Sequence[str]) -> dict[str, Record]:
     return {record.id: record for record in memory.get_many(ids)}
 
 
+def read_status(memory: Memory) -> str:
+    records = sum(count for (_, status), count in memory.counts().items() if status != "forgotten")
+    return counted(records, "record") + ("" if memory.model.status().in_use else " · words only")
+
+
 def read_story(memory: Memory, record_id: str) -> Story:
     revisions = memory.history(record_id)
     return Story(
@@ -83,7 +89,7 @@ def read_story(memory: Memory, record_id: str) -> Story:
         memory.chain(record_id),
         memory.audit("recall", RECENT, record=record_id),
         memory.trail.usage([record_id]).get(record_id, Usage()),
-        (),
+        memory.sources.drift(revisions[-1]) if revisions[-1].live and revisions[-1].anchors else (),
     )
 
 

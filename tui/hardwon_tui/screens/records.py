@@ -25,13 +25,14 @@ from hardwon_tui.screens.record_listing import (
     filter_options,
     read_listing,
     read_rows,
+    read_status,
     read_story,
 )
 from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.record_story import Story, story_blocks
 from hardwon_tui.widgets.record_view import record_label, record_row
 from hardwon_tui.widgets.sheet import Sheet
-from hardwon_tui.widgets.text import BAD, MUTED, counted, dotted, hint, line, plain
+from hardwon_tui.widgets.text import BAD, MUTED, dotted, hint, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 from hardwon_tui.widgets.welcome import no_match, no_records, what_records_hold
 
@@ -48,7 +49,7 @@ class RecordsScreen(RecordScreen):
         Binding("f", "filter", "filter", tooltip="Filter by status, kind, scope, file or tag"),
         Binding("O", "order", "order", tooltip="Change the order"),
     ]
-    FOOTER = ("slash", "f", "a", "e", "C", "c", "i", "d", "w", "u", "space", "colon")
+    FOOTER = ("slash", "a", "e", "c", "i", "d", "f", "C", "w", "u", "space", "colon")
 
     def __init__(self) -> None:
         super().__init__()
@@ -81,24 +82,18 @@ class RecordsScreen(RecordScreen):
             return
         self._listed_at = self.app.stamp.records
         self._look(self.view)
-        call(
-            self,
-            self.memory.counts,
-            lambda counts: self.show_status(
-                counted(sum(n for (_, status), n in counts.items() if status != "forgotten"), "record")
-            ),
-            group="counts",
-            refused=self._show_refusal,
-        )
 
     def reveal(self, place: Place) -> None:
         if place.tag:
             self._look(View(where=UNFORGOTTEN._replace(tag=place.tag.casefold()), order=self.view.order))
             self.focus_pane(self.rows)
         else:
-            self._wanted = place.record
-            self._look(self.view)
+            self._find(place.record)
             self.focus_pane(self.sheet if self.one_pane else self.rows)
+
+    def _find(self, record_id: str) -> None:
+        self._wanted = record_id
+        self._look(self.view)
 
     def step_back(self) -> bool:
         if self.view.text:
@@ -129,15 +124,11 @@ class RecordsScreen(RecordScreen):
             if view.text.strip() or narrowed
             else no_records(self.memory.project.name)
         )
-        # A new search or order starts at its top. Leaving a search keeps the record that it found.
-        same = before and (before.view.text == view.text or not view.text) and before.view.order == view.order
-        current = self.rows.current
-        self.rows.show(
-            listing.ids,
-            listing.records,
-            empty=empty,
-            keep_cursor=bool(same and (before and before.view.where == view.where or current in listing.ids)),
-        )
+        # A new search starts at its best match. Leaving one, or filtering, stays on the record if it is listed.
+        old = before.view if before else view
+        restart = view.order != old.order or (view.text and view.text != old.text)
+        lost = view[:2] != old[:2] and self.rows.current not in listing.ids
+        self.rows.show(listing.ids, listing.records, empty=empty, keep_cursor=not (restart or lost))
         order = [f"by {ORDERS[view.order]}"] if view.order[0] else []
         self.chips.update(
             dotted(
@@ -146,6 +137,14 @@ class RecordsScreen(RecordScreen):
             )
         )
         self.chips.display = bool(narrowed or order)
+        if not view.text:
+            call(
+                self,
+                lambda: read_status(self.memory),
+                self.show_status,
+                group="status",
+                refused=self._show_refusal,
+            )
         self._go_to_wanted()
         self._show_position()
         self._read_story()
@@ -154,13 +153,11 @@ class RecordsScreen(RecordScreen):
         if not self._wanted or self.rows.select(self._wanted):
             self._wanted = ""
             return
-        for where in (UNFORGOTTEN, EVERYTHING)[self.view == View(order=self.view.order) :]:
-            if self.view != View(where=EVERYTHING, order=self.view.order):
-                self._look(View(where=where, order=self.view.order))
-                return
-        self.app.announce(f"There is no record {self._wanted}. It may have been erased.")
-        self._wanted = ""
-        self._look(View(order=self.view.order))
+        usual, everything = View(order=self.view.order), View(where=EVERYTHING, order=self.view.order)
+        if self.view == everything:
+            self.app.announce(f"There is no record {self._wanted}. It may have been erased.")
+            self._wanted = ""
+        self._look(everything if self.view == usual else usual)
 
     def _show_refusal(self, error: HardwonError) -> None:
         self._listed_at = -1
@@ -224,7 +221,7 @@ class RecordsScreen(RecordScreen):
     def action_add(self) -> None:
         from hardwon_tui.forms import sitting, tasks
 
-        task = tasks.adding(self, lambda record: self.reveal(Place("records", record.id)))
+        task = tasks.adding(self, lambda record: self._find(record.id))
         flow(self, lambda: sitting.in_form(self, task))
 
     def action_filter(self) -> None:

@@ -8,7 +8,8 @@ from textual.style import Style
 from textual.widget import Widget
 
 from hardwon_tui.places import SCREENS
-from hardwon_tui.widgets.text import KEY, MUTED, hint, line, spread
+from hardwon_tui.widgets.panes import SearchBox
+from hardwon_tui.widgets.text import KEY, MUTED, dotted, hint, line, spread
 
 
 class _Bar(Widget):
@@ -38,9 +39,10 @@ class TabBar(_Bar):
         tabs = Content("").join(self._tab(number, name) for number, name in enumerate(SCREENS, 1))
         room = self.size.width - tabs.cell_length - 1
         project = line(self._project, "bold").stylize(Style.from_meta({"action": "switch_project"}))
-        both = project + line(f"· {self._status}", MUTED).pad_left(1) if self._status else project
-        right = both if both.cell_length <= room else project.truncate(max(room, 0), ellipsis=True)
-        return spread(tabs, right, self.size.width)
+        parts = [project, *(line(part, MUTED) for part in self._status.split(" · "))]
+        while parts[1:] and dotted(*parts).cell_length > room:
+            parts.pop()
+        return spread(tabs, dotted(*parts).truncate(max(room, 0), ellipsis=True), self.size.width)
 
     def _tab(self, number: int, name: str) -> Content:
         count = self._badges.get(name)
@@ -77,7 +79,9 @@ class KeyBar(_Bar):
             ]
 
         gap = Content("  ")
-        left, right = hints(self._keys), gap.join(hints(self._pinned))
+        searching = isinstance(self.screen.focused, SearchBox)
+        keys, pinned = (("enter", "escape", "down"), ("f1",)) if searching else (self._keys, self._pinned)
+        left, right = hints(keys), gap.join(hints(pinned))
         while left and gap.join(left).cell_length + right.cell_length + 2 * bool(right) > self.size.width:
             left.pop()
         return spread(gap.join(left), right, self.size.width)

@@ -7,14 +7,10 @@ from difflib import SequenceMatcher
 from textual.content import Content
 
 from hardwon.model.record import Record
+from hardwon.model.review import differences
 from hardwon_tui.widgets.sheet import Block, Row
 from hardwon_tui.widgets.text import BAD, GOOD, MUTED, plain
 
-_FIELDS = (
-    *("status", "kind", "scope", "text", "problem", "symptoms", "facts", "hypotheses", "attempts"),
-    *("failed_attempts", "conclusion", "root_cause", "changes", "verification", "constraints"),
-    *("files", "symbols", "tags", "weight", "standing", "supersedes", "superseded_by"),
-)
 _SIGNS = {"+": GOOD, "-": BAD, "@": "$text-secondary"}
 #: Matching words takes quadratic time, so longer texts are shown without it.
 _MOST_WORDS = 2000
@@ -23,16 +19,14 @@ _MOST_WORDS = 2000
 def record_diff(old: Record, new: Record) -> list[Block]:
     """The fields that differ. Empty if none does."""
     blocks: list[Block] = []
-    for name in _FIELDS:
-        before, after = _items(getattr(old, name)), _items(getattr(new, name))
-        if before != after:
-            gone, come = [t for t in before if t not in after], [t for t in after if t not in before]
-            blocks.append(plain(name.replace("_", " ") + ("" if gone or come else ": reordered"), MUTED))
-            if len(gone) == len(come) == 1:
-                blocks += text_diff(gone[0], come[0])
-            else:
-                blocks += [_signed("-", plain(text, BAD)) for text in gone]
-                blocks += [_signed("+", plain(text, GOOD)) for text in come]
+    for name, before, after in differences(old, new):
+        gone, come = [t for t in before if t not in after], [t for t in after if t not in before]
+        blocks.append(plain(name.replace("_", " ") + ("" if gone or come else ": reordered"), MUTED))
+        if len(gone) == len(come) == 1:
+            blocks += text_diff(gone[0], come[0])
+        else:
+            blocks += [_signed("-", plain(text, BAD)) for text in gone]
+            blocks += [_signed("+", plain(text, GOOD)) for text in come]
     return blocks
 
 
@@ -57,11 +51,3 @@ def unified_diff(diff: str) -> Iterator[Block]:
 
 def _signed(sign: str, text: Content) -> Row:
     return Row(Content.styled(sign, _SIGNS[sign]), text)
-
-
-def _items(value: object) -> list[str]:
-    if isinstance(value, tuple):
-        return [" · ".join(filter(None, item)) if isinstance(item, tuple) else item for item in value]
-    if isinstance(value, bool):
-        return ["yes" if value else "no"]
-    return [str(value)] if value else []

@@ -41,7 +41,7 @@ class SearchBox(Input):
     """Steers the list in its pane while a person types. Enter goes to the list; escape clears first."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "steer(1)", "next", show=False),
+        Binding("down", "steer(1)", "move", show=False, key_display="↑ ↓"),
         Binding("up", "steer(-1)", "previous", show=False),
         Binding("enter", "leave", "to the list", tooltip="Keep the search and go to the list"),
         Binding("escape", "cancel", "clear", tooltip="Clear the search and go to the list"),

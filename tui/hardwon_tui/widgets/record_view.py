@@ -10,6 +10,7 @@ from hardwon_tui.widgets.sheet import Block, Heading, Row
 from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, dotted, line, link, plain, spread
 
 INDENT = 12
+_ROOM_FOR_ID = 64
 _LOOKS = {
     **dict.fromkeys(("confirmed", "verified", "succeeded"), ("✓", GOOD)),
     **dict.fromkeys(("invalidated", "rejected", "failed"), ("✗", BAD)),
@@ -42,7 +43,7 @@ def record_row(record: Record, width: int, terms: Collection[str] = ()) -> Conte
         ("✓ " if record.status == "confirmed" else "", GOOD),
         (standing_of(record), _LOOKS.get(standing_of(record), ("", "$text-secondary"))[1]),
     )
-    return spread(line(record.id, MUTED) + " " + title, marks, width)
+    return spread(line(record.id, MUTED) + " " + title if width >= _ROOM_FOR_ID else title, marks, width)
 
 
 def record_label(record: Record) -> Content:

@@ -43,8 +43,8 @@ class Sheet(VerticalScroll):
         Binding("G,end", "scroll_end", "end", show=False, tooltip="Go to the end"),
     ]
     DEFAULT_CSS = """
-    Sheet { padding-left: 1; scrollbar-gutter: stable; }
-    Sheet > _Page { height: auto; text-wrap: nowrap; text-overflow: clip; }
+    Sheet { padding-left: 1; scrollbar-gutter: stable; scrollbar-size-horizontal: 0; }
+    Sheet > _Page { height: auto; margin-right: 1; text-wrap: nowrap; text-overflow: clip; }
     """
 
     class Followed(Message):
