@@ -1,0 +1,134 @@
+"""Import, export and sharing: `memory.exchange`."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from hardwon.exchange import noticing, trust
+from hardwon.model.exchange import Exported, Found, ImportReport, SharedRecord
+from hardwon.project import git
+from hardwon.project.home import refusing_os_errors
+from hardwon.records.revising import require_person
+from hardwon.records.writer import Writer
+
+#: Is told how many records are done, and how many there are, or 0 if that is not known.
+Progress = Callable[[int, int], None]
+
+
+def _silent(done: int, total: int) -> None:
+    pass
+
+
+class Exchange:
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self._workspace = writer, writer.workspace
+
+    def found(self) -> list[Found]:
+        """The stores in the usual places that hold something for this project."""
+        from hardwon.exchange import finding, importing
+
+        with refusing_os_errors("look for stores"):
+            sources = finding.usual(self._workspace.worktree)
+        return importing.Import(self._writer, elsewhere=False).survey(sources)
+
+    def import_from(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        from_projects: Sequence[str] = (),
+        dry_run: bool = False,
+        elsewhere: bool = True,
+        progress: Progress = _silent,
+    ) -> ImportReport:
+        """Import the stores at `path`, or in the usual places. The sources are only read.
+
+        `from_projects` names projects of the source that lived elsewhere and are this one. Records of other
+        projects on this machine go to those, unless `elsewhere` is false.
+        """
+        from hardwon.exchange import finding, importing
+
+        require_person(self._writer, "import")
+        with refusing_os_errors("look for stores"):
+            sources = finding.usual(self._workspace.worktree) if path is None else finding.at(Path(path))
+        mapped = [from_projects] if isinstance(from_projects, str) else from_projects
+        job = importing.Import(self._writer, mapped, dry_run=dry_run, elsewhere=elsewhere, progress=progress)
+        return job.run(sources)
+
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        format: str = "",
+        *,
+        audit: bool = False,
+        with_global: bool = True,
+        progress: Progress = _silent,
+    ) -> Exported:
+        """Write, or replace, a file in the format that its name ends in. Other processes may write meanwhile."""
+        from hardwon.exchange import exporting
+
+        file = Path(path).expanduser()
+        return exporting.export(
+            self._workspace, file, format, audit=audit, with_global=with_global, progress=progress
+        )
+
+    def share(self, *ids: str) -> list[SharedRecord]:
+        """Write records to the repository. From then on their changes go there too."""
+        from hardwon.exchange import sharing
+
+        return sharing.share(self._writer, ids)
+
+    def stop_sharing(self, *ids: str) -> list[str]:
+        from hardwon.exchange import sharing
+
+        return sharing.stop(self._writer, ids)
+
+    def shared(self, ids: Sequence[str]) -> list[str]:
+        """Those of the ids that have, or had, a file in the repository."""
+        return noticing.shared(self._workspace, ids)
+
+    def standings(self) -> list[SharedRecord]:
+        """Read every shared file again, and say how each stands."""
+        from hardwon.exchange import sharing
+
+        return list(sharing.standings(self._workspace))
+
+    def notice(self) -> None:
+        """Take in what git or an editor has changed. Opening the memory does this too."""
+        noticing.notice(self._workspace)
+
+    def problems(self) -> list[tuple[str, str]]:
+        """The shared files that could not be used when last read, each with the cause."""
+        causes = noticing.problems(self._workspace)
+        return [(noticing.name_of(name), cause) for name, cause in sorted(causes.items())]
+
+    def ignored_by_git(self) -> bool:
+        return bool(git.run(self._workspace.worktree, "check-ignore", noticing.name_of("any")))
+
+    def trusted(self) -> bool:
+        return trust.is_trusted(self._workspace)
+
+    def trust(self, trusted: bool = True) -> None:
+        """Let what arrives from this repository, or has arrived, take effect without review. Conflicts still wait."""
+        require_person(self._writer, "trust a repository")
+        trust.set_trust(self._workspace, trusted)
+        with refusing_os_errors("read the shared records"):
+            noticing.catch_up(self._workspace, everything=True)
+
+    def erase_warning(self, ids: Sequence[str]) -> str:
+        """What a person must know before erasing these records, or ""."""
+        shared = self.shared(ids)
+        if not shared:
+            return ""
+        which, files = ("is", "its file") if len(shared) == 1 else ("are", "their files")
+        return (
+            f"{', '.join(shared)} {which} shared. Erasing takes the text out of {files} in this checkout, but git "
+            "history still holds it if it was ever committed, as do other branches and every clone. Only "
+            "rewriting that history removes it; treat a secret in it as leaked."
+        )
+
+    def erased(self, ids: Sequence[str]) -> None:
+        """After an erase of records that were shared, take their text out of their files."""
+        if ids:
+            from hardwon.exchange import sharing
+
+            sharing.blank(self._workspace, ids)

@@ -1,0 +1,140 @@
+"""Which stores there are at a path, or in the usual places."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from hardwon.errors import HardwonError
+from hardwon.exchange import noticing
+from hardwon.exchange.formats import atoms, exports, insights, jelee, markdown, yuyu
+from hardwon.exchange.formats.items import Source
+from hardwon.project.home import harness_home
+
+_YUYU = "yuyuyyyyyyyyyyyy/dsh-project-memory"
+_INSIGHTS = "00080000/dsh-project-memory"
+_JELEE = "Jelee0145/dsh-mem"
+_ATOMS = "iv3rins/dsh-memory"
+_GLOBAL_INSIGHTS = ".config/dsh-project-memory/global.json"
+_RULE_FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "GEMINI.md")
+_HARNESSES = ("dsh", "claude-code", "codex")
+
+
+def usual(worktree: Path) -> list[Source]:
+    """The stores in a project and in the harnesses' homes."""
+    found = [*_in_project(worktree), *_in_user_home(Path.home())]
+    return _once([*found, *(source for name in _HARNESSES for source in _in_harness(harness_home(name)))])
+
+
+def at(path: Path) -> list[Source]:
+    """The stores at a file, a store's folder, a project, a harness's home or a user's home."""
+    path = Path(os.path.abspath(path.expanduser()))
+    if path.is_file():
+        return [_file(path)]
+    if not path.is_dir():
+        raise HardwonError(f"Cannot import {path}: there is no such file or folder.")
+    found = _in_folder(path)
+    for child in () if found else sorted(filter(os.path.isdir, path.iterdir())):
+        # In a folder of repositories, each keeps its own memory.
+        owner = str(child) if (child / ".git").exists() else ""
+        found += [source._replace(project=source.project or owner) for source in _in_folder(child)]
+    if not found:
+        raise HardwonError(
+            f"There is nothing to import in {path}. Name a store, a project, a harness's home or an export."
+        )
+    return _once(found)
+
+
+def _file(path: Path) -> Source:
+    for folder in path.parents[:2]:
+        if stores := [source for source in _store(folder) if source.format in (_YUYU, _INSIGHTS, _ATOMS)]:
+            return stores[0]
+    if path.suffix.lower() in (".md", ".markdown"):
+        return Source("rules", path, markdown.read_rules)
+    with path.open("rb") as file:
+        opening = file.read(200)
+    if b'"nextId"' in opening or (b'"entries"' in opening and b'"version"' in opening):
+        return Source(_JELEE, path, jelee.read)
+    if b'"migratedAt"' in opening or path.name == "global.json":
+        return Source(_INSIGHTS, path, insights.read_global)
+    lines = path.suffix.lower() in (".jsonl", ".ndjson")
+    return Source("Hardwon export", path, exports.read_lines if lines else exports.read_json)
+
+
+def _in_folder(folder: Path) -> list[Source]:
+    if found := list(_store(folder)):
+        return found
+    if found := list(_in_harness(folder)):
+        return found
+    if found := list(_in_user_home(folder)):
+        return found
+    return [*_in_project(folder), *_store(folder / noticing.FOLDER)]
+
+
+def _store(folder: Path) -> Iterator[Source]:
+    """The store that this very folder is."""
+    if _has(folder, "records/mem-*.json"):
+        yield Source(_YUYU, folder, yuyu.read)
+    elif folder.name == ".dsh-project-memory" or _has(folder, "experience.json", "insights.json"):
+        yield Source(_INSIGHTS, folder, insights.read, folder.parent)
+    elif folder.name == ".dsh-memory" or _has(folder, "memory/atoms.jsonl"):
+        yield Source(_ATOMS, folder, atoms.read, folder.parent)
+    elif _has(folder, "memory_summary.md", "raw_memories.md") or (
+        folder.name == "memories" and _has(folder, "MEMORY.md")
+    ):
+        yield Source("Codex memory", folder, markdown.read_codex)
+    elif folder.name == "memory" and _has(folder, "memory.json"):
+        yield Source(_JELEE, folder / "memory.json", jelee.read)
+    elif (folder.name == "memory" and _has(folder, "*.md")) or (
+        _has(folder, "MEMORY.md") and not _has(folder, ".git", *_RULE_FILES)
+    ):
+        yield Source("Claude Code memory", folder, markdown.read_claude)
+    elif folder.name == "dsh-project-memory" and _has(folder, "global.json"):
+        yield Source(_INSIGHTS, folder / "global.json", insights.read_global)
+    elif folder.match(noticing.FOLDER) and folder.is_dir():
+        yield Source("shared records", folder, exports.read_shared, folder.parent.parent)
+
+
+def _in_project(folder: Path) -> Iterator[Source]:
+    for name in (".dsh-project-memory", ".dsh-memory"):
+        if (folder / name).is_dir():
+            yield from _store(folder / name)
+    for name in _RULE_FILES:
+        if (folder / name).is_file():
+            yield Source("rules", folder / name, markdown.read_rules, folder)
+
+
+def _in_user_home(folder: Path) -> Iterator[Source]:
+    """A repository is never taken for a home: its files could then write to other projects."""
+    if (folder / ".git").exists() and folder != Path.home():
+        return
+    if (folder / _GLOBAL_INSIGHTS).is_file():
+        yield Source(_INSIGHTS, folder / _GLOBAL_INSIGHTS, insights.read_global)
+    for name in (".dsh", ".claude", ".codex"):
+        yield from _in_harness(folder / name)
+
+
+def _in_harness(folder: Path) -> Iterator[Source]:
+    own = folder in map(harness_home, _HARNESSES)
+    if not own and _has(folder, ".git", ".dsh-memory", ".dsh-project-memory"):
+        return
+    found = [*_store(folder / "storages/dsh_project_memory"), *_store(folder / "memories")]
+    if (folder / "memory/memory.json").is_file():
+        found += _store(folder / "memory")
+    for memory in sorted(folder.glob("projects/*/memory")):
+        found += [source._replace(project=memory.parent.name) for source in _store(memory)]
+    for name in ("AGENTS.md", "CLAUDE.md") if found or own else ():
+        if (folder / name).is_file():
+            found.append(Source("rules", folder / name, markdown.read_global_rules))
+    yield from found
+
+
+def _has(folder: Path, *patterns: str) -> bool:
+    return any(next(folder.glob(pattern), None) for pattern in patterns)
+
+
+def _once(sources: list[Source]) -> list[Source]:
+    """CLAUDE.md is often a link to AGENTS.md."""
+    first: dict[str, Source] = {}
+    for source in sources:
+        first.setdefault(os.path.realpath(source.path), source)
+    return list(first.values())

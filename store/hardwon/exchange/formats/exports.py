@@ -1,0 +1,137 @@
+"""Our own exports and shared files. An export as we wrote it is read a line at a time."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from hardwon.errors import HardwonError
+from hardwon.exchange import shared_files
+from hardwon.exchange.exporting import FORMAT, HEADER
+from hardwon.exchange.formats.items import (
+    Incoming,
+    Item,
+    Json,
+    Row,
+    Source,
+    Total,
+    Unreadable,
+    converted,
+    derived_id,
+    expect,
+    json_lines,
+    optional,
+    parse,
+    rest,
+)
+from hardwon.sources import files
+from hardwon.text.terms import normalised
+
+#: Yields table, key and document for the tables that its argument accepts.
+Rows = Callable[[Callable[[str], bool]], Iterator[tuple[str, str, Any]]]
+
+_TABLE = re.compile(rb'"(\w+)": \{')
+_ROW = re.compile(rb'"(\d+)": (.*?),?')
+#: The most that is read at once, when another program has laid the file out its own way.
+_WHOLE_BYTES = 512 * 1024 * 1024
+
+
+def read_json(source: Source) -> Iterator[Item]:
+    with source.path.open("rb") as file:
+        first, second = (file.readline(4096).strip() for _ in range(2))
+    if first.endswith(b"{") and _TABLE.search(first) and _ROW.fullmatch(second):
+        yield from _tables(partial(_streamed, source.path))
+        return
+    whole = parse(files.decode(files.read_bytes(source.path, _WHOLE_BYTES)))
+    if isinstance(whole, list):
+        yield from (converted(f"item {number}", raw, _record) for number, raw in enumerate(whole, 1))
+    elif isinstance(whole, dict) and isinstance(whole.get("records"), dict):
+        yield from _tables(partial(_loaded, whole))
+    else:
+        raise HardwonError("it has no table called records, so it is not a Hardwon export")
+
+
+def read_lines(source: Source) -> Iterator[Item]:
+    with source.path.open("rb") as file:
+        for name, raw in json_lines(source.path.name, file):
+            yield converted(name, raw, _record)
+
+
+def read_shared(source: Source) -> Iterator[Item]:
+    assert source.within
+    for file in sorted(source.path.glob("*.toml")):
+        try:
+            versions = shared_files.read(source.within, file.stem)
+            if len(versions) > 1:
+                raise HardwonError("it has merge markers")
+            if versions and not versions[0].erased:
+                document = rest(versions[0].record.to_document(), "origin", "change")
+                yield Incoming(file.name, document | {"updated_at": file.stat().st_mtime})
+        except HardwonError as error:
+            yield Unreadable(file.name, str(error))
+
+
+def _record(raw: Json, history: list[Any] | None = None) -> Incoming:
+    """One without an id was written by a person or a script, and is taken like any other source's."""
+    document = rest(raw, "history")
+    if "id" in raw:
+        earlier = optional(list, raw, "history") if history is None else history
+        return Incoming(expect(str, raw["id"], "id"), document, history=earlier)
+    title = optional(str, raw, "problem") or optional(str, raw, "text")
+    document.setdefault("kind", "finding" if raw.get("problem") else "fact")
+    document.setdefault("standing", document["kind"] == "constraint")
+    key = [normalised(title), raw.get("root_cause"), raw.get("scope") or "project"]
+    return Incoming("a record without an id", document | {"id": derived_id("typed", *key)})
+
+
+def _tables(rows: Rows) -> Iterator[Item]:
+    _, _, header = next(rows(HEADER.__eq__), ("", "", {}))
+    header = expect(dict, header, "its header")
+    if header.get("format", FORMAT) != FORMAT:
+        raise HardwonError("it was written by a newer Hardwon; upgrade to import it")
+    if type(header.get("records")) is int:
+        yield Total(header["records"])
+
+    # History is in the order of the records, so reading the two in step holds little in memory.
+    history, held = rows("history".__eq__), defaultdict[str, list[Any]](list)
+    for _, key, raw in rows("records".__eq__):
+        earlier = []
+        if isinstance(raw, dict) and isinstance(raw.get("id"), str) and type(raw.get("revision")) is int:
+            earlier = held[raw["id"]]
+            while len(earlier) < raw["revision"] - 1 and (row := next(history, None)):
+                if isinstance(row[2], dict) and isinstance(row[2].get("id"), str):
+                    held[row[2]["id"]].append(row[2])
+                else:
+                    yield Unreadable(f"history {row[1]}", "it is not a revision of a record")
+            del held[raw["id"]]
+        yield converted(f"records {key}", raw, _record, earlier)
+    for table, key, raw in rows(lambda table: table not in (HEADER, "records", "history")):
+        name = f"{table} {key}".strip()
+        yield converted(name, raw, partial(Row, name, table))
+
+
+def _loaded(whole: Json, wanted: Callable[[str], bool]) -> Iterator[tuple[str, str, Any]]:
+    for table in filter(wanted, whole):
+        for key, document in expect(dict, whole[table], table).items():
+            yield table, key, document
+
+
+def _streamed(path: Path, wanted: Callable[[str], bool]) -> Iterator[tuple[str, str, Any]]:
+    table, reading, last = HEADER, wanted(HEADER), b""
+    with path.open("rb") as file:
+        file.readline()
+        for number, line in enumerate(file, 2):
+            last = line.strip() or last
+            if opening := _TABLE.fullmatch(last):
+                table = opening[1].decode()
+                reading = wanted(table)
+            elif reading and line.strip() not in (b"", b"},", b"}}"):
+                try:
+                    key, _, text = last.decode().removesuffix(",").partition(": ")
+                    yield table, key.strip('"'), parse(text)
+                except (HardwonError, UnicodeDecodeError) as error:
+                    yield table, f"on line {number}", HardwonError(str(error))
+    if last != b"}}" and wanted("the file"):
+        yield "the file", "", HardwonError("it is cut short, and what came after the cut is missing")

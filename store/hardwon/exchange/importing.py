@@ -1,0 +1,189 @@
+"""Runs an import: reads each source once, sends each record to its project, and reports on all of it."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from itertools import islice
+from pathlib import Path
+
+from hardwon.db.workspace import Workspace
+from hardwon.errors import HardwonError
+from hardwon.exchange import noticing
+from hardwon.exchange.admitting import admit
+from hardwon.exchange.destinations import Destination, Destinations
+from hardwon.exchange.formats.items import Incoming, Item, Remark, Row, Source, Total, Unreadable, expect
+from hardwon.exchange.merging import Merger
+from hardwon.exchange.restoring import Restorer
+from hardwon.exchange.tallying import Tally
+from hardwon.model.exchange import OUTCOMES, Found, ImportReport
+from hardwon.model.record import Change, Record
+from hardwon.project.home import refusing_os_errors
+from hardwon.project.places import Places
+from hardwon.records.writer import Writer
+from hardwon.text.safe import well_formed
+
+_VERB = "imported"
+#: The word index catches up each time a nested action ends, which keeps its backlog small.
+_ITEMS_A_STEP = 500
+
+Routed = tuple[Incoming | Row, Destination]
+
+
+class Import:
+    def __init__(
+        self,
+        writer: Writer,
+        mapped: Sequence[str] = (),
+        *,
+        dry_run: bool = False,
+        elsewhere: bool = True,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> None:
+        """Without `elsewhere`, records of other projects are skipped even if those are on this machine."""
+        self._writer, self._workspace = writer, writer.workspace
+        self._destinations = Destinations(writer.workspace, mapped)
+        self._dry_run, self._elsewhere, self._progress = dry_run, elsewhere, progress
+        self._done = self._total = 0
+        self._abroad: dict[Path, dict[Tally, list[Routed]]] = defaultdict(lambda: defaultdict(list))
+
+    def run(self, sources: Sequence[Source]) -> ImportReport:
+        """One commit, and one undo, for each project. A dry run does the same and rolls it back."""
+        tallies = [Tally(source) for source in sources]
+        with self._importing(self._writer):
+            for tally in tallies:
+                self._take(self._writer, tally, self._routed(tally))
+            self._refuse_unused_mapping(tallies)
+        for worktree, parts in self._abroad.items():
+            with self._opened(worktree) as writer, self._importing(writer):
+                for tally, routed in parts.items():
+                    self._take(writer, tally, routed)
+        outcomes = {outcome: sum(tally.outcomes[outcome] for tally in tallies) for outcome in OUTCOMES}
+        return ImportReport(self._dry_run, outcomes, tuple(tally.report() for tally in tallies))
+
+    def survey(self, sources: Sequence[Source]) -> list[Found]:
+        """The sources that hold records for this project, without taking the lock."""
+        found = []
+        for source in sources:
+            records = sum(isinstance(item, Incoming) for item, _ in self._routed(Tally(source)))
+            found += [Found(source.format, source.path, records)] if records else []
+        return found
+
+    def _routed(self, tally: Tally) -> Iterator[Routed]:
+        """What is for this project. What is for another is set aside, so that one store is locked at a time."""
+        for item in _read(tally.source):
+            match item:
+                case Unreadable(name, cause):
+                    tally.count("unreadable", name, reason=cause)
+                case Remark(text):
+                    tally.remarks.append(text)
+                case Total(records):
+                    self._total = self._done + records
+                case _:
+                    yield from self._route(tally, item)
+
+    def _route(self, tally: Tally, item: Incoming | Row) -> Iterator[Routed]:
+        own = item.project if isinstance(item, Incoming) else ""
+        project = well_formed(own or tally.source.project)
+        destination = self._destinations.find(project)
+        if destination and not self._elsewhere and destination.worktree != self._workspace.worktree:
+            destination = None
+        if isinstance(item, Incoming):
+            tally.projects[project, destination.worktree if destination else None] += 1
+        if destination and destination.worktree == self._workspace.worktree:
+            yield item, destination
+        elif destination:
+            self._abroad[destination.worktree][tally].append((item, destination))
+        elif isinstance(item, Incoming):
+            tally.statuses[str(item.document.get("status") or "active")] += 1
+            title = str(item.document.get("problem") or item.document.get("text") or "")
+            tally.count(
+                "skipped", item.name, title, f"It belongs to another project, {project}.", project=project
+            )
+
+    def _take(self, writer: Writer, tally: Tally, routed: Iterable[Routed]) -> None:
+        merger, restorer = Merger(writer), Restorer(writer, dry_run=self._dry_run)
+        remaining = iter(routed)
+        while step := list(islice(remaining, _ITEMS_A_STEP)):
+            with writer.action(_VERB):
+                for item, destination in step:
+                    if isinstance(item, Row):
+                        restorer.holds_erased_text = merger.met_erased_text
+                        _take_row(restorer, tally, item)
+                    else:
+                        self._take_record(merger, tally, item, destination)
+            self._progress(self._done, self._total)
+
+    def _take_record(self, merger: Merger, tally: Tally, item: Incoming, destination: Destination) -> None:
+        self._done += 1
+        try:
+            record, history = self._admitted(item, destination, tally.source)
+        except HardwonError as error:
+            tally.count("unreadable", item.name, reason=str(error))
+            return
+        tally.statuses[record.status] += 1
+        outcome, record_id, reason = merger.merge(record, history)
+        # The report must not bring erased text back to the screen.
+        tally.count(outcome, item.name, record.title if record_id else "", reason, record_id)
+
+    def _admitted(
+        self, item: Incoming, destination: Destination, source: Source
+    ) -> tuple[Record, list[Record] | None]:
+        worktree, now = destination.worktree, self._workspace.clock()
+        record = admit(item.document, worktree)
+        created = record.created_at or record.updated_at or now
+        record = record._replace(created_at=created, updated_at=record.updated_at or created)
+        if item.history is not None:
+            history = [admit(expect(dict, past, "each revision"), worktree) for past in item.history]
+            if [(past.id, past.revision) for past in history] != [
+                (record.id, revision) for revision in range(1, min(record.revision, len(history) + 2))
+            ]:
+                return record._replace(revision=1), []  # Its history was lost on the way.
+            return record, history
+        roots = [*item.roots, *self._destinations.mapped]
+        return record._replace(
+            revision=1,
+            files=tuple(dict.fromkeys(destination.rebase(path, roots) for path in record.files)),
+            origin=record.origin._replace(actor="import", source=well_formed(str(source.path))),
+            change=Change(_VERB, "import", reason=record.change.reason),
+        ), None
+
+    def _refuse_unused_mapping(self, tallies: Sequence[Tally]) -> None:
+        strangers = {name for tally in tallies for name, into in tally.projects if into is None}
+        if strangers and self._destinations.unused:
+            raise HardwonError(
+                f"No project in the source is called {min(self._destinations.unused)}. "
+                f"It has {', '.join(sorted(strangers)[:20])}."
+            )
+
+    @contextmanager
+    def _importing(self, writer: Writer) -> Iterator[None]:
+        with writer.rehearsal() if self._dry_run else writer.action(_VERB, batch=True):
+            yield
+
+    @contextmanager
+    def _opened(self, worktree: Path) -> Iterator[Writer]:
+        with ExitStack() as stack:
+            ours, home = self._workspace, self._workspace.home
+            if self._dry_run and not self._destinations.is_known(worktree):  # Opening it would register it.
+                home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            project = Places(home).project_at(worktree)
+            theirs = Workspace(home, project, wait=ours.wait, clock=ours.clock, entropy=ours.entropy)
+            stack.enter_context(closing(theirs))
+            yield Writer(theirs, lambda verb, ids: noticing.publish(theirs, ids))
+
+
+def _read(source: Source) -> Iterator[Item]:
+    try:
+        with refusing_os_errors("read it"):
+            yield from source.read(source)
+    except HardwonError as error:
+        yield Unreadable(source.path.name, str(error))
+
+
+def _take_row(restorer: Restorer, tally: Tally, row: Row) -> None:
+    try:
+        if restorer.restore(row.table, row.document):
+            tally.others[row.table] += 1
+    except HardwonError as error:
+        tally.count("unreadable", row.name, reason=str(error))

@@ -1,0 +1,136 @@
+"""What a source holds besides records: task state, and the other tables of an export."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from hardwon.errors import HardwonError
+from hardwon.exchange.admitting import admit, is_id, plain_values, shaped
+from hardwon.model.audit import AuditEntry
+from hardwon.model.expectations import Expectation
+from hardwon.recall import expectations
+from hardwon.recall.query import make_query
+from hardwon.records import adding, state
+from hardwon.records.writer import Writer
+
+Json = Mapping[str, Any]
+_NUMBER = int | float
+
+
+class Restorer:
+    """For one source and one project, inside an action. Only tables named here can be written."""
+
+    def __init__(self, writer: Writer, *, dry_run: bool) -> None:
+        self._writer, self._workspace, self._dry_run = writer, writer.workspace, dry_run
+        #: The source has text that was erased here, and its audit trail may quote that anywhere.
+        self.holds_erased_text = False
+        self._foreign_salts: set[str] = set()
+
+    def restore(self, table: str, document: Json) -> bool:
+        """False if it is here already, or is about a record that is not."""
+        restorers = {
+            "state": self._state,
+            "expectations": self._expectation,
+            "reviewed": self._dismissal,
+            "proposals": self._proposal,
+            "tombstones": self._tombstone,
+            "audit": self._audit_entry,
+        }
+        if table not in restorers:
+            raise HardwonError("an export has no such table")
+        return restorers[table](document)
+
+    def _state(self, document: Json) -> bool:
+        task = document.get("task")
+        archived = "rev" not in document and isinstance(task, dict) and task.get("status") == "archived"
+        return state.adopt(self._writer, document, history_only=archived)
+
+    def _expectation(self, document: Json) -> bool:
+        row = _checked(
+            document, record_id=str, recalled=bool, prompt=str, files=list, symbols=list, time=_NUMBER
+        )
+        query = make_query(row["prompt"], row["files"], row["symbols"], self._workspace.worktree)
+        if not self._wanted(expectations.TABLE, expectations.key_of(query, row["record_id"]), row):
+            return False
+        expectation = Expectation("", row["record_id"], row["recalled"], query, row["time"])
+        expectations.keep(self._workspace, self._writer.put, expectation)
+        return True
+
+    def _dismissal(self, document: Json) -> bool:
+        row = _checked(document, key=str, record_id=str, revision=int, mark=int | str)
+        if wanted := self._wanted("reviewed", row["key"], row):
+            self._writer.put("reviewed", row["key"], {k: row[k] for k in ("record_id", "revision", "mark")})
+        return wanted
+
+    def _proposal(self, document: Json) -> bool:
+        row = _checked(document, record_id=str, revision=int, record=dict)
+        if not self._wanted("proposals", row["record_id"], row):
+            return False
+        proposed = admit(row["record"], self._workspace.worktree)
+        here = self._workspace.get(row["record_id"])
+        if (proposed.id, row["revision"]) != (here.id, here.revision):
+            return False
+        adding.same_text(self._writer, proposed)
+        proposal = {"record_id": here.id, "revision": here.revision, "record": proposed.to_document()}
+        self._writer.put("proposals", here.id, proposal)
+        return True
+
+    def _tombstone(self, document: Json) -> bool:
+        """Outside the undo log, as an erase is. Hashes made with another salt than ours would match nothing."""
+        if not shaped(document, key=str) or document.get("scope") not in ("project", "global"):
+            raise HardwonError("it is not a tombstone")
+        key, scope = document["key"], document["scope"]
+        table = self._writer.store(scope).table("tombstones")
+        here = table.latest(key)
+        if key == "salt" and _is_hash(document.get("value")):
+            if here is None:
+                table.put({"key": key, "value": document["value"]})
+            elif here["value"] != document["value"]:
+                self._foreign_salts.add(scope)
+            return False
+        usable = (
+            not self._workspace.find(key)
+            if is_id(key)
+            else _is_hash(key) and scope not in self._foreign_salts
+        )
+        if usable and not here:
+            table.put({"key": key})
+        return usable and not here and is_id(key)
+
+    def _audit_entry(self, document: Json) -> bool:
+        row = _checked(document, action=str, time=_NUMBER, actor=str, session=str, records=list)
+        try:
+            entry = AuditEntry.from_document(0, row)
+        except (KeyError, TypeError, ValueError) as error:
+            raise HardwonError("it is not an entry of the audit trail") from error
+        named = (
+            [*entry.records, *(candidate.id for candidate in entry.recall.candidates)] if entry.recall else []
+        )
+        if not all(isinstance(text, str) for text in (entry.text, *entry.records, *named)):
+            raise HardwonError("it is not an entry of the audit trail")
+        if self.holds_erased_text or (entry.time, entry.action) in self._logged:
+            return False
+        if not self._dry_run:
+            self._workspace.trail.add(row, self._workspace.settings.audit_limit)
+        return True
+
+    @cached_property
+    def _logged(self) -> set[tuple[float, str]]:
+        return {(entry["time"], entry["action"]) for entry in self._workspace.trail.entries}
+
+    def _wanted(self, table: str, key: str, row: Json) -> bool:
+        return bool(self._workspace.find(row["record_id"])) and not self._workspace.local.table(table).latest(
+            key
+        )
+
+
+def _checked(document: Json, /, **types: Any) -> Json:
+    if not shaped(document, **types):
+        raise HardwonError(f"it needs {', '.join(types)}, as Hardwon writes them")
+    checked: Json = plain_values("it", document)
+    return checked
+
+
+def _is_hash(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"[0-9a-f]{32}", value))

@@ -1,0 +1,105 @@
+"""What a person does about sharing: choose records, see where each stands, and erase one."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from hardwon.db.workspace import Workspace
+from hardwon.errors import HardwonError
+from hardwon.exchange import noticing, shared_files
+from hardwon.exchange.admitting import content_digest
+from hardwon.exchange.reconciling import Reconciler, digest_once_accepted
+from hardwon.model.exchange import SharedRecord
+from hardwon.model.record import Record
+from hardwon.project.home import refusing_os_errors
+from hardwon.records.revising import require_person
+from hardwon.records.writer import Writer
+
+
+def share(writer: Writer, ids: Sequence[str]) -> list[SharedRecord]:
+    """Write each record's file, or none if any record is refused."""
+    require_person(writer, "share a record")
+    workspace = writer.workspace
+    reconciler = Reconciler(workspace)
+    records = {record.id: record for record in map(workspace.get, ids)}
+    causes = reconciler.reconcile_each(list(records))  # So as not to overwrite what has just arrived.
+    with writer.action("shared", undoable=False):
+        records = {record_id: writer.get(record_id) for record_id in records}
+        for record in records.values():
+            _refuse_unshareable(workspace, record, causes[record.id])
+        for record in records.values():
+            written = [version.digest for version in shared_files.read(workspace.worktree, record.id)]
+            if written != [content_digest(record)]:
+                reconciler.write(reconciler.share_of(record.id), record)
+    workspace.log("record-shared", list(records)[:200], detail={"verb": "shared", "count": len(records)})
+    return [SharedRecord(r.id, noticing.name_of(r.id), "shared", r.title) for r in records.values()]
+
+
+def stop(writer: Writer, ids: Sequence[str]) -> list[str]:
+    """Delete the files and keep the records, as does whoever has already pulled them."""
+    require_person(writer, "stop sharing a record")
+    workspace = writer.workspace
+    with writer.action("unshared", undoable=False):
+        chosen = list(dict.fromkeys(writer.get(record_id).id for record_id in ids))
+        if private := set(chosen).difference(noticing.shared(workspace, chosen)):
+            raise HardwonError(f"{min(private)} is not shared.")
+        for record_id in chosen:
+            with refusing_os_errors(f"delete {noticing.name_of(record_id)}"):
+                shared_files.location(workspace.worktree, record_id).unlink(missing_ok=True)
+            workspace.local.table(noticing.SHARES).discard(record_id)
+            if "offer" in (workspace.local.table("proposals").latest(record_id) or {}):
+                workspace.local.table("proposals").discard(record_id)
+    return chosen
+
+
+def blank(workspace: Workspace, ids: Sequence[str]) -> None:
+    """Leave only the id in each erased record's file, which asks teammates to forget it."""
+    for record_id in ids:
+        try:
+            versions = shared_files.read(workspace.worktree, record_id)
+        except HardwonError:  # Unreadable, but the text is in it.
+            versions = [shared_files.Version(Record(), ())]
+        if versions and not os.path.islink(workspace.worktree / noticing.name_of(record_id)):
+            tombstone = shared_files.following(Record(record_id, status="forgotten"), versions[0].lineage)
+            shared_files.write(workspace.worktree, tombstone._replace(erased=True))
+
+
+def standings(workspace: Workspace) -> Iterator[SharedRecord]:
+    """Every shared record and every unusable file, after reading all the files again."""
+    with refusing_os_errors("read the shared records"):
+        noticing.catch_up(workspace, everything=True)
+    problems = noticing.problems(workspace)
+    shares = {share["key"]: share for share in workspace.local.table(noticing.SHARES)}
+    records = workspace.get_many(shares)
+    for name in sorted({*records, *problems}):
+        record = records.get(name)
+        state = "unreadable" if not record or name in problems else _state(workspace, record)
+        title = record.title if record else ""
+        yield SharedRecord(name, noticing.name_of(name), state, title, problems.get(name, ""))
+
+
+def _state(workspace: Workspace, record: Record) -> str:
+    proposal = workspace.local.table("proposals").latest(record.id)
+    if proposal or record.status == "pending":
+        return "conflict" if proposal and proposal.get("conflict") else "waiting"
+    versions = shared_files.read(workspace.worktree, record.id)
+    if not versions:
+        return "absent"
+    said = versions[0].record
+    retired_on_arrival = record.status == "forgotten" and record.change.actor == "sync" and not said.live
+    agrees = versions[0].digest == digest_once_accepted(record._replace(status=said.status))
+    statuses_agree = said.status == record.status or (said.live and record.live) or retired_on_arrival
+    return "shared" if statuses_agree and (agrees or versions[0].erased) else "differs"
+
+
+def _refuse_unshareable(workspace: Workspace, record: Record, cause: str) -> None:
+    if record.scope == "global":
+        raise HardwonError(
+            f"{record.id} is global, so it is yours and not this project's. Change its scope first."
+        )
+    if record.status == "pending" or workspace.local.table("proposals").latest(record.id):
+        raise HardwonError(f"{record.id} waits in Review. Accept or reject it first.")
+    if record.status == "forgotten" and not noticing.shared(workspace, [record.id]):
+        raise HardwonError(f"{record.id} is forgotten. Restore it first.")
+    if cause:
+        name = noticing.name_of(record.id)
+        raise HardwonError(f"Cannot share {record.id}, because of {name}: {cause.rstrip('.')}.")

@@ -1,0 +1,114 @@
+"""What an import did, what an export holds, and where a shared record stands."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from hardwon.text.safe import shorten
+
+#: What can become of one thing in a source. `present` means that it was here already.
+OUTCOMES = ("taken", "updated", "merged", "present", "skipped", "unreadable")
+EXPORT_FORMATS = ("json", "jsonl", "markdown")
+
+
+class Found(NamedTuple):
+    """A store that holds records for this project."""
+
+    format: str
+    path: Path
+    records: int
+
+
+class ImportedItem(NamedTuple):
+    """One record, state or file of a source. `name` is what the source calls it, and `id` what we do."""
+
+    outcome: str
+    name: str
+    title: str = ""
+    reason: str = ""
+    id: str = ""
+    #: The other project that it was skipped for belonging to.
+    project: str = ""
+
+    def describe(self) -> str:
+        subject = shorten(self.title, 70 if self.reason else 100) or self.name
+        return f"{subject}: {self.reason}" if self.reason else subject
+
+
+class SourceProject(NamedTuple):
+    """A project as a source names it. `into` is the root that gets its records, if it is on this machine."""
+
+    name: str
+    records: int
+    into: Path | None
+
+
+class SourceReport(NamedTuple):
+    format: str
+    path: Path
+    #: How many records could be read.
+    records: int
+    #: Records by outcome, and under `unreadable` whatever else could not be read.
+    outcomes: Mapping[str, int]
+    #: Records by the status that they came with.
+    statuses: Mapping[str, int]
+    #: Task states, expectations and the like that were taken, by table.
+    others: Mapping[str, int]
+    projects: tuple[SourceProject, ...]
+    #: What the source holds that is left where it is.
+    remarks: tuple[str, ...]
+    #: The first thousand of each outcome.
+    items: tuple[ImportedItem, ...]
+
+
+class ImportReport(NamedTuple):
+    dry_run: bool
+    #: The sum of the sources' outcomes.
+    outcomes: Mapping[str, int]
+    sources: tuple[SourceReport, ...]
+
+    @property
+    def changes(self) -> int:
+        """How many things it writes."""
+        others = sum(sum(source.others.values()) for source in self.sources)
+        return others + sum(self.outcomes[outcome] for outcome in ("taken", "updated", "merged"))
+
+    def summary(self) -> str:
+        return tally(self.outcomes)
+
+
+def tally(outcomes: Mapping[str, int]) -> str:
+    """Such as "8 taken, 1 unreadable"."""
+    counted = [(outcomes[name], "already here" if name == "present" else name) for name in OUTCOMES]
+    return ", ".join(f"{count:,} {name}" for count, name in counted if count) or "no records"
+
+
+class Exported(NamedTuple):
+    path: Path
+    format: str
+    records: int
+
+
+class SharedRecord(NamedTuple):
+    """One file of `.hardwon/records`. `state` is one of `SHARED_STATES`."""
+
+    id: str
+    path: str
+    state: str
+    title: str = ""
+    #: Why the file cannot be used.
+    cause: str = ""
+
+
+SHARED_STATES = {
+    "shared": "the file and the record agree",
+    "waiting": "it, or a change to it, waits in Review",
+    "conflict": "it was edited on both sides, and both versions wait in Review",
+    "differs": "the file is an older version, or one that was rejected; `hardwon share ID` rewrites it",
+    "absent": "this branch has no such file; the record is kept",
+    "unreadable": "the file cannot be used",
+}
+TRUST_WARNING = (
+    "Whoever can commit to this repository, on any branch that you check out, will be able to tell your "
+    "agent things without your reading them first."
+)
