@@ -48,7 +48,11 @@ def stores(data):
             for _ in range(draws):
                 kept = set(rng.sample(asked_for, size))
                 answerable = [query for query in queries if kept.intersection(query["relevant"])]
-                yield f"bugs {size}", [r for r in records if r["id"] in kept], answerable + rng.sample(unrelated, 30)
+                yield (
+                    f"bugs {size}",
+                    [r for r in records if r["id"] in kept],
+                    answerable + rng.sample(unrelated, 30),
+                )
 
 
 def held_out(query):
@@ -60,7 +64,10 @@ def held_out(query):
 @contextmanager
 def stored(records, model):
     """A function from a prompt to the labels that Hardwon injects, and those of them that go in whole."""
-    with tempfile.TemporaryDirectory() as scratch, Memory.open(scratch, home=Path(scratch) / "home") as memory:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Memory.open(scratch, home=Path(scratch) / "home") as memory,
+    ):
         if model:
             memory.settings.set("model", model, "user")
         if not memory.model.status().in_use:
@@ -119,7 +126,9 @@ def show(method, results, columns):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", type=Path, help="the folder of public sets; without it, only our own")
+    parser.add_argument(
+        "data", nargs="?", type=Path, help="the folder of public sets; without it, only our own"
+    )
     parser.add_argument("--model", help="another embedding model: a hub name or a folder")
     parser.add_argument("--only", nargs="+", default=(), help="columns to measure, such as zh-to-en")
     options = parser.parse_args()

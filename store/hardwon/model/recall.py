@@ -16,6 +16,7 @@ SIGNALS = (
     "meaning",
     "fuzzy",
     "expected",
+    "router",
     "weight",
     "age",
 )
@@ -183,20 +184,19 @@ class ModelStatus(NamedTuple):
     """Whether recall goes by meaning. `folder` is empty when the model is not on this machine."""
 
     model: str
-    switched_on: bool
+    #: Why it is not in use; empty if it is.
+    obstacle: str
     folder: str
     records: int
     without_vector: int
 
     @property
     def in_use(self) -> bool:
-        return self.switched_on and bool(self.folder)
+        return not self.obstacle
 
     @property
     def summary(self) -> str:
-        if not self.switched_on:
-            return "Recall goes by words alone: HARDWON_SEMANTIC turns the model off."
-        if not self.folder:
-            return f"Recall goes by words alone: {self.model} is not here. Run `hardwon model fetch`."
+        if self.obstacle:
+            return f"Recall goes by words alone: {self.obstacle}."
         embedded = f"{self.records - self.without_vector:,} of {self.records:,} records embedded"
         return f"Recall goes by words and meaning, with {self.model}; {embedded}."

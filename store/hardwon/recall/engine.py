@@ -6,7 +6,7 @@ from typing import Any
 
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.model.recall import Query, Recall, Replay
+from hardwon.model.recall import Query, Recall
 from hardwon.model.record import KINDS, NOTHING, Filter
 from hardwon.model.settings import Settings
 from hardwon.recall import sessions, standing
@@ -51,9 +51,14 @@ def recall(
     touched = sessions.read(trail, key)
     touched.touch(query.files, query.symbols)
     query = query._replace(files=tuple(touched.files), symbols=tuple(touched.symbols))
-    notes = {"trigger": trigger, "kinds": kinds} if kinds else {"trigger": trigger}
+    conditions = {"trigger": trigger, "kinds": kinds, "without_model": not meaning}
+    notes = {name: value for name, value in conditions.items() if value}
     with workspace.snapshot():
-        ranking = _rank(workspace, query, settings, notes, meaning=meaning) if settings.inject else None
+        ranking = _rank(workspace, query, settings, notes) if settings.inject else None
+        if ranking and settings.llm_url and trigger == "prompt":
+            from hardwon.recall import router
+
+            ranking = router.consult(workspace, query, ranking, settings)
         with sessions.editing(trail, key) as state:
             state.prompts += trigger == "prompt"
             if expire:
@@ -96,25 +101,38 @@ def rehearse(
     *,
     session: Session | None = None,
     also: Collection[str] = (),
-    meaning: bool = True,
+    only: bool = False,
     logged: Mapping[str, Any] = NOTHING,
 ) -> Recall:
     """What a recall would do. Nothing is logged. The records in `also` are judged whatever they score.
 
-    `logged`, the notes of an earlier recall of this query, spares embedding it again.
+    With `only`, no others are looked for. Given `logged`, the notes of an earlier recall of this query, it
+    runs as that one did and calls no model.
     """
     began, settings = time.perf_counter(), settings or workspace.settings
-    notes = {"kinds": logged["kinds"]} if "kinds" in logged else {}
+    notes = {name: logged[name] for name in ("kinds", "without_model") if name in logged}
     with workspace.snapshot():
-        ranking = _rank(workspace, query, settings, logged, also=also, meaning=meaning)
+        ranking = _rank(workspace, query, settings, logged, also=also, only=only)
+        if "router" in logged:
+            from hardwon.recall import router
+
+            ranking = router.apply(workspace, ranking, settings, logged["router"])
         result = _select(workspace, query, ranking, settings, session or Session(), notes)
     return result._replace(milliseconds=round((time.perf_counter() - began) * 1000, 2))
 
 
 def rerun(
-    workspace: Workspace, then: Recall, settings: Settings | None = None, also: Collection[str] = ()
+    workspace: Workspace,
+    then: Recall,
+    settings: Settings | None = None,
+    also: Collection[str] = (),
+    *,
+    only: bool = False,
 ) -> Recall:
     """A logged recall against today's store, for a session that has seen what that one had seen."""
+    settings = settings or workspace.settings
+    if then.notes.get("trigger") == "tool":  # The agent chose these for its call.
+        settings = settings._replace(**{name: then.settings[name] for name in ("max_records", "total_chars")})
     session = Session()
     judged = {candidate.id: candidate for candidate in then.candidates}
     had = [record_id for record_id, candidate in judged.items() if candidate.verdict == "already-shown"]
@@ -130,7 +148,7 @@ def rerun(
         if record.updated_at <= then.time:
             session.shown[record.id] = Shown(stood[record.id], True, 0)
     return rehearse(
-        workspace, then.query, settings, session=session, also={*judged, *also}, logged=then.notes
+        workspace, then.query, settings, session=session, also={*judged, *also}, only=only, logged=then.notes
     )
 
 
@@ -139,8 +157,8 @@ def relevance(
 ) -> dict[str, float]:
     """What these records alone would score today for a logged recall's query. Far quicker than `rerun`."""
     with workspace.snapshot():
-        ranking = rank(
-            workspace, then.query, settings or workspace.settings, limit=0, also=ids, logged=then.notes
+        ranking = _rank(
+            workspace, then.query, settings or workspace.settings, then.notes, also=ids, only=True
         )
     return {record.id: candidate.relevance for record, candidate in ranking.scored if record.id in ids}
 
@@ -150,11 +168,6 @@ def logged(workspace: Workspace, recall_id: str | int) -> Recall:
     if entry.recall is None:
         raise HardwonError(f"Entry {entry.id} is a {entry.action}, not a recall. `hardwon audit` lists them.")
     return entry.recall
-
-
-def replay(workspace: Workspace, recall_id: str | int) -> Replay:
-    then = logged(workspace, recall_id)
-    return Replay(then, rerun(workspace, then))
 
 
 def session_key(session: str | None) -> str:
@@ -172,9 +185,10 @@ def _rank(
     notes: Mapping[str, Any],
     *,
     also: Collection[str] = (),
-    meaning: bool,
+    only: bool = False,
 ) -> Ranking:
-    limit, where = max(JUDGED, settings.max_records + 2), Filter(kinds=tuple(notes.get("kinds", ())))
+    limit = 0 if only else max(JUDGED, settings.max_records + 2)
+    where, meaning = Filter(kinds=tuple(notes.get("kinds", ()))), not notes.get("without_model")
     return rank(
         workspace, query, settings, limit=limit, also=also, where=where, meaning=meaning, logged=notes
     )
@@ -193,7 +207,7 @@ def _select(
         notes = {**notes, **ranking.notes}
         selection.withdraw()
         stands = "constraint" in notes.get("kinds", KINDS)
-        if stands and (left_out := standing.choose(selection, query.files)):
+        if stands and (left_out := standing.choose(selection, query.files, query.prompt)):
             notes = {**notes, "standing_left_out": left_out}
         selection.choose(ranking.scored)
     candidates = tuple(selection.candidates.values())

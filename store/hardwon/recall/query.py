@@ -1,13 +1,14 @@
 """What a prompt asks about: its terms, and the files, symbols and tags that it names."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from hardwon.errors import HardwonError
 from hardwon.model.recall import Query
+from hardwon.recall.everyday import EVERYDAY
 from hardwon.recall.excerpts import bounded
 from hardwon.text.paths import cite
 from hardwon.text.redaction import redact
@@ -17,6 +18,11 @@ from hardwon.text.terms import chunk_terms, file_mark, symbol_mark, terms
 CONTEXT_ITEMS = 20
 #: A tag of two words is looked for among this many of a prompt's terms.
 _TAG_PAIRS = 40
+_LATEST = 3
+_POINTING = (
+    r"\b(?:this|these|here)\b(?! (?:is|looks|sounds|works)\b)|这个|这里|这段"
+    r"|\b(?:that|the) (?:failing |broken )?(?:file|module|class|function|method|code|bug|test)\b"
+)
 _CODE_WORD = re.compile(r"[\w./\\-]+\(?|`\w+`")
 
 
@@ -31,6 +37,8 @@ class Wanted(NamedTuple):
     named: dict[str, str]
     #: Each mark of the files and symbols at hand, with the path or name.
     at_hand: dict[str, str]
+    #: The marks of the latest of those, if the prompt is about them: "why is this failing?"
+    pointed_at: frozenset[str]
 
 
 def make_query(prompt: str, files: Iterable[str], symbols: Iterable[str], worktree: Path) -> Query:
@@ -55,7 +63,15 @@ def take_apart(query: Query, synonyms: Sequence[Sequence[str]] = ()) -> Wanted:
     named |= {f"#{term}": word for term, word in words.items()}
     named |= {f"#{one}_{two}": f"{one} {two}" for one, two in pairwise(islice(words, _TAG_PAIRS))}
     at_hand = {file_mark(path): path for path in query.files} | {symbol_mark(s): s for s in query.symbols}
-    return Wanted(words, _synonyms(query.prompt, words, synonyms), named, at_hand)
+    latest = [*map(file_mark, query.files[:_LATEST]), *map(symbol_mark, query.symbols[:_LATEST])]
+    pointed_at = frozenset(latest if latest and _points(query.prompt, words) else ())
+    return Wanted(words, _synonyms(query.prompt, words, synonyms), named, at_hand, pointed_at)
+
+
+def _points(prompt: str, words: Collection[str]) -> bool:
+    """Whether a prompt asks for work and leaves its subject to the context."""
+    subjects = sum(term not in EVERYDAY and len(term) > 2 for term in words)
+    return bool(words) and subjects <= 3 and re.search(_POINTING, prompt[:300].lower()) is not None
 
 
 def _synonyms(prompt: str, words: Container[str], groups: Sequence[Sequence[str]]) -> dict[str, str]:

@@ -39,7 +39,7 @@ class Scale:
         self._by_words = Bars(likely, likely + 0.1 + 0.05 * crowd)
         # Long texts, like empty ones, resemble everything a little.
         likely = max(0.04 + 0.075 * crowd + 0.3 * small_talk + 0.025 * log(1 + asked), 0.25)
-        self._with_meaning = Bars(likely, 1.3 * likely + 0.205)
+        self._with_meaning = Bars(likely, 1.3 * likely + 0.21)
 
     def scores(self, overlap: Overlap, closeness: float | None) -> tuple[float, float]:
         """The points for words and for meaning. `closeness` is None where the model has no say."""

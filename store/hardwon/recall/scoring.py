@@ -14,8 +14,8 @@ from hardwon.text.terms import file_mark, symbol_mark, tag_mark
 NAMED = {"file": 0.9, "symbol": 0.5, "tag": 0.2}
 #: In a prompt whose words are worth this much, a name earns half: it is one thing among many.
 _HALF_AT = 8
-#: The most that the files and symbols at hand earn.
-AT_HAND = 0.4
+#: What a rare file or symbol at hand earns if the prompt points at it, shares a word, or does neither.
+POINTED_AT, AT_HAND, MERELY_AT_HAND = 1.25, 0.55, 0.25
 _SIGNS = {"/": "file", "@": "symbol", "#": "tag"}
 _MATCHES_NAMED = 8
 
@@ -49,7 +49,7 @@ class Scorer:
         self._scale = Scale(wording.records, wording.asked, small_talk, tries)
         wanted, worth = wording.wanted, wording.worth
         self._named = {name: most * _HALF_AT / (_HALF_AT + wording.asked) for name, most in NAMED.items()}
-        self._marks = {mark: AT_HAND * worth[mark] for mark in worth.keys() & wanted.at_hand}
+        self._marks = {mark: self._at_hand(mark, True) for mark in worth.keys() & wanted.at_hand}
         self._marks |= {
             mark: self._named[_SIGNS[mark[0]]] * worth[mark] for mark in worth.keys() & wanted.named
         }
@@ -67,10 +67,10 @@ class Scorer:
         if estimate.meaning:
             signals.add("meaning", estimate.meaning, f"{estimate.closeness:.0%} alike")
         if not self._marks.keys().isdisjoint(estimate.profile.marks):
-            self._add_cited(record, signals)
+            self._add_cited(record, signals, bool(estimate.words))
         return signals
 
-    def _add_cited(self, record: Record, signals: Signals) -> None:
+    def _add_cited(self, record: Record, signals: Signals, shares_words: bool) -> None:
         """The best file, symbol and tag that the prompt names, then the best of those only at hand."""
         wanted = self.wording.wanted
         cites = (
@@ -81,23 +81,30 @@ class Scorer:
         nearby: list[tuple[float, str, str]] = []
         for name, items, mark_of in cites:
             marked = [(mark, item) for item in items if (mark := mark_of(item)) in self._marks]
-            if named := self._found(name, marked, wanted.named):
-                worth, _, item = max(named)
-                signals.add(name, self._named[name] * worth, item)
-            else:
-                nearby += self._found(name, marked, wanted.at_hand)
-        if nearby and signals.points:  # They sharpen a match, and never make one.
-            worth, name, item = max(nearby)
-            signals.add(name, AT_HAND * worth, item)
+            if named := [(self.wording.worth[mark], item) for mark, item in _among(marked, wanted.named)]:
+                signals.add(name, self._named[name] * max(named)[0], max(named)[1])
+            nearby += [
+                (self._at_hand(mark, shares_words), name, item)
+                for mark, item in _among(marked, wanted.at_hand)
+                if not named
+            ]
+        if nearby and wanted.words:
+            points, name, item = max(nearby)
+            signals.add(name, points, item)
 
-    def _found(
-        self, name: str, marked: Iterable[tuple[str, str]], among: Mapping[str, str]
-    ) -> list[tuple[float, str, str]]:
-        return [
-            (self.wording.worth[mark], name, item)
-            for mark, item in marked
-            if mark in among and (name != "file" or same_file(item, among[mark]))
-        ]
+    def _at_hand(self, mark: str, shares_words: bool) -> float:
+        pointed_at = mark in self.wording.wanted.pointed_at
+        most = POINTED_AT if pointed_at else AT_HAND if shares_words else MERELY_AT_HAND
+        return most * self.wording.worth[mark]
+
+
+def _among(marked: Iterable[tuple[str, str]], wanted: Mapping[str, str]) -> list[tuple[str, str]]:
+    """A file's mark is only its base name, so the paths have to agree too."""
+    return [
+        (mark, item)
+        for mark, item in marked
+        if mark in wanted and (mark[0] != "/" or same_file(item, wanted[mark]))
+    ]
 
 
 def tie_breakers(record: Record, now: float, signals: Signals) -> None:

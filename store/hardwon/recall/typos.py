@@ -3,23 +3,27 @@
 from collections.abc import Iterable, Sequence
 
 from hardwon.db.words import WordIndex
-from hardwon.text.terms import stem
+from hardwon.text.terms import stems
 
 
-def near_terms(indexes: Sequence[WordIndex], term: str) -> list[str]:
-    slack = 1 if len(term) < 9 else 2
+def near_terms(indexes: Sequence[WordIndex], term: str, word: str, shortest: int) -> list[str]:
+    """Up to three terms that `word`, whose stem `term` no record holds, may have meant."""
+    # A slip can change where the stemmer cuts, so the commonest are undone in the word itself.
+    if mended := _known(indexes, stems(list(_slips_undone(word)))):
+        return mended[:3]
+    if len(term) < shortest:
+        return []
+    slack, letters = 1 if len(term) < 9 else 2, set(term)
     lookalikes = {other for index in indexes for other in index.lookalikes(term, slack) if other[0].isalpha()}
-    near = []
-    if lookalikes:
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
+    # An edit changes at most two letters of the set. Most prompts stop here, and are spared the import.
+    if not (likely := sorted(other for other in lookalikes if len(letters ^ set(other)) <= 2 * slack)):
+        return []
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
 
-        near = [
-            found[0]
-            for found in process.extract(term, sorted(lookalikes), scorer=OSA.distance, score_cutoff=slack)
-        ]
-    # A typo in the ending stops the stemmer from taking the ending off.
-    return (near or _known(indexes, {stem(variant) for variant in _endings_mended(term)}))[:3]
+    return [
+        found[0] for found in process.extract(term, likely, scorer=OSA.distance, score_cutoff=slack, limit=3)
+    ]
 
 
 def completions(indexes: Sequence[WordIndex], start: str) -> list[str]:
@@ -28,10 +32,11 @@ def completions(indexes: Sequence[WordIndex], start: str) -> list[str]:
     return longer + _known(indexes, (start[:end] for end in range(max(len(start) - 4, 4), len(start))))
 
 
-def _endings_mended(term: str) -> Iterable[str]:
-    for at in range(max(len(term) - 5, 4), len(term) - 1):
-        yield term[:at] + term[at + 1] + term[at] + term[at + 2 :]
-        yield term[:at] + term[at + 1 :]
+def _slips_undone(word: str) -> Iterable[str]:
+    """The word with two neighbours swapped back, or a doubled letter made single."""
+    for at in range(len(word) - 1):
+        one, two = word[at : at + 2]
+        yield word[:at] + (one if one == two else two + one) + word[at + 2 :]
 
 
 def _known(indexes: Sequence[WordIndex], guesses: Iterable[str]) -> list[str]:

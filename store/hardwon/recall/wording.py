@@ -9,6 +9,7 @@ from hardwon.db.words import GROUP_WEIGHTS, Profile, WordIndex
 from hardwon.recall import typos
 from hardwon.recall.everyday import EVERYDAY
 from hardwon.recall.query import Wanted
+from hardwon.text.terms import stem
 
 K1, B = 1.2, 0.6
 #: Imagined extra records, so that a word is not called common for being in the only record there is.
@@ -95,9 +96,12 @@ class Wording:
     def _guess(self, typing: str, shortest_typo: int) -> dict[str, str]:
         words, guesses = self.wanted.words, {}
         if len(words) <= _TYPOS_MATTER:
-            unknown = [t for t in words if t not in self.frequencies and t not in EVERYDAY]
-            for term in [t for t in unknown if len(t) >= shortest_typo and t.isalpha()][:_TYPOS_TRIED]:
-                guesses |= dict.fromkeys(typos.near_terms(self._indexes, term), words[term])
+            unknown = [t for t in words if t not in self.frequencies and t not in EVERYDAY and t.isalpha()]
+            # A part of an identifier or a path stands for itself.
+            spelled = {t: words[t].lower() if stem(words[t].lower()) == t else t for t in unknown}
+            for term in [t for t in unknown if len(spelled[t]) >= shortest_typo][:_TYPOS_TRIED]:
+                near = typos.near_terms(self._indexes, term, spelled[term], shortest_typo)
+                guesses |= dict.fromkeys(near, words[term])
         if typing:
             guesses |= dict.fromkeys(typos.completions(self._indexes, typing), typing)
         return {guess: typed for guess, typed in guesses.items() if guess not in self.frequencies}

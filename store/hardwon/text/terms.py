@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import chain
 
-import Stemmer
+import snowballstemmer
 
 from hardwon.text.paths import base_name
 
@@ -26,7 +26,7 @@ STOP_WORDS = frozenset(
 LONGEST_TERM = 48
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
 _WORD = re.compile(r"\w+")
-_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer = snowballstemmer.stemmer("english")
 _stemming = threading.Lock()  # A stemmer keeps state between calls.
 
 

@@ -2,11 +2,14 @@
 
 import os
 import re
+from functools import cache
+from importlib.machinery import PathFinder
 from typing import NamedTuple
 
 from hardwon.errors import HardwonError
 
 _PINNED = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
+_NO_RUNTIME = "the model needs onnxruntime, which is not installed for this Python"
 _TOKENIZER = "tokenizer.json"
 # Best first: as the hub's repositories and optimum's exports name them.
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -21,18 +24,27 @@ class ModelFiles(NamedTuple):
     stamp: str
 
 
+def obstacle(model: str) -> str:
+    """Why this model cannot be used, as a phrase; empty if it can."""
+    if not switched_on():
+        return "HARDWON_SEMANTIC turns the model off"
+    if locate(model):
+        return ""
+    return f"{model} is not here; run `hardwon model fetch`" if _can_run() else _NO_RUNTIME
+
+
 def switched_on() -> bool:
     return os.environ.get("HARDWON_SEMANTIC", "").strip().lower() not in ("0", "false", "no", "off")
 
 
 def locate(model: str) -> ModelFiles | None:
-    """The files of a hub name or of a folder, or None when they are not here. Never uses the network."""
+    """The files of a hub name or of a folder, or None if they are not here or cannot run. Never uses the network."""
     folder = _folder(model) or _snapshot(model)
     tokenizer = os.path.join(folder, _TOKENIZER)
     if os.path.isabs(folder) and os.path.isfile(tokenizer):
         for name in _WEIGHTS:
             weights = os.path.normpath(os.path.join(folder, name))
-            if os.path.isfile(weights):
+            if os.path.isfile(weights) and _can_run():
                 stamp = f"{model} {os.path.basename(folder)} {os.path.getsize(weights)}"
                 return ModelFiles(folder, weights, tokenizer, stamp)
     return None
@@ -40,6 +52,8 @@ def locate(model: str) -> ModelFiles | None:
 
 def fetch(model: str, *, force: bool = False) -> ModelFiles:
     """Download a model into Hugging Face's cache, with a progress bar on stderr, unless it is here."""
+    if not _can_run():
+        raise HardwonError(f"Recall goes by words alone: {_NO_RUNTIME}.")
     if not _folder(model) and (force or not locate(model)):
         _download(model, force)
     if files := locate(model):
@@ -64,6 +78,11 @@ def _download(model: str, force: bool) -> None:
     except Exception as error:  # The hub's client passes on those of its HTTP library, too.
         cause = str(error).strip().partition("\n")[0]
         raise HardwonError(f"Cannot download {model}, so recall goes by words alone. {cause}") from error
+
+
+@cache
+def _can_run() -> bool:
+    return PathFinder.find_spec("onnxruntime") is not None
 
 
 def _folder(model: str) -> str:

@@ -45,10 +45,10 @@ class Reader:
         self._files = models.locate(model) if wanted and models.switched_on() else None
         spaces = [store.vectors.space() for store in stores] if self._files else []
         self._space = next((s for s in spaces if s and self._files and s.model == self._files.stamp), None)
-        if not wanted or not models.switched_on():
-            self._decline("the model is switched off")
+        if not wanted:
+            self._decline("the model was not asked")
         elif not self._files:
-            self._decline("the model is not on this machine; run `hardwon model fetch`")
+            self._decline(models.obstacle(model))
         elif not self._space:
             self._decline("the records have no vectors yet")
         self._model = model

@@ -38,7 +38,7 @@ class Model:
         files = models.locate(name)
         records = sum(store.words.totals()[0] for store in stores)
         missing = sum(_count_missing(store, files) for store in stores) if files else records
-        return ModelStatus(name, models.switched_on(), files.folder if files else "", records, missing)
+        return ModelStatus(name, models.obstacle(name), files.folder if files else "", records, missing)
 
     def download(self, *, force: bool = False) -> None:
         download(self._workspace.settings.model, force=force)
