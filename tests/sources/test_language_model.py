@@ -17,8 +17,8 @@ def configure(memory, endpoint, **switches):
 
 
 def test_summaries_make_a_passage_findable_in_english_and_are_paid_for_once(folder, memory, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "made-up-key")
-    monkeypatch.setenv("OPENAI_ORG_ID", "made-up-organisation")
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "made-up")
     folder.write("pool.md", PASSAGE)
     answer = {"summary": "连接池上限。", "keywords": ["连接池", "connection pool"]}
     with ScriptedEndpoint(lambda request: f"```json\n{json.dumps(answer)}\n```") as endpoint:
