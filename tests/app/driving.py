@@ -31,6 +31,7 @@ async def settle(pilot):
         assert time.monotonic() < deadline, "the app never came to rest"
         await pilot.pause(0)
         busy = calls.running or any(not w.is_finished and w.group not in ENDLESS for w in app.workers)
+        busy = busy or app.screen._layout_required or app.screen._callbacks or app.screen._dirty_widgets
         quiet = 0 if busy else quiet + 1
         await asyncio.sleep(0.005 if busy else 0.001)
 

@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -18,6 +19,7 @@ from hardwon.text.safe import printable, shorten
 from hardwon_tui import calls, themes
 from hardwon_tui.places import SCREENS, Place
 from hardwon_tui.screens.base import MainScreen
+from hardwon_tui.typeahead import Typeahead
 
 POLL_SECONDS = 0.5
 _IDLE_SECONDS = 0.05
@@ -49,6 +51,7 @@ class HardwonApp(App[None]):
         self.badges: dict[str, int] = {}
         self.caption = Content("")
         self._start = start or Place("records")
+        self._typeahead = Typeahead(self)
         self._came_from: list[str] = []
         self._opened: list[Memory] = []
         self._own_writes, self._fault = 0, ""
@@ -66,6 +69,10 @@ class HardwonApp(App[None]):
         self.set_interval(POLL_SECONDS, self.poll)
         self._when_idle("warm-up", self._warm_up)
         self._when_idle("badge", self._count_review)
+
+    async def on_event(self, event: events.Event) -> None:
+        if not self._typeahead.holds(event):
+            await super().on_event(event)
 
     async def on_unmount(self) -> None:
         # A store must not be closed under a call that is still reading it.
