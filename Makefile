@@ -32,3 +32,7 @@ screenshots: model
 
 bench-recall: model
 	$(BIN)/python -m tests.benchmarks.recall_quality $(DATA)
+
+test-harnesses: $(READY)
+	tests/harnesses/install-tools.sh
+	tests/harnesses/run.sh --quiet

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 from hardwon.db.sqlite import DEFAULT_WAIT
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
+from hardwon.exchange import noticing
 from hardwon.model.audit import Action, AuditEntry, Fault
 from hardwon.model.recall import Hit, Recall, Replay
 from hardwon.model.record import NOTE_KINDS, PERSON, RECALLABLE, Actor, Correction, Filter, Record
@@ -67,11 +68,13 @@ class Memory:
         except BaseException:
             workspace.close()
             raise
-        if interrupted and wait == DEFAULT_WAIT:
+        if wait == DEFAULT_WAIT:  # A caller in a hurry leaves these to the next.
             try:
-                erasing.finish(workspace)
+                if interrupted:
+                    erasing.finish(workspace)
             except HardwonError as error:
                 faults.note("finishing an erase", error, home)
+            noticing.notice(workspace)
         return cls(workspace)
 
     def acting_as(self, actor: Actor) -> Self:
@@ -160,7 +163,11 @@ class Memory:
 
     def erase(self, *ids: str) -> int:
         """Remove records' text from every file, for good. Show the person `quoting` first."""
-        return erasing.erase(self.writer, ids)
+        shared = noticing.shared(self.workspace, ids)
+        count = erasing.erase(self.writer, ids)
+        if shared:
+            self.exchange.erased(shared)
+        return count
 
     def quoting(self, *ids: str) -> list[Record]:
         return erasing.quoting(self.workspace, ids)
@@ -279,7 +286,7 @@ class Memory:
     def sources(self) -> Repository:
         from hardwon.sources.repository import Repository
 
-        return self.workspace.keep(Repository)
+        return Repository(self.workspace)
 
     @cached_property
     def curation(self) -> Curation:
@@ -300,6 +307,7 @@ class Memory:
         return Exchange(self.writer)
 
     def _committed(self, verb: str, ids: Sequence[str]) -> None:
+        noticing.publish(self.workspace, ids)
         if self.workspace.actor.kind in ("person", "agent") and verb != "imported":
             vectors.embed_written(self.workspace, ids)
         self.workspace.keep(Upkeep).after_write()

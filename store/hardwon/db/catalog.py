@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from hashlib import blake2b
 from typing import Any
 
 from hardwon.db.sqlite import Database
@@ -13,6 +12,8 @@ from hardwon.text.terms import normalised
 
 def fingerprint(record: Record) -> bytes:
     """Equal for records whose text is the same once normalised, whatever their kind."""
+    from hashlib import blake2b
+
     return blake2b(normalised(record.prose()).encode(), digest_size=16).digest()
 
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from hashlib import blake2b
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ class Places:
         """The project that holds `cwd`. A root seen for the first time is registered."""
         worktree, root = locate(cwd)
         with refusing_os_errors(f"use {self.home}"):
-            place = self._read(self._file(root)) or self._register(root, worktree)
+            place = self._lookup(root) or self._register(root, worktree)
         return self._project(place)._replace(worktree=worktree)
 
     def all(self) -> list[Project]:
@@ -69,6 +69,12 @@ class Places:
                 if self._read(self._file(project.root)) == place:
                     self._write(place._replace(root_commit=commit))
 
+    def _lookup(self, root: Path) -> _Place | None:
+        place = self._read(self._file(root))
+        if place and Path(place.root) != root:
+            raise HardwonError(f"{root} cannot be told apart from {place.root}. Rename one of them.")
+        return place
+
     def _register(self, root: Path, worktree: Path) -> _Place:
         place = self._describe(root, worktree)
         with locked(self.home):
@@ -100,8 +106,13 @@ class Places:
         )
 
     def _file(self, root: Path) -> Path:
-        key = blake2b(os.fsencode(os.path.normcase(root)), digest_size=12).hexdigest()
-        return self.home / "places" / f"{key}.json"
+        # Checksums, because loading hashlib would add a twentieth to the hook. `_lookup` checks the root.
+        path = os.fsencode(os.path.normcase(root))
+        return (
+            self.home
+            / "places"
+            / f"{zlib.crc32(path):08x}{zlib.crc32(path[::-1]):08x}{zlib.adler32(path):08x}.json"
+        )
 
     def _all(self) -> list[_Place]:
         places = []

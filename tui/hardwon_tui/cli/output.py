@@ -11,6 +11,7 @@ import typer
 
 from hardwon.errors import HardwonError
 from hardwon.model.record import Record
+from hardwon.text.phrases import counted as counted
 from hardwon.text.safe import one_line, printable
 
 if TYPE_CHECKING:
@@ -40,10 +41,6 @@ def emit(value: Any) -> None:
 
 def say(text: str) -> None:
     print(printable(text))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def when(seconds: float) -> str:

@@ -220,15 +220,16 @@ def erase(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None:
         lines = [] if yes else [_line(record) for record in records]
         if quoting:
             lines += ["These other records quote the text, and will keep it:", *map(_line, quoting)]
+        if warning := memory.exchange.erase_warning(ids):
+            lines.append(warning)
         sys.stderr.writelines(f"{line}\n" for line in lines)
         confirm(f"Erase {counted(len(records), 'record')} for good, with history and backups?", yes)
         count = memory.erase(*ids)
     if as_json:
-        emit(
-            {"erased": [r.id for r in records], "count": count, "quoted_by": [other.id for other in quoting]}
-        )
+        answer = {"erased": [record.id for record in records], "count": count, "warning": warning}
+        emit(answer | {"quoted_by": [other.id for other in quoting]})
     else:
-        say(f"Erased {counted(count, 'record')}.")
+        say(f"Erased {counted(count, 'record')}. {warning}".strip())
 
 
 @commands.command(rich_help_panel="Records")
