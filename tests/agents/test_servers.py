@@ -111,6 +111,8 @@ def test_the_dsh_child_serves_several_projects_and_only_those_named(shop, tmp_pa
         assert finding.id in ask("command", shop, rawInput=f" recall {PROMPT}")["text"]
         assert "No record" in ask("command", shop, rawInput=f"forget {finding.id} nosuchid")["error"]
         assert "Forgot 1 record." in ask("command", shop, rawInput=f"forget {finding.id}")["text"]
+        for command in ("context", "sync", "check", "route", "help"):
+            assert ask("command", shop, rawInput=command)["text"]
         assert "/memory recall" in ask("command", shop, rawInput="dance")["error"]
         child.stdin.close()
         assert child.wait(30) == 0

@@ -135,7 +135,7 @@ def test_a_batch_of_notes_reports_on_each(call, memory):
         == [preference]
     )
     status = call("memory_status")
-    assert (status["records"], status["standing"]) == (3, 1)
+    assert status["by_kind"] == {"constraint": 1, "preference": 1, "fact": 1}
 
 
 def test_the_writer_of_a_near_copy_is_told_what_it_resembles(call, memory):

@@ -39,12 +39,20 @@ def forget_shown(workspace: Workspace, signal: str = "") -> None:
             session.said["compaction"] = [signal, session.prompts]
 
 
+def take_in_shared(workspace: Workspace) -> None:
+    """Notice the records that a clone or a pull brought."""
+    from hardwon.exchange import noticing
+
+    noticing.notice(workspace, seconds=0.3, quick=True)
+
+
 def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> str:
     key = workspace.actor.session
     match event.kind:
         case "start":
             from hardwon.continuity import baseline
 
+            take_in_shared(workspace)
             return baseline.send(workspace, key).text
         case "prompt":
             from hardwon.continuity.rules import capture
@@ -62,6 +70,7 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
         case "command":
             from hardwon.agents.repeats import warning
 
+            later(lambda: take_in_shared(workspace))
             return warning(workspace, event.text)
         case "failure":
             return engine.recall(workspace, event.text, session=key, trigger="failure", meaning=False).text

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hardwon.agents import tools
 from hardwon.agents.events import LOCK_SECONDS, Notice
-from hardwon.agents.handler import Chore, handle, run_chore
+from hardwon.agents.handler import Chore, handle, run_chore, take_in_shared
 from hardwon.db.trail import Trail
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
@@ -70,7 +70,10 @@ class Resident:
             if not notice.events:
                 return ""
             chores: list[Chore] = []
-            text = handle(self.memory(cwd).workspace.keep(_impatient), notice, chores.append)
+            workspace = self.memory(cwd).workspace
+            text = handle(workspace.keep(_impatient), notice, chores.append)
+            if any(event.kind == "prompt" for event in notice.events):
+                chores.append(lambda: take_in_shared(workspace))
             done = [self._chores.submit(run_chore, chore) for chore in chores]
             if any(event.kind == "summary" for event in notice.events):
                 wait(done, 2 * LOCK_SECONDS)  # A harness may be ended as soon as it has compacted.

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
+from hardwon.agents.tools import continuity
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
 from hardwon.text.safe import printable
@@ -47,4 +48,9 @@ def _forget(memory: Memory, ids: str) -> str:
     return f"Forgot {len(wanted)} record{'s' * (len(wanted) > 1)}. `hardwon undo` reverses that."
 
 
-COMMANDS: dict[str, Callable[[Memory, str], str]] = {"status": _status, "recall": _recall, "forget": _forget}
+COMMANDS: dict[str, Callable[[Memory, str], str]] = {
+    "status": _status,
+    "recall": _recall,
+    "forget": _forget,
+    **continuity.COMMANDS,
+}

@@ -15,6 +15,11 @@ __all__ = ["HARNESSES", "Change", "Harness", "Setup"]
 
 HARNESSES = {module.HARNESS.name: module.HARNESS for module in (dsh, claude_code, codex, gemini)}
 
+_NEXT = (
+    "`hardwon doctor` tests each connection.",
+    "A harness's own memory stays on. In a project, `hardwon import` previews bringing it in.",
+)
+
 
 class Setup:
     """Installing or uninstalling, for the user or for the project at `cwd`. Only `apply` writes.
@@ -53,7 +58,7 @@ class Setup:
                 remarks.append(f"{harness.title} is disconnected.")
         if not self._connect:
             return remarks or ["There was nothing of Hardwon's to remove."]
-        return [*remarks, *_fetch_model(), "`hardwon doctor` tests each connection."] if remarks else []
+        return [*remarks, *_fetch_model(), *_NEXT] if remarks else []
 
     def _plan(self, harness: Harness) -> list[Change]:
         return [

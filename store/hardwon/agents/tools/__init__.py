@@ -5,17 +5,20 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
-from hardwon.agents.tools import reading, sources, writing
+from hardwon.agents.tools import continuity, reading, sources, writing
 from hardwon.agents.tools.arguments import checked
 from hardwon.agents.tools.definition import Json, Tool
 from hardwon.errors import HardwonError
+from hardwon.exchange import noticing
 from hardwon.model.record import Actor
 from hardwon.text.safe import well_formed
 
 if TYPE_CHECKING:
     from hardwon.memory import Memory
 
-TOOLS: dict[str, Tool] = {tool.name: tool for tool in (*reading.TOOLS, *writing.TOOLS, *sources.TOOLS)}
+TOOLS: dict[str, Tool] = {
+    tool.name: tool for tool in (*reading.TOOLS, *writing.TOOLS, *sources.TOOLS, *continuity.TOOLS)
+}
 
 
 def definitions() -> list[Json]:
@@ -29,7 +32,9 @@ def call(memory: Memory, name: str, arguments: object = None) -> Json:
         raise HardwonError(f"There is no tool called {name[:60]!r}. Choose from {', '.join(TOOLS)}.")
     if memory.workspace.actor.kind != "agent":
         memory = memory.acting_as(Actor("agent"))
-    return TOOLS[name].run(memory, checked(TOOLS[name], arguments))
+    given = checked(TOOLS[name], arguments)
+    noticing.notice(memory.workspace, seconds=1, quick=True)
+    return TOOLS[name].run(memory, given)
 
 
 def as_text(result: Json) -> str:

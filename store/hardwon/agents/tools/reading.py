@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from hardwon.agents.tools import sources
+from hardwon.agents.tools import continuity, sources
 from hardwon.agents.tools.definition import Json, Tool, choice, fields, flag, integer, text
 from hardwon.agents.tools.views import entry_json, record_json
 from hardwon.errors import HardwonError
@@ -101,7 +101,7 @@ def _status(memory: Memory, args: Json) -> Json:
         "records": kinds.total(),
         "by_kind": dict(+kinds),
         "by_status": dict(+statuses),
-        "standing": sum(len(store.catalog.standing()) for store in memory.workspace.stores),
+        **continuity.totals(memory),
         **sources.totals(memory),
         "journal": [entry_json(entry) for entry in memory.audit("record", args["journalLimit"])],
     }

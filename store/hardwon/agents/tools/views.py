@@ -39,7 +39,8 @@ def entry_json(entry: AuditEntry) -> Json:
         details |= {"considered": len(recall.candidates), "injected_chars": len(recall.text)}
     elif entry.text:
         details["text"] = entry.text
-    return view | _shortened(_inert(details), items=50)
+    view.update(_shortened(_inert(details), items=50))
+    return view
 
 
 def _inert(value: Any) -> Any:
