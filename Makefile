@@ -7,6 +7,7 @@ READY := .venv/.installed
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q store tui
 	touch $@
 
 model: $(READY)

@@ -1,9 +1,12 @@
 """What one node of a syntax tree defines. The grammars' irregularities end here."""
 
-import re
-from typing import NamedTuple
+from __future__ import annotations
 
-from ast_grep_py import SgNode
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 _FUNCTION_VALUES = {"arrow_function", "function_expression", "generator_function"}
 _UNLABELLED_BODIES = {"function_body", "class_body", "enum_class_body", "accessor_list"}

@@ -1,11 +1,15 @@
 """A hash of what code says, blind to what a formatter or a comment changes."""
 
-from collections.abc import Iterable, Iterator
+from __future__ import annotations
 
-from ast_grep_py import SgNode
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from hardwon.sources.files import digest
 from hardwon.sources.symbols import is_docstring
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 # The tree already says what these group and separate, and formatters add and drop them freely.
 _PUNCTUATION = {",", ";", "(", ")", '"', "'", "string_end", "line_continuation", "empty_statement"}

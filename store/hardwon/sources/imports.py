@@ -1,12 +1,15 @@
 """What a source file imports, from its syntax tree, so that comments and strings do not count."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
-
-from ast_grep_py import SgNode
+from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon.sources.symbols import find_nodes
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 _DECLARATION_WORDS = re.compile(

@@ -1,14 +1,18 @@
 """The functions, classes, methods and types of a source file, from its syntax tree."""
 
+from __future__ import annotations
+
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ast_grep_py import SgNode, SgRoot
-
+from hardwon.errors import HardwonError
 from hardwon.sources.definitions import Definition, define
 from hardwon.sources.grammars import DEFINITIONS, comment_nodes
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 _HOLDS_METHODS = {"class", "struct", "interface", "enum", "scope"}
 # Nodes that add a decorator, `export` or `template <...>` to the one definition inside them.
@@ -56,6 +60,10 @@ class _Span(NamedTuple):
 
 def find_nodes(text: str, language: str, kinds: Sequence[str]) -> list[SgNode]:
     """Every node of these kinds, in the order of the file. A syntax error hides only what it breaks."""
+    try:
+        from ast_grep_py import SgRoot
+    except ImportError:
+        raise HardwonError("parsing code needs ast-grep-py, which has no wheel for this Python") from None
     found = SgRoot(text, language).root().find_all(any=[{"kind": kind} for kind in kinds])
     return [node for node in found if node.is_named()]
 
