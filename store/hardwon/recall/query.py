@@ -19,9 +19,11 @@ CONTEXT_ITEMS = 20
 #: A tag of two words is looked for among this many of a prompt's terms.
 _TAG_PAIRS = 40
 _LATEST = 3
-_POINTING = (
-    r"\b(?:this|these|here)\b(?! (?:is|looks|sounds|works)\b)|这个|这里|这段"
-    r"|\b(?:that|the) (?:failing |broken )?(?:file|module|class|function|method|code|bug|test)\b"
+_FEW_SUBJECTS = 2
+_THE_FILE = r"\b(?:this|that|these|the) (?:files?|module|bug|failing|broken)\b|[这那][个些]?(?:文件|模块)"
+_THIS = r"\b(?:this|these|here)\b|这"
+_TROUBLE = (
+    r"fail|brok|break|wrong|bug|error|crash|fix|slow|refactor|rewrite|n't work|not work|错|失败|修|重构"
 )
 _CODE_WORD = re.compile(r"[\w./\\-]+\(?|`\w+`")
 
@@ -69,9 +71,11 @@ def take_apart(query: Query, synonyms: Sequence[Sequence[str]] = ()) -> Wanted:
 
 
 def _points(prompt: str, words: Collection[str]) -> bool:
-    """Whether a prompt asks for work and leaves its subject to the context."""
-    subjects = sum(term not in EVERYDAY and len(term) > 2 for term in words)
-    return bool(words) and subjects <= 3 and re.search(_POINTING, prompt[:300].lower()) is not None
+    """Whether a prompt is about a file or a fault, and leaves it to the context to say which."""
+    if sum(term not in EVERYDAY and len(term) > 2 for term in words) > _FEW_SUBJECTS:
+        return False
+    said = prompt[:300].lower()
+    return bool(re.search(_THE_FILE, said) or (re.search(_THIS, said) and re.search(_TROUBLE, said)))
 
 
 def _synonyms(prompt: str, words: Container[str], groups: Sequence[Sequence[str]]) -> dict[str, str]:

@@ -21,7 +21,7 @@ from hardwon.text.safe import shorten
 JUDGED = 10
 _INACTIVE_JUDGED = 3
 #: Everything is a little like everything else, so a search hit that shares no word needs this much meaning.
-_WORTH_LISTING = 0.8
+_WORTH_LISTING = 0.65
 
 
 class Scored(NamedTuple):
@@ -74,9 +74,10 @@ def rank(
         wanted = take_apart(query._replace(prompt=text), settings.synonyms)
         indexes = [store.words for store in stores]
         wording = Wording(wanted, indexes, typing=typing, shortest_typo=4 if search else 5)
-        # "ok, go on" has no terms, and so no meaning.
-        reading = reader.read(text) if wanted.words else None
-        scorer = Scorer(wording, reading.small_talk if reading else 0.0, len(passages) if texts else 1)
+        # To a recall, "ok, go on" has no terms and so no meaning. A search is never small talk.
+        reading = reader.read(text) if (len(text) > 2 if search else wanted.words) else None
+        small_talk = reading.small_talk if reading and not search else 0.0
+        scorer = Scorer(wording, small_talk, len(passages) if texts else 1)
         texts.append(_Text(scorer, reading))
 
     vector = texts[0].reading.vector if texts[0].reading else b""

@@ -15,7 +15,7 @@ NAMED = {"file": 0.9, "symbol": 0.5, "tag": 0.2}
 #: In a prompt whose words are worth this much, a name earns half: it is one thing among many.
 _HALF_AT = 8
 #: What a rare file or symbol at hand earns if the prompt points at it, shares a word, or does neither.
-POINTED_AT, AT_HAND, MERELY_AT_HAND = 1.25, 0.55, 0.25
+POINTED_AT, AT_HAND, MERELY_AT_HAND = 1.25, 0.45, 0.2
 _SIGNS = {"/": "file", "@": "symbol", "#": "tag"}
 _MATCHES_NAMED = 8
 

@@ -27,8 +27,10 @@ def near_terms(indexes: Sequence[WordIndex], term: str, word: str, shortest: int
 
 
 def completions(indexes: Sequence[WordIndex], start: str) -> list[str]:
-    """Terms that begin with what was typed so far, and stems that it has already run past."""
+    """Terms that begin with what was typed so far, and, unless it is a word, stems that it has run past."""
     longer = [term for index in indexes for term in index.completions(start, 8)]
+    if _known(indexes, stems([start])):
+        return longer
     return longer + _known(indexes, (start[:end] for end in range(max(len(start) - 4, 4), len(start))))
 
 
