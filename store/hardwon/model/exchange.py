@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from hardwon.model.record import LIVE
 from hardwon.text.safe import shorten
 
 #: What can become of one thing in a source. `present` means that it was here already.
@@ -29,10 +30,12 @@ class ImportedItem(NamedTuple):
     id: str = ""
     #: The other project that it was skipped for belonging to.
     project: str = ""
+    status: str = ""
 
     def describe(self) -> str:
         subject = shorten(self.title, 70 if self.reason else 100) or self.name
-        return f"{subject}: {self.reason}" if self.reason else subject
+        subject += f" ({self.status})" if self.status not in ("", *LIVE) else ""
+        return f"{subject} — {self.reason}" if self.reason else subject
 
 
 class SourceProject(NamedTuple):
@@ -59,6 +62,11 @@ class SourceReport(NamedTuple):
     remarks: tuple[str, ...]
     #: The first thousand of each outcome.
     items: tuple[ImportedItem, ...]
+
+    def notable(self) -> list[ImportedItem]:
+        """The items worth a line of their own, trouble first. Other projects' are counted in `projects`."""
+        items = [item for item in self.items if item.outcome != "present" and not item.project]
+        return sorted(items, key=lambda item: -OUTCOMES.index(item.outcome))
 
 
 class ImportReport(NamedTuple):
