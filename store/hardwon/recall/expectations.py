@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from hardwon.db.vectors import cosines
 from hardwon.db.workspace import Workspace
 from hardwon.model.recall import Candidate, Query
-from hardwon.model.record import NOTHING
+from hardwon.model.record import LIVE, NOTHING
 from hardwon.model.settings import Settings
 from hardwon.text.safe import shorten
 from hardwon.text.terms import normalised, terms
@@ -25,7 +25,7 @@ _COMPARED = 16
 #: The share of their terms that two prompts need in common: when one only adds words, and when words were swapped.
 _EXTENDED, _REWORDED = 0.5, 0.7
 #: The cosine, as a share of the way from chance to identity, at which two prompts ask the same.
-_SAME_MEANING = 0.78
+_SAME_MEANING = 0.8
 _MARGIN = 0.01
 
 
@@ -67,7 +67,7 @@ def apply(
     candidates: Sequence[Candidate], nudges: Mapping[str, Nudge], settings: Settings
 ) -> list[Candidate]:
     """The same candidates with the `expected` signal, which puts one first or takes all of its points away."""
-    others = [c.score for c in candidates if c.id not in nudges]
+    others = [c.score for c in candidates if c.id not in nudges and c.status in LIVE]
     first = max(settings.threshold, settings.sure_threshold, *others) + _MARGIN
 
     def nudged(candidate: Candidate, nudge: Nudge) -> Candidate:

@@ -21,8 +21,8 @@ SIGNAL_COLOURS = {
     "file": ("#5fafff", "#0b63c5"),
     "symbol": ("#4fd6d6", "#087f8c"),
     "tag": ("#87d787", "#2b7a2b"),
-    "words:problem": ("#ffb454", "#b85c00"),
-    "words:details": ("#e6d87a", "#85700a"),
+    "words:problem": ("#ffb454", "#d9640a"),
+    "words:details": ("#e6d87a", "#9a8f00"),
     "words:tried": ("#ff8787", "#c23b3b"),
     "meaning": ("#c099ff", "#7441c9"),
     "fuzzy": ("#a9b8d0", "#56657d"),
@@ -31,7 +31,7 @@ SIGNAL_COLOURS = {
 }
 #: Not a full block, so that the bars of neighbouring rows stay apart.
 _BLOCK = "▆"
-_ID, _VERDICT, _SIGNAL, _LEAST_TITLE = 11, 17, 9, 26
+_ID, _VERDICT, _SIGNAL, _LEAST_TITLE = 11, 17, 10, 26
 
 
 def label(signal: str) -> str:
@@ -79,24 +79,37 @@ class Table(NamedTuple):
     #: Whether there is a column for today's run, and whether the bars are its.
     compared: bool
     bars_now: bool
+    ids: int = _ID
 
     @classmethod
     def laid_out(
-        cls, rows: Sequence[Row], then: Recall, now: Recall | None, width: int, *, bars_now: bool = False
+        cls,
+        rows: Sequence[Row],
+        then: Recall,
+        now: Recall | None,
+        width: int,
+        *,
+        bars_now: bool = False,
+        ids: bool = True,
     ) -> "Table":
         judged = [candidate for row in rows for candidate in row if candidate]
         signals = tuple(name for name in SCORING if any(c.signals.get(name) for c in judged))
         threshold = (now if now and bars_now else then).settings["threshold"]
-        room = width - _ID - (_VERDICT * 2 + 3 if now else _VERDICT) - 2
+        id_cells = _ID * ids
+        room = width - id_cells - (_VERDICT * 2 + 3 if now else _VERDICT) - 2
         if room - _SIGNAL * len(signals) >= _LEAST_TITLE:
             scale = max((c.signals.get(name, 0) for c in judged for name in signals), default=0) or 1
-            return cls(signals, 0, room - _SIGNAL * len(signals), scale, threshold, bool(now), bars_now)
+            return cls(
+                signals, 0, room - _SIGNAL * len(signals), scale, threshold, bool(now), bars_now, id_cells
+            )
         stack = min((room - 12) // 3, 24) if room >= _LEAST_TITLE + 4 else 0
         scale = max(threshold * 1.5, 0.01, *(candidate.relevance for candidate in judged))
-        return cls((), stack, max(room - stack - bool(stack), 4), scale, threshold, bool(now), bars_now)
+        return cls(
+            (), stack, max(room - stack - bool(stack), 4), scale, threshold, bool(now), bars_now, id_cells
+        )
 
     def header(self, columns: tuple[str, str] = ("THEN", "NOW")) -> Line:
-        line = [(fit("", _ID) + fit("record", self.title) + " ", "muted")]
+        line = [(fit("", self.ids) + fit("record", self.title) + " ", "muted")]
         line += [(fit(label(name), _SIGNAL), name) for name in self.signals]
         line.append((fit("score", self.stack + bool(self.stack)), "muted"))
         for column, is_now in zip(columns, (False, True) if self.compared else (False,), strict=False):
@@ -109,13 +122,13 @@ class Table(NamedTuple):
     def line(self, row: Row) -> Line:
         drawn = (row.now if self.bars_now else None) or row.first
         title = fit(row.first.title, self.title) + " "
-        line = [(fit(row.id, _ID), "muted"), (title, "strong" if is_sent(drawn) else "")]
+        line = [(fit(row.id, self.ids), "muted"), (title, "strong" if is_sent(drawn) else "")]
         for name in self.signals:
             points = drawn.signals.get(name, 0)
             if points > 0:
                 line += [
-                    (f"{points:.2f}"[:4].rstrip(".").ljust(4), ""),
-                    (bar(points / self.scale, 4) + " ", name),
+                    (f"{points:.2f}"[:4].rstrip(".").ljust(5), ""),
+                    (_thin_bar(points / self.scale, 4) + " ", name),
                 ]
             else:
                 line.append(
@@ -149,7 +162,7 @@ def explanation(why: WhyNot, width: int) -> list[Line]:
     lines: list[Line] = [
         [
             ("Record   ", "muted"),
-            (fit(why.record.title, width - 20).rstrip(), "strong"),
+            (fit(why.record.title, width - 22).rstrip(), "strong"),
             (f" {why.record.id}", "muted"),
         ]
     ]
@@ -174,6 +187,11 @@ def verdict_role(candidate: Candidate) -> str:
     return {"inactive": "bad", "outranked": "warning", "over-budget": "warning"}.get(
         candidate.verdict, "muted"
     )
+
+
+def _thin_bar(share: float, width: int) -> str:
+    halves = max(round(min(share, 1) * width * 2), 1)
+    return ("━" * (halves // 2) + "╸" * (halves % 2)).ljust(width)
 
 
 def _verdict(candidate: Candidate | None) -> Line:

@@ -55,8 +55,12 @@ def svg(then: Recall, now: Recall | None) -> str:
     console = Console(record=True, width=_SVG_WIDTH, file=io.StringIO(), color_system="truecolor")
     show(console, then, now)
     picture = console.export_svg(title=f"hardwon replay {then.id}", theme=MONOKAI)
-    # Rich links a web font, which would make the picture call a server whenever it is opened.
-    return re.sub(r"@font-face\s*{.*?}", "", picture, count=2, flags=re.DOTALL).replace("\uffff", "\ufffd")
+    return re.sub("[\ufffe\uffff]", "\ufffd", without_web_fonts(picture))  # XML forbids these two.
+
+
+def without_web_fonts(picture: str) -> str:
+    """Rich's SVG links two fonts, and so would call a server whenever it is opened."""
+    return re.sub(r"@font-face\s*{.*?}", "", picture, count=2, flags=re.DOTALL)
 
 
 def markdown(then: Recall, now: Recall | None) -> str:

@@ -16,10 +16,10 @@ from hardwon.model.record import NOTHING
 from hardwon.text.safe import one_line
 from hardwon_tui.calls import call, flow, in_thread
 from hardwon_tui.replay.rows import outcome
+from hardwon_tui.screens import recall_flows
 from hardwon_tui.screens.base import MainScreen
 from hardwon_tui.screens.dialogs import Dialog
 from hardwon_tui.screens.preview import settings_approved
-from hardwon_tui.screens.recalls import flows
 from hardwon_tui.widgets.panes import Pane
 from hardwon_tui.widgets.ranking_knobs import Knobs
 from hardwon_tui.widgets.ranking_table import CandidateList, RankingTable
@@ -32,7 +32,7 @@ _TALL = 30
 
 class Playground(Dialog[None]):
     CSS_PATH = Path(__file__).with_suffix(".tcss")
-    FOOTER = ("tab", "left", "right", "backspace", "enter", "plus", "minus", "W", "ctrl+s", "ctrl+l")
+    FOOTER = ("tab", "h", "l", "0", "ctrl+s", "enter", "plus", "minus", "W", "ctrl+l")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "cancel", "close"),
         Binding("tab", "app.focus_next", "next pane"),
@@ -78,8 +78,9 @@ class Playground(Dialog[None]):
         self.set_focus(self._prompt)
         self.rehearse()
 
-    def on_resize(self, event: events.Resize) -> None:
-        self.set_class(event.size.height < _TALL, "-short")
+    @on(events.Resize)
+    def shed_reasons(self) -> None:
+        self.set_class(self.app.size.height < _TALL, "-low")
 
     @property
     def query_typed(self) -> Query:
@@ -146,7 +147,7 @@ class Playground(Dialog[None]):
 
     def action_why_not(self, record_id: str | None = None) -> None:
         async def steps() -> None:
-            if self.recall and (lift := await flows.why_not(self._host, self.recall, record_id)):
+            if self.recall and (lift := await recall_flows.why_not(self._host, self.recall, record_id)):
                 self.knobs.turn_to(lift.values if lift.kind == "setting" else {})
 
         flow(self, steps)
@@ -154,7 +155,7 @@ class Playground(Dialog[None]):
     def action_expect(self, recalled: bool) -> None:
         async def steps() -> None:
             if self.recall and (row := self.ranking.row):
-                await flows.expect(self._host, self.recall, row.id, recalled)
+                await recall_flows.expect(self._host, self.recall, row.id, recalled)
                 self.rehearse()
 
         flow(self, steps)
@@ -171,10 +172,14 @@ class Playground(Dialog[None]):
     def action_save(self) -> None:
         changes, settings = self.knobs.changes, self._memory.settings
 
+        def save() -> None:
+            for name, value in changes.items():
+                settings.set(name, value)
+
         async def steps() -> None:
             if not await settings_approved(self, self._memory, changes):
                 return
-            await in_thread(lambda: [settings.set(name, value) for name, value in changes.items()])
+            await in_thread(save)
             self.knobs.start_from(settings.current())
             self._host.app.changed()
             self._host.app.announce(f"Saved {', '.join(changes)} for this project.")

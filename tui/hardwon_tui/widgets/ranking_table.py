@@ -22,6 +22,8 @@ _PALETTES = {
 }
 #: The list's gutter and scrollbar.
 _MARGINS = 3
+#: In a narrower table the titles need the room.
+_WITH_IDS = 92
 
 
 def painted(spans: Line, dark: bool) -> Content:
@@ -97,7 +99,9 @@ class RankingTable(Vertical):
         if self.then and rows:
             bars_now = self.bars_now and self.now is not None
             width = self.size.width - _MARGINS
-            self._table = Table.laid_out(rows, self.then, self.now, width, bars_now=bars_now)
+            self._table = Table.laid_out(
+                rows, self.then, self.now, width, bars_now=bars_now, ids=width >= _WITH_IDS
+            )
             self._header.update(
                 self._paint(self._table.header(self._columns if self.now else ("VERDICT", "")))
             )
@@ -110,7 +114,9 @@ class RankingTable(Vertical):
         if row is None or self.then is None:
             self.reasons.show([])
             return
-        blocks: list[Block] = [Heading("WHY", line(row.first.title))]
+        blocks: list[Block] = [
+            Heading("WHY", Content(" ").join([line(row.id, MUTED), line(row.first.title)]))
+        ]
         runs = zip(self._columns, (self.then, self.now), row, strict=True)
         reasons = {run.reason(c): (name, verdict_role(c)) for name, run, c in runs if run and c}
         for reason, (name, role) in reasons.items():

@@ -38,7 +38,7 @@ NO_RECALLS = Content.assemble(
 )
 _TRIGGERS = {
     "start": "at session start",
-    "baseline": "baseline",
+    "baseline": "the session's baseline",
     "command": "before a command",
     "failure": "after a failure",
     "subagent": "for a subagent",
@@ -50,6 +50,8 @@ class Listed(NamedTuple):
     entry: AuditEntry
     #: Whether other records would go in today.
     differs: bool = False
+    #: Of the one record that a write changed.
+    title: str = ""
 
 
 def entry_row(listed: Listed, width: int, now: float) -> Content:
@@ -58,7 +60,8 @@ def entry_row(listed: Listed, width: int, now: float) -> Content:
     if recall is None:
         what = line(f"{entry.detail.get('verb', entry.action)} ", "$text-secondary")
         about = entry.records[0] if len(entry.records) == 1 else counted(_count(entry), "record")
-        return spread(when + what + " " + line(entry.text), line(about, MUTED), width)
+        told = dotted(listed.title, entry.text)
+        return spread(when + what + " " + told, line(about * bool(entry.records), MUTED), width)
     sent = len(recall.injected)
     result = plain(
         f"{sent} in" if sent else "text" if recall.parts else "none", GOOD if recall.parts else MUTED
@@ -107,7 +110,9 @@ def entry_blocks(entry: AuditEntry, records: list[Record]) -> list[Block]:
         **entry.detail,
     }
     blocks: list[Block] = [
-        Row(name.capitalize(), plain(str(value)), 9) for name, value in fields.items() if value
+        Row(name.replace("_", " ").capitalize(), plain(str(value)), 15)
+        for name, value in fields.items()
+        if value
     ]
     if entry.records:
         titles = {record.id: line(record.title) for record in records}

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.content import Content
-from textual.timer import Timer
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from hardwon.model.audit import AuditEntry
 from hardwon.model.recall import Recall
@@ -18,20 +16,21 @@ from hardwon.model.record import Record
 from hardwon_tui.calls import call, flow
 from hardwon_tui.places import Place
 from hardwon_tui.replay.rows import comparable, difference
+from hardwon_tui.screens import recall_flows
 from hardwon_tui.screens.dialogs import Reader
-from hardwon_tui.screens.recalls import entries, filters, flows
+from hardwon_tui.screens.playground import Playground
+from hardwon_tui.screens.recalls import entries, filters
 from hardwon_tui.screens.recalls.checks import ChecksDialog
-from hardwon_tui.screens.recalls.entries import Listed
 from hardwon_tui.screens.recalls.filters import TrailFilter
+from hardwon_tui.screens.recalls.trail import TrailPane
 from hardwon_tui.screens.record_actions import RecordScreen
-from hardwon_tui.widgets.panes import Pane, SearchBox
+from hardwon_tui.widgets.panes import Pane
 from hardwon_tui.widgets.ranking_table import CandidateList, RankingTable
 from hardwon_tui.widgets.ranking_text import TextPane
 from hardwon_tui.widgets.sheet import Sheet
 from hardwon_tui.widgets.text import MUTED, UNSURE, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
-PLAY_SECONDS = 2.5
 _ON_A_RECALL = ("switch_bars", "read_text", "export")
 _ON_A_CANDIDATE = ("expect", "lift", "record", "why")
 
@@ -91,31 +90,23 @@ class RecallsScreen(RecordScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self.where = TrailFilter()
+        self.trail, self.ranking = TrailPane(self.memory), RankingTable()
         self.opened: Opened | None = None
-        self.trail: VirtualList[int, Listed] = VirtualList(self._draw, self._fetch, id="entries")
-        self.ranking = RankingTable()
-        self._wanted = Place(self.NAME)
-        self._player: Timer | None = None
-        #: Whether each recall differs today, for one state of the store.
-        self._differing: dict[int, bool] = {}
-        self._differing_at: object = None
+        #: The filter that a link asked for. Dropping it goes back to where the link was.
+        self._linked: TrailFilter | None = None
+        #: The record to put the cursor on, once the replay shows what was done for it.
+        self._lifted = ""
 
     def compose_panes(self) -> ComposeResult:
         with Vertical():
             with Horizontal(id="top"):
-                yield Pane(SearchBox("/ search prompts"), self.trail, id="trail")
+                yield self.trail
                 yield TextPane("Injected text", id="injected")
             yield Pane(Static(id="summary"), self.ranking, Sheet(id="entry"), title="Replay", id="replay")
 
     @property
     def recall(self) -> Recall | None:
         return self.opened.entry.recall if self.opened else None
-
-    @property
-    def following(self) -> bool:
-        """New entries take the cursor only from someone who is watching the top of the list."""
-        return self.trail.cursor == 0 and self.focused is self.trail and not self._player
 
     def chosen_ids(self) -> Sequence[str]:
         if not self.opened or self.query_one("#replay").has_class("-away"):
@@ -132,73 +123,30 @@ class RecallsScreen(RecordScreen):
         return action not in _ON_A_RECALL or self.recall is not None
 
     def reload(self) -> None:
-        if self._differing_at != (state := (self.app.stamp.records, self.app.stamp.own)):
-            self._differing, self._differing_at = {}, state
-        where = self.where
-        call(self, lambda: where.numbers(self.memory), self._show_trail, group="trail")
+        self.trail.reload((self.app.stamp.records, self.app.stamp.own))
 
     def reveal(self, place: Place) -> None:
-        self._wanted = place
-        self._narrow(TrailFilter(record=place.record))
+        number = int(place.recall) if place.recall.isdecimal() else None
+        self._linked = TrailFilter(record=place.record)
+        self._lifted = place.record
+        self.trail.narrow(self._linked, at=number)
+        self.focus_pane(self.query_one("#replay") if number else self.trail)
 
     def step_back(self) -> bool:
-        if self._player:
-            self._pause()
+        where, linked, self._linked = self.trail.where, self._linked, None
+        if self.trail.mode == "playing":
+            self.trail.pause()
             return True
-        if self.where == TrailFilter():
-            return False
-        came_for_a_record = self.where == TrailFilter(record=self._wanted.record)
-        self._wanted = Place(self.NAME)
-        self._narrow(TrailFilter())
-        return not came_for_a_record
+        self.trail.narrow(TrailFilter(), at=self.trail.entries.current)
+        return where not in (TrailFilter(), linked)
 
-    def _narrow(self, where: TrailFilter) -> None:
-        self._pause()
-        self.where = where
-        if (box := self.query_one(SearchBox)).value != where.text:
-            box.value = where.text
-        self.reload()
+    @on(events.DescendantFocus)
+    def show_mode(self) -> None:
+        self.show_status(self.trail.mode)
 
-    def _fetch(self, numbers: Sequence[int]) -> dict[int, Listed]:
-        differing, listed = self._differing, {}
-        for entry in self.memory.trail.read(numbers):
-            if (number := int(entry.id)) not in differing and entry.recall and entry.recall.repeatable:
-                differing[number] = self.memory.replay(number).differs
-            listed[number] = Listed(entry, differing.get(number, False))
-        return listed
-
-    def _draw(self, listed: Listed, width: int) -> Content:
-        return entries.entry_row(listed, width, self.memory.workspace.clock())
-
-    def _show_trail(self, numbers: list[int]) -> None:
-        narrowed = any(self.where[1:]) or self.where.action != "recall"
-        empty = (
-            plain("Nothing matches. Press esc to clear the filters.", MUTED)
-            if narrowed
-            else entries.NO_RECALLS
-        )
-        before = self.trail.current
-        self.trail.show(numbers, empty=empty, keep_cursor=not self.following and before in numbers)
-        if self._wanted.recall.isdecimal():
-            if self.trail.select(int(self._wanted.recall)):
-                self.focus_pane(self.ranking.rows if self.recall else self.query_one("#replay"))
-            self._wanted = self._wanted._replace(recall="")
-        if self.trail.current == before:
-            self.open_entry()
-        self._label_trail()
-
-    def _label_trail(self) -> None:
-        count = f"{self.trail.cursor + 1:,} of {len(self.trail.keys):,}" if self.trail.keys else ""
-        self.query_one("#trail", Pane).label(self.where.name, count)
-        self.show_status("playing" if self._player else "following" if self.following else "")
-        self.refresh_bindings()
-
-    def on_descendant_focus(self) -> None:
-        self.call_later(self._label_trail)
-
-    @on(VirtualList.Highlighted, "#entries")
+    @on(TrailPane.Moved)
     def open_entry(self) -> None:
-        number, memory = self.trail.current, self.memory
+        number, memory = self.trail.entries.current, self.memory
 
         def read() -> Opened | None:
             for entry in memory.trail.read([number] if number else []):
@@ -209,7 +157,7 @@ class RecallsScreen(RecordScreen):
                 return Opened(entry, None, memory.get_many(entry.records))
             return None
 
-        self._label_trail()
+        self.show_mode()
         call(self, read, self._show_entry, group="entry")
 
     def _show_entry(self, opened: Opened | None) -> None:
@@ -227,8 +175,8 @@ class RecallsScreen(RecordScreen):
                 off or "No record matched." + " Press W to ask about one." * recall.repeatable, MUTED
             )
             self.ranking.show(recall, now, empty, keep_cursor=same)
-            if not same:
-                self.ranking.rows.select(self.where.record)
+            self.ranking.rows.select(self._lifted or ("" if same else self.trail.where.record))
+            self._lifted = ""
         else:
             nothing = [plain("Each recall is replayed here: who won, who lost, and why.", MUTED)]
             sheet.show(entries.entry_blocks(opened.entry, opened.records) if opened else nothing)
@@ -256,60 +204,33 @@ class RecallsScreen(RecordScreen):
         if row := self.ranking.row:
             self.app.go(Place("records", row.id))
 
-    @on(Input.Changed)
-    def search(self, event: Input.Changed) -> None:
-        if event.value != self.where.text:
-            self._narrow(self.where._replace(text=event.value))
-
     def action_step(self, rows: int) -> None:
-        self._pause()
-        self.trail.action_move(rows)
+        self.trail.pause()
+        self.trail.entries.action_move(rows)
 
     def action_follow(self) -> None:
-        self._pause()
+        self.trail.pause()
         self.focus_pane(self.trail)
-        self.trail.move_to(0)
+        self.trail.entries.move_to(0)
 
     def action_play(self) -> None:
-        if self._player or not self.opened:
-            self._pause()
-            return
-        where = TrailFilter(self.where.action, self.opened.entry.session)
-        resume = where == self.where and self.trail.cursor > 0
-
-        def start(numbers: list[int]) -> None:
-            self.where, self._player = where, self.set_interval(PLAY_SECONDS, self._advance)
-            self.query_one(SearchBox).clear()
-            self._show_trail(numbers)
-            self.trail.move_to(self.trail.cursor if resume else len(numbers))
+        if self.trail.mode == "playing":
+            self.trail.pause()
+        elif self.opened:
+            self.trail.play(self.opened.entry.session)
             if self.one_pane:
                 self.enter_replay()
 
-        call(self, lambda: where.numbers(self.memory), start, group="trail")
-
-    def _advance(self) -> None:
-        if not self.is_active:  # A dialog or another screen is in front.
-            self._pause()
-            return
-        self.trail.action_move(-1)
-        if self.trail.cursor == 0:
-            self._pause()
-
-    def _pause(self) -> None:
-        if self._player:
-            self._player.stop()
-            self._player = None
-            self._label_trail()
-
     def action_filter(self) -> None:
         async def steps() -> None:
-            if where := await filters.choose(self, self.where):
-                self._narrow(where)
+            if where := await filters.choose(self, self.trail.where):
+                self.trail.narrow(where)
 
         flow(self, steps)
 
     def action_toggle_all(self) -> None:
-        self._narrow(self.where._replace(action="" if self.where.action else "recall"))
+        where = self.trail.where
+        self.trail.narrow(where._replace(action="" if where.action else "recall"))
 
     def action_switch_bars(self) -> None:
         self.ranking.bars_now = not self.ranking.bars_now
@@ -322,19 +243,18 @@ class RecallsScreen(RecordScreen):
 
     def action_expect(self, recalled: bool) -> None:
         if (recall := self.recall) and (row := self.ranking.row):
-            self._pause()
+            self.trail.pause()
             self.ranking.bars_now = True
-            flow(self, lambda: flows.expect(self, recall, row.id, recalled))
+            flow(self, lambda: recall_flows.expect(self, recall, row.id, recalled))
 
     def action_lift(self) -> None:
         self.action_why_not(*self.chosen_ids())
 
     def action_why_not(self, record_id: str | None = None) -> None:
-        from hardwon_tui.screens.playground import Playground
-
         async def steps() -> None:
-            if recall and (lifted := await flows.why_not(self, recall, record_id)):
-                self.ranking.bars_now = True
+            if recall and (lifted := await recall_flows.why_not(self, recall, record_id)):
+                self.ranking.bars_now, self._lifted = True, lifted.after.id
+                self.open_entry()
                 if lifted.kind == "setting":
                     self.app.push_screen(Playground(self, recall.query, lifted.values))
 
@@ -342,13 +262,9 @@ class RecallsScreen(RecordScreen):
         flow(self, steps)
 
     def action_playground(self) -> None:
-        from hardwon_tui.screens.playground import Playground
-
         self.app.push_screen(Playground(self, self.recall.query if self.recall else None))
 
     def action_checks(self) -> None:
-        from hardwon_tui.screens.playground import Playground
-
         async def steps() -> None:
             if outcome := await self.app.push_screen_wait(ChecksDialog(self)):
                 self.app.push_screen(Playground(self, outcome.expectation.query))
@@ -357,4 +273,4 @@ class RecallsScreen(RecordScreen):
 
     def action_export(self) -> None:
         if recall := self.recall:
-            flow(self, lambda: flows.export(self, recall, self.ranking.now))
+            flow(self, lambda: recall_flows.export(self, recall, self.ranking.now))

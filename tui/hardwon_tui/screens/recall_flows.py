@@ -10,7 +10,7 @@ from hardwon.model.record import EVERYTHING
 from hardwon_tui.calls import in_thread
 from hardwon_tui.screens.base import MainScreen
 from hardwon_tui.screens.dialogs import Prompt
-from hardwon_tui.screens.recalls.why_not import WhyNotDialog
+from hardwon_tui.screens.why_not import WhyNotDialog
 
 
 async def expect(screen: MainScreen, recall: Recall, record_id: str, recalled: bool) -> None:
@@ -38,7 +38,7 @@ async def why_not(screen: MainScreen, recall: Recall, record_id: str | None = No
     why = await in_thread(lambda: shortfalls.explain(recall, chosen))
     lift = await ask(WhyNotDialog(why))
     if lift and lift.kind != "setting":
-        await screen.write(lambda: shortfalls.apply(why, lift), f"{chosen}: {lift.description}.")
+        await screen.write(lambda: shortfalls.apply(why, lift), f"Done for {chosen}: {lift.description}.")
     return lift
 
 

@@ -21,7 +21,8 @@ class WhyNotDialog(Dialog[Lift]):
     """Answers with the lift to apply."""
 
     DEFAULT_CSS = """
-    WhyNotDialog #frame > VirtualList { max-height: 6; }
+    WhyNotDialog #frame > #lifts { margin-top: 1; }
+    WhyNotDialog #frame > VirtualList { max-height: 5; margin-top: 0 !important; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q", "cancel", "close"),
@@ -39,11 +40,11 @@ class WhyNotDialog(Dialog[Lift]):
         blocks: list[Block] = [Row("Prompt", line(self.why.recall.prompt).truncate(160, ellipsis=True), 9)]
         for label, *rest in explanation(self.why, min(self.app.size.width, 100) - 6):
             blocks.append(Row(painted([(label[0].rstrip(), label[1])], dark), painted(rest, dark), 9))
-        if self.why.lifts:
-            blocks.append(Heading("WHAT WOULD LIFT IT", "each was tried, and rolled back"))
         yield Sheet(blocks)
         if self.why.lifts:
-            yield self._lifts
+            heading = Sheet([Heading("WHAT WOULD LIFT IT", "each was tried, and rolled back")], id="lifts")
+            heading.can_focus = False
+            yield from (heading, self._lifts)
 
     def on_mount(self) -> None:
         if lifts := dict(enumerate(self.why.lifts)):

@@ -1,0 +1,67 @@
+import pytest
+
+from hardwon.model.record import KINDS, STATUSES
+from hardwon.model.review import REASONS
+from hardwon_tui.demo import build
+from hardwon_tui.demo.tour import DemoApp
+from tests.app.driving import running
+from tests.commands import hardwon
+
+
+@pytest.fixture(params=["words", "meaning"])
+def demo(request, tmp_path):
+    if request.param == "meaning":
+        request.getfixturevalue("model")
+    return build(tmp_path / "demo")
+
+
+def test_it_has_one_of_everything(demo):
+    with demo.open() as memory:
+        assert {kind for kind, _ in memory.counts()} == set(KINDS)
+        assert {status for _, status in memory.counts()} == set(STATUSES)
+        assert {item.reason for item in memory.curation.review()} == set(REASONS)
+        assert memory.continuity.state().source == "handoff"
+        assert memory.sources.search("idempotency key")
+        told = next(e for e in memory.audit("recall", 50) if demo.ids["webhook_clock"] in e.records)
+        assert demo.ids["webhook_body"] in memory.replay(told.id).now.injected
+        assert memory.faults() == []
+
+
+async def test_the_captions_lead_through_the_story(demo):
+    with demo.open() as memory:
+        assert demo.ids["dead_holder"] not in memory.replay(demo.recall_id).now.injected
+        async with running(DemoApp(memory, demo), (80, 24)) as person:
+
+            async def then_sees(caption):
+                await person.notice()
+                assert caption in person.sees
+
+            await then_sees("1/6")
+            await person.press("2")
+            await then_sees("2/6")
+            await person.press("enter", "i", "enter", "enter")
+            await then_sees("3/6")
+            await person.press("W")
+            await person.type("outlives")
+            await person.press("enter", "enter")
+            await then_sees("4/6")
+            await person.press("t", "escape")
+            await then_sees("5/6")
+            await person.press("3")
+            await then_sees("6/6")
+        then, now = memory.replay(demo.recall_id)
+        assert demo.ids["timeout"] in set(then.injected) - set(now.injected)
+        assert demo.ids["dead_holder"] in now.injected
+
+
+def test_it_needs_no_git_and_repeats_its_ids(tmp_path, monkeypatch):
+    first = build(tmp_path / "one", 1_790_000_000)
+    monkeypatch.setenv("PATH", "")
+    assert build(tmp_path / "two", 1_790_000_000).ids == first.ids
+
+
+def test_the_command_leaves_real_memory_and_existing_folders_alone(home, shop):
+    assert hardwon(shop, "demo", "--into", "example").returncode == 0
+    assert (shop / "example" / "shop" / "cart" / "lock.py").is_file()
+    assert not home.exists()
+    assert "Cannot create" in hardwon(shop, "demo", "--into", "example").stderr
