@@ -51,7 +51,8 @@ def measure_preview(memory, size):
     for name, change in (
         ("invalidation", lambda i: preview(lambda: memory.correct(i, "invalidated", "wrong"))),
         ("edit", lambda i: preview(lambda: memory.edit(i, problem="the lock outlives a crash"))),
-        ("setting", lambda _: preview(settings={"threshold": 1.3})),
+        ("threshold", lambda _: memory.curation.preview_settings({"threshold": 1.3})),
+        ("weight", lambda _: memory.curation.preview_settings({"weights": {"file": 2}})),
     ):
         row(f"preview of 200 recalls: {name}", size, each(change, ids))
 

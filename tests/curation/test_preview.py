@@ -53,7 +53,7 @@ def test_what_changed_since_a_recall_is_not_laid_to_the_previewed_change(memory,
 
 def test_settings_are_previewed_without_being_saved(memory, notes):
     before = memory.settings.current()
-    preview = memory.curation.preview(settings={"threshold": 9.0, "sure_threshold": 10.0})
+    preview = memory.curation.preview_settings({"threshold": 9.0, "sure_threshold": 10.0})
     assert {shift.lost for shift in preview.shifts} == {(note.id,) for note in notes}
     assert memory.settings.current() == before
 
@@ -72,4 +72,4 @@ def test_a_change_that_would_be_refused_is_refused(memory, notes):
     with pytest.raises(HardwonError, match="needs some text"):
         memory.curation.preview(lambda: memory.edit(notes[0].id, text=""))
     with pytest.raises(HardwonError, match="threshold"):
-        memory.curation.preview(settings={"threshold": "high"})
+        memory.curation.preview_settings({"threshold": "high"})

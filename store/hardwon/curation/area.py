@@ -68,20 +68,16 @@ class Curation:
         """Supersede one record by another, which takes its lists. `take` picks a side for any of `merge_fields`."""
         return merging.merge(self._writer, kept_id, other_id, take)
 
-    def preview(
-        self,
-        change: Callable[[], object] | None = None,
-        *,
-        settings: Mapping[str, Any] = NOTHING,
-        limit: int = RECALLS_PREVIEWED,
-    ) -> Preview:
-        """Which past recalls would differ after `change()`, or under other settings. Nothing is saved.
+    def preview(self, change: Callable[[], object], limit: int = RECALLS_PREVIEWED) -> Preview:
+        """Which past recalls would differ after `change()`. Nothing is saved.
 
         `change` may make any undoable writes to this memory. It is called twice, and rolled back.
         """
-        return previewing.preview(
-            self._writer, change, self._workspace.settings_files.changed(settings), limit
-        )
+        return previewing.of_change(self._writer, change, limit)
+
+    def preview_settings(self, values: Mapping[str, Any], limit: int = RECALLS_PREVIEWED) -> Preview:
+        """Which past recalls would differ under other settings. Nothing is saved."""
+        return previewing.of_settings(self._workspace, values, limit)
 
     def reach(self, record_id: str) -> Reach:
         """A record's reworded copies, and the sessions that were sent it."""

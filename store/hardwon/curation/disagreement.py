@@ -93,9 +93,7 @@ def _names_differ(ours: str, theirs: str) -> str:
     lone = len(only_a) == len(only_b) == 1
     names_a = {*_names(ours, a, only_a, by_place=lone)}
     names_b = {*_names(theirs, b, only_b, by_place=lone)}
-    if lone and (names_a or names_b) and not _is_typo(*only_a, *only_b):
-        return _against(only_a, only_b)
-    return "" if lone else _against(names_a, names_b)
+    return "" if lone and _is_typo(*only_a, *only_b) else _against(names_a, names_b)
 
 
 def _lacking(words: list[str], others: list[str]) -> set[str]:

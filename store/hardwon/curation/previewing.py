@@ -1,41 +1,66 @@
 """What a change would do to past recalls. They run against today's store, with the change and without."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from hardwon.db.workspace import Workspace
 from hardwon.model.recall import SENT, Candidate, Recall
 from hardwon.model.record import Record
 from hardwon.model.review import Preview, Shift
-from hardwon.model.settings import Settings
 from hardwon.recall import engine
 from hardwon.recall.meaning.upkeep import embed_written
+from hardwon.recall.ranking import JUDGED
 from hardwon.records.writer import Writer
 
 #: With more changed records than this, running every recall is quicker than asking which they could touch.
 _SIFTED = 25
+#: The settings that decide which records are in the running, and those that only choose among them.
+_RANKING = {"weights", "synonyms", "model"}
+_SELECTING = {
+    "inject",
+    "threshold",
+    "sure_threshold",
+    "max_records",
+    "record_chars",
+    "total_chars",
+    "standing_share",
+}
 
 
-def preview(writer: Writer, change: Callable[[], object] | None, settings: Settings, limit: int) -> Preview:
-    workspace, today = writer.workspace, writer.workspace.settings
+def of_change(writer: Writer, change: Callable[[], object], limit: int) -> Preview:
+    """Other writers wait during a rehearsal, so it runs only the recalls that the change could touch."""
+    workspace = writer.workspace
     with writer.rehearsal():  # A change that would be refused is refused here, before any work.
         ids = [record.id for record in _written(workspace, change)]
-    past = _past_recalls(workspace, limit)
-    olds = list(workspace.get_many(ids).values())
-    touched = {then.id for then in past} if settings != today else _touching(workspace, past, olds)
-    if change is None:  # No need to keep writers waiting.
-        after = {then.id: engine.rerun(workspace, then, settings) for then in past if then.id in touched}
-        news = []
-    else:
-        with writer.rehearsal():
-            news = _written(workspace, change)
-            embed_written(workspace, [record.id for record in news if record.live])
-            touched |= _touching(workspace, [then for then in past if then.id not in touched], news)
-            after = {then.id: engine.rerun(workspace, then, settings) for then in past if then.id in touched}
-    digests = {old.id: old.digest() for old in olds}
-    reworded = {new.id for new in news if digests.get(new.id) != new.digest()}
-    stood = {row[0] for store in workspace.stores for row in store.catalog.standing()}
-    runs = [(then, engine.rerun(workspace, then), after[then.id]) for then in past if then.id in after]
-    return Preview(len(past), *_compare(runs, reworded, stood))
+    past, olds = _past_recalls(workspace, limit), workspace.get_many(ids)
+    touched = _touching(workspace, past, olds.values())
+    with writer.rehearsal():
+        news = _written(workspace, change)
+        reworded = {new.id for new in news if new.id not in olds or olds[new.id].digest() != new.digest()}
+        embed_written(workspace, [new.id for new in news if new.live and new.id in reworded])
+        touched |= _touching(workspace, [then for then in past if then.id not in touched], news)
+        after = [(then, engine.rerun(workspace, then)) for then in past if then.id in touched]
+    runs = [(then, engine.rerun(workspace, then), changed) for then, changed in after]
+    return Preview(
+        len(past), *_compare(runs, reworded, {old.id for old in olds.values() if old.standing and old.live})
+    )
+
+
+def of_settings(workspace: Workspace, values: Mapping[str, Any], limit: int) -> Preview:
+    settings = workspace.settings_files.changed(values)
+    past, runs = _past_recalls(workspace, limit), []
+    changed = {name for name in values if getattr(settings, name) != getattr(workspace.settings, name)}
+    reranked = bool(changed & _RANKING) or settings.max_records > max(
+        JUDGED - 2, workspace.settings.max_records
+    )
+    for then in past if changed & (_RANKING | _SELECTING) else ():
+        before = engine.rerun(workspace, then)
+        judged = [candidate.id for candidate in before.candidates]
+        after = (
+            engine.rerun(workspace, then, settings, judged, only=not reranked) if settings.inject else None
+        )
+        runs.append((then, before, after or before._replace(candidates=())))
+    return Preview(len(past), *_compare(runs, set(), set()))
 
 
 def _past_recalls(workspace: Workspace, limit: int) -> list[Recall]:
@@ -45,10 +70,9 @@ def _past_recalls(workspace: Workspace, limit: int) -> list[Recall]:
     return [recall for recall in recalls if recall.notes.get("prompt_logged", True)]
 
 
-def _written(workspace: Workspace, change: Callable[[], object] | None) -> list[Record]:
+def _written(workspace: Workspace, change: Callable[[], object]) -> list[Record]:
     marks = [(store, store.catalog.changes()) for store in workspace.stores]
-    if change:
-        change()
+    change()
     return [
         record
         for store, mark in marks

@@ -129,7 +129,7 @@ class Review:
     def _copies(self, live: Mapping[str, Outline]) -> Iterator[ReviewItem]:
         for newer, older, alike, difference in self._duplicates.among(live):
             if difference:
-                yield _item(live[newer], "conflict", f"disagrees with {older}: {difference}", older)
+                yield _item(live[newer], "conflict", f"{difference} (compared with {older})", older)
             else:
                 yield _item(live[newer], "duplicate", f"{alike:.0%} like {older}", older)
 

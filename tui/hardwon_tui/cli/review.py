@@ -107,12 +107,12 @@ def preview(
 ) -> None:
     """Show which past recalls a change would alter. Nothing is saved."""
     with hardwon.Memory.open() as memory:
-        settings = _assignments("A setting", arguments) if change == "settings" else {}
-        found = memory.curation.preview(
-            None if settings else lambda: _make(memory, change, arguments, take),
-            settings={name: memory.settings.parse(name, typed) for name, typed in settings.items()},
-            limit=last,
-        )
+        if change == "settings":
+            typed = _assignments("A setting", arguments)
+            values = {name: memory.settings.parse(name, value) for name, value in typed.items()}
+            found = memory.curation.preview_settings(values, last)
+        else:
+            found = memory.curation.preview(lambda: _make(memory, change, arguments, take), last)
     return emit(found) if as_json else _show_preview(found)
 
 

@@ -42,7 +42,7 @@ class MergeDialog(Dialog[Merge]):
     FOOTER = ("enter", "left", "right", "b", "s")
 
     def __init__(self, memory: Memory, one: Record, other: Record) -> None:
-        super().__init__("Merge two records", classes="-large")
+        super().__init__("Merge two records", classes="-wide")
         self._curation = memory.curation
         self._merge = Merge(*memory.curation.better_first(one, other), {})
         self._fields: VirtualList[str, MergeField] = VirtualList(self._row, row_height=_LINES + 1)
@@ -94,7 +94,8 @@ class MergeDialog(Dialog[Merge]):
             return
         self._merge = Merge(kept, other, {})
         self._fields.show(list(fields), fields, empty=plain("There is nothing to choose between.", MUTED))
-        self._show_heads()
+        self._fields.styles.height = max(len(fields), 1) * (_LINES + 1)
+        self.call_after_refresh(self._show_heads)
         self.show_result()
 
     def _show_heads(self) -> None:

@@ -59,7 +59,7 @@ async def approved(
 
 async def settings_approved(screen: Screen[Any], memory: Memory, settings: Mapping[str, Any]) -> bool:
     """In a flow: whether to save these settings. If no past recall would change, nobody is asked."""
-    preview = await in_thread(lambda: memory.curation.preview(settings=settings))
+    preview = await in_thread(lambda: memory.curation.preview_settings(settings))
     dialog = PreviewDialog(memory, f"Change {', '.join(settings)}?", preview)
     return not preview.shifts or await screen.app.push_screen_wait(dialog) is not None
 
@@ -74,7 +74,7 @@ def preview_blocks(preview: Preview, now: float, most: int | None = None) -> Ite
             ("~ rewords", UNSURE, shift.reworded),
         ):
             for record_id in ids:
-                title = line(preview.titles[record_id]).truncate(80, ellipsis=True)
+                title = line(preview.titles[record_id]).truncate(42, ellipsis=True)
                 yield Row(plain(f"{'':10}{label}", style), line(record_id, MUTED) + " " + title, 20)
     if most and len(preview.shifts) > most:
         yield plain(f"and {len(preview.shifts) - most} more", MUTED)

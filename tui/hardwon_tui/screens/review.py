@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import ClassVar
 
@@ -126,6 +127,8 @@ class ReviewScreen(RecordScreen):
         if self._wanted:
             self.rows.select(next((key for key, item in shown.items() if item.record_id == self._wanted), ""))
             self._wanted = ""
+        if not shown and self.sheet.has_focus:
+            self.focus_pane(self.rows)
         self.app.show_badge("review", len(waiting))
         self.label_list()
 
@@ -184,6 +187,12 @@ class ReviewScreen(RecordScreen):
         outlook = f"If you {decision} it: {effect[0].lower()}{effect[1:]}" if effect else ""
         return [*lead_blocks(evidence, outlook), *evidence_blocks(evidence, self.memory.workspace.clock())]
 
+    def action_undo(self) -> None:
+        if self._deciding:  # Or it would overtake the decision that it is meant for.
+            self.set_timer(0.02, self.action_undo)
+        else:
+            super().action_undo()
+
     def action_filter(self) -> None:
         counts = Counter(item.reason for item in self._items or ())
         options = {"": Option("every reason", f"{counts.total():,}")}
@@ -214,11 +223,11 @@ class ReviewScreen(RecordScreen):
 
     async def _decide_many(self, items: Sequence[ReviewItem], decision: str, unfit: int) -> None:
         job = partial(self.memory.curation.decide, items, decision)
-        body: list[Block] = [
-            Row(item.record_id, line(item.title).truncate(52, ellipsis=True)) for item in items[:_LISTED]
-        ]
-        if len(items) > _LISTED:
-            body.append(plain(f"and {len(items) - _LISTED:,} more", MUTED))
+        titles = {item.record_id: item.title for item in items}
+        listed = islice(titles.items(), _LISTED)
+        body: list[Block] = [Row(key, line(title).truncate(52, ellipsis=True)) for key, title in listed]
+        if len(titles) > _LISTED:
+            body.append(plain(f"and {counted(len(titles) - _LISTED, 'more record')}", MUTED))
         if unfit:
             body.append(plain(f"It does not apply to {counted(unfit, 'other marked item')}.", MUTED))
         if decision != "dismiss" and len(items) <= _PREVIEWED_TOGETHER:
@@ -238,11 +247,19 @@ class ReviewScreen(RecordScreen):
                 self._settle([item], job, f"Merged {other.id} into {kept.id}.")
 
     async def _invalidate(self, item: ReviewItem) -> None:
-        record = await in_thread(partial(self.memory.get, item.record_id))
-        write = partial(self.memory.curation.decide, [item], "invalidate")
-        rival = [item.other_id or ""] if item.reason == "conflict" else []
-        title = f"Invalidate {record.id}?"
-        if job := await approved(self, title, write, retiring=record, sparing=rival, verb="invalidated"):
+        """The evidence already shows the effect on past recalls, so only copies are worth a question."""
+        curation, rival = self.memory.curation, item.other_id if item.reason == "conflict" else ""
+        record, reach = await in_thread(
+            lambda: (self.memory.get(item.record_id), curation.reach(item.record_id))
+        )
+        write: Callable[[], object] = partial(curation.decide, [item], "invalidate")
+        job: Callable[[], object] | None = write
+        if any(copy.record.id != rival for copy in reach.copies):
+            title = f"Invalidate {record.id}?"
+            job = await approved(
+                self, title, write, retiring=record, sparing=[rival or ""], verb="invalidated"
+            )
+        if job:
             self._settle([item], job, _told(item, "invalidate"))
 
     def _settle(self, items: Sequence[ReviewItem], job: Callable[[], object], told: str) -> None:

@@ -39,8 +39,11 @@ def reason_badge(reason: str) -> Content:
 
 
 def item_row(item: ReviewItem, width: int) -> Content:
-    title = spread(line(item.title), line("held", UNSURE) if item.held else Content(""), width)
-    why = reason_badge(item.reason) + "  " + line(item.why, MUTED)
+    glyph, style = _LOOKS[item.reason]
+    title = spread(
+        line(glyph, f"bold {style}") + " " + line(item.title), line("held" * item.held, UNSURE), width
+    )
+    why = "  " + dotted(line(item.reason, style), line(item.why, MUTED))
     return title + "\n" + why.truncate(width, ellipsis=True)
 
 
@@ -74,7 +77,8 @@ def evidence_blocks(evidence: Evidence, now: float) -> Iterator[Block]:
         yield from [*record_diff(other, record), *_because(record)]
     for drift in drifts:
         yield Heading("THE CODE", drift.describe(), UNSURE if drift.stale else MUTED)
-        yield from unified_diff(drift.diff.split("\n", 2)[-1]) if drift.diff else [plain(drift.describe())]
+        # The first lines name the two sides and give line numbers within the symbol, which tell nothing.
+        yield from unified_diff("\n".join(drift.diff.splitlines()[3:]))
     yield Heading("THIS ONE" if item.other_id else "THE RECORD", _by(record, now))
     yield from record_blocks(record)
     if record.origin.source:
