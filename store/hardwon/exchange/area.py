@@ -92,9 +92,16 @@ class Exchange:
 
         return list(sharing.standings(self._workspace))
 
-    def notice(self) -> None:
-        """Take in what git or an editor has changed. Opening the memory does this too."""
-        noticing.notice(self._workspace)
+    def are_in_step(self, ids: Sequence[str]) -> bool:
+        """Whether each has a file in this checkout that says what it says."""
+        from hardwon.exchange import sharing
+
+        records = self._workspace.get_many(self.shared(ids)).values()
+        return [sharing.state_of(self._workspace, record) for record in records] == ["shared"] * len(ids)
+
+    def notice(self) -> bool:
+        """Take in what git or an editor has changed, and say if anything had. Opening the memory does too."""
+        return noticing.notice(self._workspace)
 
     def problems(self) -> list[tuple[str, str]]:
         """The shared files that could not be used when last read, each with the cause."""

@@ -74,6 +74,8 @@ def _store(folder: Path) -> Iterator[Source]:
     """The store that this very folder is."""
     if _has(folder, "records/mem-*.json"):
         yield Source(_YUYU, folder, yuyu.read)
+    elif folder.name == "records" and _has(folder, "mem-*.json"):
+        yield Source(_YUYU, folder.parent, yuyu.read)
     elif folder.name == ".dsh-project-memory" or _has(folder, "experience.json", "insights.json"):
         yield Source(_INSIGHTS, folder, insights.read, folder.parent)
     elif folder.name == ".dsh-memory" or _has(folder, "memory/atoms.jsonl"):

@@ -16,7 +16,7 @@ from hardwon.exchange.formats.items import Incoming, Item, Remark, Row, Source, 
 from hardwon.exchange.merging import Merger
 from hardwon.exchange.restoring import Restorer
 from hardwon.exchange.tallying import Tally
-from hardwon.model.exchange import OUTCOMES, Found, ImportReport
+from hardwon.model.exchange import OUTCOMES, Found, ImportedItem, ImportReport
 from hardwon.model.record import Change, Record
 from hardwon.project.home import refusing_os_errors
 from hardwon.project.places import Places
@@ -74,7 +74,7 @@ class Import:
         for item in _read(tally.source):
             match item:
                 case Unreadable(name, cause):
-                    tally.count("unreadable", name, reason=cause)
+                    tally.unreadable(name, cause)
                 case Remark(text):
                     tally.remarks.append(text)
                 case Total(records):
@@ -89,17 +89,16 @@ class Import:
         if destination and not self._elsewhere and destination.worktree != self._workspace.worktree:
             destination = None
         if isinstance(item, Incoming):
-            tally.projects[project, destination.worktree if destination else None] += 1
+            tally.belongs(project, destination.worktree if destination else None)
         if destination and destination.worktree == self._workspace.worktree:
             yield item, destination
         elif destination:
             self._abroad[destination.worktree][tally].append((item, destination))
         elif isinstance(item, Incoming):
-            tally.statuses[str(item.document.get("status") or "active")] += 1
+            status = str(item.document.get("status") or "active")[:20]
             title = str(item.document.get("problem") or item.document.get("text") or "")
-            tally.count(
-                "skipped", item.name, title, f"It belongs to another project, {project}.", project=project
-            )
+            reason = f"It belongs to another project, {project}."
+            tally.count(ImportedItem("skipped", item.name, title, reason, "", project, status))
 
     def _take(self, writer: Writer, tally: Tally, routed: Iterable[Routed]) -> None:
         merger, restorer = Merger(writer), Restorer(writer, dry_run=self._dry_run)
@@ -119,12 +118,12 @@ class Import:
         try:
             record, history = self._admitted(item, destination, tally.source)
         except HardwonError as error:
-            tally.count("unreadable", item.name, reason=str(error))
+            tally.unreadable(item.name, error)
             return
-        tally.statuses[record.status] += 1
         outcome, record_id, reason = merger.merge(record, history)
         # The report must not bring erased text back to the screen.
-        tally.count(outcome, item.name, record.title if record_id else "", reason, record_id)
+        title = record.title if record_id else ""
+        tally.count(ImportedItem(outcome, item.name, title, reason, record_id, status=record.status))
 
     def _admitted(
         self, item: Incoming, destination: Destination, source: Source
@@ -186,4 +185,4 @@ def _take_row(restorer: Restorer, tally: Tally, row: Row) -> None:
         if restorer.restore(row.table, row.document):
             tally.others[row.table] += 1
     except HardwonError as error:
-        tally.count("unreadable", row.name, reason=str(error))
+        tally.unreadable(row.name, error)

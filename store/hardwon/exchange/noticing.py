@@ -17,16 +17,19 @@ SCANS = "share_scans"
 _FILES_A_COMMIT = 50
 
 
-def notice(workspace: Workspace, *, seconds: float = 10.0, quick: bool = False) -> None:
-    """Take in what changed in the repository's files. What `seconds` leaves undone, the next call does.
+def notice(workspace: Workspace, *, seconds: float = 10.0, quick: bool = False) -> bool:
+    """Take in what changed in the repository's files, and say if any had. Nothing is raised.
 
-    A `quick` look sees whatever git does, and misses a file edited in place. Nothing is raised.
+    What `seconds` leaves undone, the next call does. A `quick` look sees whatever git does, and misses a
+    file edited in place.
     """
     try:
-        if os.path.isdir(workspace.worktree / FOLDER):
-            catch_up(workspace, seconds=seconds, quick=quick)
+        return os.path.isdir(workspace.worktree / FOLDER) and catch_up(
+            workspace, seconds=seconds, quick=quick
+        )
     except (HardwonError, OSError) as error:
         faults.note("reading shared records", error, workspace.home)
+        return False
 
 
 def publish(workspace: Workspace, ids: Sequence[str]) -> None:
@@ -40,7 +43,7 @@ def publish(workspace: Workspace, ids: Sequence[str]) -> None:
 
 def catch_up(
     workspace: Workspace, *, seconds: float = float("inf"), quick: bool = False, everything: bool = False
-) -> None:
+) -> bool:
     from hardwon.sources.files import stamp
 
     deadline, folder = time.monotonic() + seconds, workspace.worktree / FOLDER
@@ -51,7 +54,7 @@ def catch_up(
     last = scans.latest(f"{key} folder")
     settled = last["stamp"] if last else ""
     if quick and whole and whole == settled:
-        return
+        return False
     known = _scan(workspace)["stamps"]
     stamps = {
         entry.name[:-5]: stamp(entry.stat(follow_symlinks=False))
@@ -63,6 +66,7 @@ def catch_up(
     finished = not changed or _settle(workspace, sorted(changed), deadline, stamps)
     if finished and whole != settled and exists:
         scans.put({"key": f"{key} folder", "stamp": whole})
+    return bool(changed)
 
 
 def shared(workspace: Workspace, ids: Sequence[str]) -> list[str]:

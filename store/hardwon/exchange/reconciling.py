@@ -104,7 +104,7 @@ class Reconciler:
             share = share.after(offer["lineage"], offer["mark"])
             share = share._replace(agreed="" if offer["conflict"] else mine)
             share = share._replace(writes=share.writes or mine == offer["theirs"])
-        theirs = _incoming(versions, share, mine)
+        theirs = _incoming(versions, share, mine, offer["mark"] if offer else "")
         # All that an erased record's file can ask of others is to forget it.
         said = record._replace(status="forgotten") if theirs.erased else theirs.record
         known, same = share.knows(theirs), content_digest(said) == mine
@@ -211,13 +211,12 @@ class Reconciler:
         self._shares.put({"key": share.record_id, **share._asdict()})
 
 
-def _incoming(versions: list[Version], share: Share, mine: str) -> Version:
+def _incoming(versions: list[Version], share: Share, mine: str, offered: str) -> Version:
     """The side of a merge that is not ours. Git calls the other side "ours" during a rebase."""
     if len(versions) == 1:
         return versions[0]
-    offered = [version for version in versions if share.offer and version.mark == share.offer["mark"]]
     for others in (
-        offered,
+        [version for version in versions if version.mark == offered],
         [version for version in versions if version.digest != mine and not share.knows(version)],
         [version for version in versions if version.head not in share.lineage],
     ):

@@ -72,12 +72,12 @@ def standings(workspace: Workspace) -> Iterator[SharedRecord]:
     records = workspace.get_many(shares)
     for name in sorted({*records, *problems}):
         record = records.get(name)
-        state = "unreadable" if not record or name in problems else _state(workspace, record)
+        state = "unreadable" if not record or name in problems else state_of(workspace, record)
         title = record.title if record else ""
         yield SharedRecord(name, noticing.name_of(name), state, title, problems.get(name, ""))
 
 
-def _state(workspace: Workspace, record: Record) -> str:
+def state_of(workspace: Workspace, record: Record) -> str:
     proposal = workspace.local.table("proposals").latest(record.id)
     if proposal or record.status == "pending":
         return "conflict" if proposal and proposal.get("conflict") else "waiting"

@@ -18,22 +18,24 @@ class Tally:
         self.statuses, self.others = Counter[str](), Counter[str]()
         self.projects = Counter[tuple[str, Path | None]]()
         self.remarks: list[str] = []
+        self._spellings: dict[str, str] = {}
         self._items: list[ImportedItem] = []
 
-    def count(
-        self,
-        outcome: str,
-        name: str,
-        title: str = "",
-        reason: str = "",
-        record_id: str = "",
-        project: str = "",
-    ) -> None:
-        self.outcomes[outcome] += 1
-        if self.outcomes[outcome] <= _ITEMS_AN_OUTCOME:
-            self._items.append(
-                ImportedItem(outcome, _shown(name), _shown(title), redact(reason), record_id, project)
-            )
+    def count(self, item: ImportedItem) -> None:
+        self.outcomes[item.outcome] += 1
+        if item.status:
+            self.statuses[item.status] += 1
+        if self.outcomes[item.outcome] <= _ITEMS_AN_OUTCOME:
+            name, title = _shown(item.name), _shown(item.title)
+            self._items.append(item._replace(name=name, title=title, reason=redact(item.reason)))
+
+    def unreadable(self, name: str, cause: object) -> None:
+        self.count(ImportedItem("unreadable", name, reason=str(cause)))
+
+    def belongs(self, project: str, into: Path | None) -> None:
+        """Count a record for its project. Labels that differ only in case are one."""
+        name = project if "/" in project else self._spellings.setdefault(project.casefold(), project)
+        self.projects[name, into] += 1
 
     def report(self) -> SourceReport:
         return SourceReport(

@@ -111,10 +111,7 @@ def share(
         elif shared:
             table(("Id", "State", "Record"), ((r.id, r.state, r.title) for r in shared))
             print()
-            for state in SHARED_STATES.keys() & {record.state for record in shared} - {
-                "shared",
-                "unreadable",
-            }:
+            for state in sorted({record.state for record in shared} - {"shared", "unreadable"}):
                 say(f"{state}: {SHARED_STATES[state]}.")
             for record in filter(lambda record: record.cause, shared):
                 say(f"{record.path}: {record.cause}")
@@ -148,8 +145,7 @@ def _show(report: ImportReport, here: Path) -> None:
         say(f"{source.format}: {source.path}")
         for line in _lines(source, here):
             say(f"  {line}")
-        # Records of a project that is not here were counted with that project.
-        items = [item for item in source.items if item.outcome != "present" and not item.project]
+        items = source.notable()
         for outcome in dict.fromkeys(item.outcome for item in items):
             chosen = [item for item in items if item.outcome == outcome]
             for item in chosen[:_SHOWN]:

@@ -1,0 +1,364 @@
+"""Two clones and a bare remote, with real git. Each clone has a home of its own."""
+
+import subprocess
+import tomllib
+from contextlib import ExitStack, suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from hardwon import HardwonError, Memory
+from hardwon.exchange import shared_files
+from hardwon.model.record import Actor
+from tests.commands import hardwon, hardwon_json
+from tests.exchange.stores import bytes_under, counts, everything, write
+
+RULE = "Never edit the price table"
+
+
+class Clone:
+    def __init__(self, folder, memory, git):
+        self.folder, self.memory, self.exchange, self._git = folder, memory, memory.exchange, git
+
+    def git(self, *args):
+        try:
+            return self._git(self.folder, *args)
+        finally:
+            self.exchange.notice()
+
+    def commit(self):
+        self.git("add", "-A")
+        self.git("commit", "-qm", "Memory")
+
+    def push(self):
+        self.commit()
+        self.git("push", "-q", "origin", "HEAD")
+
+    def pull(self, how="--no-rebase"):
+        self.git("pull", "-q", how, "origin", "main")
+
+    def share(self, text, kind="fact"):
+        return self.exchange.share(self.memory.remember(text, kind).id)[0].id
+
+    def file(self, record_id):
+        return self.folder / f".hardwon/records/{record_id}.toml"
+
+    def written(self, record_id):
+        return tomllib.loads(self.file(record_id).read_text("utf-8-sig"))
+
+    def states(self):
+        return [shared.state for shared in self.exchange.standings()]
+
+    @property
+    def clean(self):
+        return not self.git("status", "--porcelain")
+
+
+@pytest.fixture
+def clone(tmp_path, git):
+    git(tmp_path, "init", "-q", "--bare", "remote.git")
+    with ExitStack() as stack:
+
+        def make(name):
+            git(tmp_path, "clone", "-q", "remote.git", name)
+            memory = stack.enter_context(Memory.open(tmp_path / name, home=tmp_path / f"{name}-home"))
+            return Clone(tmp_path / name, memory, git)
+
+        yield make
+
+
+@pytest.fixture
+def team(clone):
+    """Two clones that hold one shared rule, which the second has yet to accept."""
+    one = clone("one")
+    rule = one.share(RULE, "constraint")
+    one.push()
+    return one, clone("two"), rule
+
+
+def test_only_what_is_chosen_is_written_and_sharing_again_changes_nothing(clone):
+    one = clone("one")
+    one.memory.remember("Private")
+    one.memory.recall("a private prompt")
+    record = one.memory.acting_as(Actor("agent", "session-7")).record(
+        "Totals drift", "fact", symptoms=["Off"]
+    )
+    assert not (one.folder / ".hardwon").exists()
+    one.exchange.share(record.id)
+    written = bytes_under(one.folder / ".hardwon")
+    one.exchange.share(record.id)
+
+    assert bytes_under(one.folder / ".hardwon") == written and list(written) == [one.file(record.id)]
+    assert set(one.written(record.id)) == {
+        *("format", "id", "created", "kind", "status", "problem", "conclusion", "symptoms", "versions")
+    }
+    with pytest.raises(HardwonError, match="global"):
+        one.exchange.share(one.memory.remember("Mine", scope="global").id)
+    with pytest.raises(HardwonError, match="Only a person"):
+        one.memory.acting_as(Actor("agent")).exchange.share(record.id)
+
+
+def test_a_clone_tells_no_agent_anything_until_a_person_accepts(team):
+    _, two, rule = team
+    assert two.memory.get(rule).status == "pending" and two.states() == ["waiting"]
+    assert two.memory.recall("edit the price table").text == "" and not two.memory.search("price table")
+    assert RULE not in two.memory.continuity.baseline().text
+    assert [item.record_id for item in two.memory.curation.review()] == [rule]
+
+    two.memory.accept(rule)
+    assert RULE in two.memory.recall("anything").text and two.clean and two.states() == ["shared"]
+
+
+def test_rejecting_stays_on_this_machine_and_outlasts_trust(team):
+    _, two, rule = team
+    two.memory.reject(rule)
+    two.exchange.trust()
+    assert two.memory.get(rule).status == "forgotten" and two.clean
+
+
+def test_an_edit_waits_in_review_until_the_repository_is_trusted(team):
+    one, two, rule = team
+    two.memory.accept(rule)
+    one.memory.edit(rule, text="Ask before editing prices")
+    one.push()
+    two.pull()
+    assert two.memory.get(rule).text == RULE and two.states() == ["waiting"]
+
+    two.memory.accept(rule)
+    two.memory.undo()
+    two.memory.reject(rule)
+    assert two.memory.get(rule).text == RULE and two.clean and two.states() == ["differs"]
+
+    one.memory.edit(rule, text="Prices are generated")
+    other = one.share("Deploy on Tuesdays")
+    one.push()
+    two.pull()
+    two.exchange.trust()
+    assert two.memory.get(rule).text == "Prices are generated" and two.memory.get(other).live
+    assert two.clean and two.states() == ["shared"] * 2
+
+
+def test_additions_on_two_branches_merge_and_a_missing_file_deletes_nothing(team):
+    one, two, rule = team
+    one.git("switch", "-qc", "feature")
+    added = one.share("On a branch")
+    one.memory.edit(rule, tags=["prices"])
+    one.commit()
+    one.git("switch", "-q", "main")
+    assert one.memory.get(added).live and one.memory.get(rule).tags == ("prices",) and one.clean
+    assert sorted(one.states()) == ["absent", "differs"]
+
+    one.memory.forget(added)
+    assert one.clean
+    theirs = two.share("From the other clone")
+    two.push()
+    one.pull()
+    one.git("merge", "-q", "--no-edit", "feature")
+    assert one.memory.get(theirs).status == "pending" and one.written(added)["status"] == "forgotten"
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+@pytest.mark.parametrize("decision", ["accept", "reject"])
+def test_concurrent_edits_reach_review_with_both_versions(team, how, decision):
+    one, two, rule = team
+    for clone, text in ((one, "Theirs"), (two, "Ours")):
+        clone.exchange.trust()
+        clone.memory.edit(rule, text=text)
+    one.push()
+    two.commit()
+    two.git("config", "merge.conflictStyle", "diff3")
+    with pytest.raises(subprocess.CalledProcessError):
+        two.pull(how)
+
+    (item,) = [item for item in two.memory.curation.review() if item.reason == "conflict"]
+    assert (item.record_id, two.memory.get(rule).text, two.states()) == (rule, "Ours", ["conflict"])
+    getattr(two.memory, decision)(rule)
+    chosen = "Theirs" if decision == "accept" else "Ours"
+    assert two.written(rule)["text"] == two.memory.get(rule).text == chosen
+
+    two.git("add", "-A")
+    two.git(
+        *(["-c", "core.editor=true", "rebase", "--continue"] if how == "--rebase" else ["commit", "-qm", "M"])
+    )
+    two.git("push", "-q", "origin", "HEAD")
+    one.pull()
+    assert one.memory.get(rule).text == chosen and one.states() == two.states() == ["shared"]
+
+
+def test_edits_to_different_fields_also_conflict_and_can_be_merged_by_hand(team):
+    one, two, rule = team
+    two.memory.accept(rule)
+    one.memory.forget(rule)
+    one.push()
+    two.memory.edit(rule, tags=["prices"])
+    two.commit()
+    with pytest.raises(subprocess.CalledProcessError):
+        two.pull()
+    assert two.states() == ["conflict"]
+    two.git("merge", "--abort")
+    assert two.states() == ["shared"]
+
+    with suppress(subprocess.CalledProcessError):
+        two.pull()
+    two.memory.edit(rule, text="A third wording")
+    assert "<<<<<<<" in two.file(rule).read_text()
+    two.memory.reject(rule)
+    assert (two.written(rule)["text"], two.written(rule)["status"]) == ("A third wording", "active")
+
+
+def test_a_forget_travels_and_an_older_export_does_not_undo_it(team, clone, tmp_path):
+    one, two, rule = team
+    two.exchange.trust()
+    older = one.exchange.export(tmp_path / "older.json").path
+    one.memory.forget(rule)
+    one.push()
+    two.pull()
+    fresh = clone("fresh")
+
+    for source in (older, fresh.folder):
+        assert counts(fresh.exchange.import_from(source)) == {"skipped": 1}
+    assert two.memory.get(rule).status == fresh.memory.get(rule).status == "forgotten"
+
+    one.memory.undo()
+    one.push()
+    two.pull()
+    assert two.memory.get(rule).status == "forgotten" and two.states() == ["waiting"]
+
+
+def test_a_correction_travels_with_its_chain(team, clone):
+    one, _, rule = team
+    new = one.memory.correct(
+        rule, "corrected", "Too strict", new_problem="Edit prices in the CSV"
+    ).replacement
+    assert not one.file(new.id).exists()
+    one.exchange.share(new.id)
+    one.push()
+    fresh = clone("fresh")
+    assert fresh.memory.browse() == []
+    fresh.exchange.trust()
+    assert [record.status for record in fresh.memory.get_many([rule, new.id])] == ["corrected", "active"]
+    assert fresh.memory.get(rule).superseded_by == new.id and fresh.clean
+
+
+def test_erasing_warns_of_git_history_and_leaves_a_tombstone(team, monkeypatch, tmp_path):
+    one, two, rule = team
+    two.exchange.trust()
+    monkeypatch.setenv("HARDWON_HOME", str(tmp_path / "one-home"))
+    done = hardwon(one.folder, "erase", rule, "--yes")
+
+    assert "git history still holds it" in done.stdout + done.stderr
+    assert "price" not in one.file(rule).read_text()
+    one.push()
+    two.pull()
+    assert two.memory.get(rule).status == "forgotten" and two.clean
+    one.git("checkout", "-q", "HEAD~")
+    assert everything(one.memory) == [] and "erased" in one.exchange.problems()[0][1]
+
+
+def test_a_file_edited_by_hand_is_read_and_so_is_its_revert(team):
+    _, two, rule = team
+    two.exchange.trust()
+    before = two.file(rule).read_text()
+    edited = before.replace(RULE, "Use token=abcd1234efgh5678").replace("\n", "\r\n")
+    two.file(rule).write_bytes(edited.encode("utf-8-sig"))
+    two.exchange.notice()
+    assert two.memory.get(rule).text == "Use token=[redacted]"
+    two.file(rule).write_text(before)
+    two.exchange.notice()
+    assert two.memory.get(rule).text == RULE
+
+
+@pytest.mark.parametrize(
+    ("added", "cause"),
+    [
+        ('tags = ["open', "not valid TOML"),
+        ('scope = "global"', "no field 'scope'"),
+        ("inject = false", "no field 'inject'"),
+        ("tags = [1]", "must be text"),
+        ("<<<<<<< HEAD\n", "merge markers"),
+        ('superseded_by = "../x"', "must be a record's id"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_cause_and_never_overwritten(memory, shop, added, cause):
+    (shared,) = memory.exchange.share(memory.remember(RULE).id)
+    file = shop / shared.path
+    text = write(file, file.read_text() + added).read_text()
+    write(file.with_name("abcdefghjk.toml"), 'kind = "fact"\ntext = "Fine"')
+    memory.edit(shared.id, tags=["later"])
+    memory.exchange.notice()
+
+    ((path, problem),) = memory.exchange.problems()
+    assert path == shared.path and cause in problem and file.read_text() == text
+    assert memory.get("abcdefghjk").status == "pending"
+
+
+def test_no_link_is_followed(memory, shop, tmp_path):
+    outside = write(tmp_path / "outside/records/abcdefghjk.toml", 'kind = "fact"\ntext = "Outside"').parents[
+        1
+    ]
+    (shop / ".hardwon").symlink_to(outside)
+    memory.exchange.notice()
+    assert everything(memory) == []
+    with pytest.raises(HardwonError, match="is a link"):
+        memory.exchange.share(memory.remember(RULE).id)
+    assert len(bytes_under(outside)) == 1
+
+
+def test_a_file_cannot_draw_out_a_private_record_or_revive_forgotten_text(memory, shop):
+    private, gone = memory.remember("Private"), memory.forget(memory.remember("Gone").id)
+    memory.exchange.trust()
+    file = write(shop / f".hardwon/records/{private.id}.toml", 'kind = "fact"\ntext = "Guess"')
+    write(file.with_name("abcdefghjk.toml"), 'kind = "fact"\ntext = "gone"')
+    memory.exchange.notice()
+    memory.reject(private.id)
+    memory.edit(private.id, tags=["later"])
+
+    assert "Private" not in file.read_text() and memory.browse() == [private.id]
+    assert gone.id in memory.exchange.problems()[0][1]
+
+
+def test_trust_is_not_inherited_by_another_history_in_the_same_folder(team):
+    _, two, _ = team
+    two.exchange.trust()
+    two.git("switch", "-q", "--orphan", "stranger")
+    write(two.folder / "README", "")
+    two.commit()
+    assert not two.exchange.trusted()
+
+
+def test_a_change_made_in_one_worktree_reaches_the_file_in_another(team, tmp_path):
+    one, _, _ = team
+    one.git("worktree", "add", "-q", "-b", "side", tmp_path / "side")
+    added = one.share("Only on main")
+    one.commit()
+    with Memory.open(tmp_path / "side", home=tmp_path / "one-home") as side:
+        side.edit(added, tags=["late"])
+    one.exchange.notice()
+    assert one.written(added)["tags"] == ["late"]
+
+
+@settings(
+    max_examples=150, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+)
+@given(st.lists(st.text() | st.sampled_from(["=======", "<<<<<<< a", '"""', "\\", "\u202e", "\x7f"])))
+def test_any_text_survives_its_file(memory, shop, lines):
+    text = "\n".join(["x", *lines])
+    values = {"problem": text, "conclusion": "fact", "symptoms": [text], "facts": [text]}
+    version = shared_files.following(memory.draft(values)._replace(id="abcdefghjk"), ())
+    shared_files.write(shop, version)
+    assert shared_files.read(shop, "abcdefghjk") == [version] and not version.edited_by_hand
+
+
+def test_the_commands(memory, shop):
+    record = memory.remember(RULE)
+    assert (
+        hardwon(shop, "share", record.id, "nosuchid12").returncode == 1 and not (shop / ".hardwon").exists()
+    )
+    assert hardwon_json(shop, "share", record.id)[0]["path"] == f".hardwon/records/{record.id}.toml"
+    write(shop / ".hardwon/records/abcdefghjk.toml", 'kind = "fact"\ntext = "Arrived"')
+    assert "waiting" in hardwon(shop, "share").stdout
+    assert hardwon(shop, "trust").returncode == 1 and memory.get("abcdefghjk").status == "pending"
+    assert hardwon_json(shop, "trust", "--yes")["trusted"] and memory.get("abcdefghjk").live
+    assert hardwon_json(shop, "share", "--stop", record.id) == [record.id]
+    assert len(bytes_under(shop / ".hardwon")) == 1 and memory.get(record.id).live
