@@ -41,7 +41,7 @@ def stems(words: list[str]) -> list[str]:
 
 
 def has_cjk(text: str) -> bool:
-    return not text.isascii() and re.search(f"[{_CJK}]", text) is not None
+    return not text.isascii() and re.search(f"[{_CJK}]+", text) is not None
 
 
 def terms(text: str) -> list[str]:

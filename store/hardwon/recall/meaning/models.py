@@ -67,11 +67,12 @@ def _download(model: str, force: bool) -> None:
             f"The model {model!r} is neither a hub name (owner/name) nor a folder's full path."
         )
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, list_repo_files
+    from huggingface_hub import hf_hub_download, model_info
 
     revision = _PINNED.get(model)
     try:
-        offered = _WEIGHTS if revision else list_repo_files(model)
+        # Offline, this fails at once, where a download would retry for half a minute.
+        offered = [file.rfilename for file in model_info(model, revision=revision, timeout=20).siblings or ()]
         if weights := next((name for name in _WEIGHTS if name in offered), None):
             for name in (_TOKENIZER, weights):
                 hf_hub_download(model, name, revision=revision, force_download=force)
