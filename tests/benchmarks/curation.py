@@ -1,11 +1,15 @@
 """Review, the duplicate finder and Preview: `python -m tests.benchmarks.curation [SIZE...]`."""
 
+import asyncio
 import random
+import time
 
 from hardwon import Memory
 from hardwon.curation.pairing import likely_pairs
 from hardwon.db import outlines
 from hardwon.model.record import Actor
+from hardwon_tui.places import Place
+from tests.app.driving import running
 from tests.benchmarks import stores
 from tests.benchmarks.timing import each, once, process, row, sizes
 from tests.commands import program
@@ -57,8 +61,16 @@ def measure_preview(memory, size):
         row(f"preview of 200 recalls: {name}", size, each(change, ids))
 
 
+async def measure_screen(folder, size):
+    with Memory.open(folder) as memory:
+        began = time.perf_counter()
+        async with running(memory, start=Place("review")):
+            row("the app, from start to Review's list", size, (time.perf_counter() - began) * 1000)
+
+
 if __name__ == "__main__":
     for size in sizes((1_000, 10_000, 100_000)):
         with stores.opened(size) as memory:
             measure_review(memory, size)
+            asyncio.run(measure_screen(memory.workspace.worktree, size))
             measure_preview(memory, size)

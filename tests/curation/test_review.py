@@ -213,3 +213,13 @@ def test_a_conflict_is_never_merged_unread(memory, decide):
     memory.remember("The API timeout is 60 seconds")
     with pytest.raises(HardwonError, match="does not apply"):
         decide("merge")
+
+
+def test_of_two_records_on_one_file_only_the_one_whose_symbol_changed_is_stale(code, memory, listed):
+    memory.remember("acquire fails if the lock exists", files=["lock.py"], symbols=["acquire"])
+    memory.remember("Locking lives in one module", files=["lock.py"])
+    releasing = memory.remember("release raises when called twice", files=["lock.py"], symbols=["release"])
+    code.write_text(code.read_text().replace("unlink()", "unlink(missing_ok=True)"))
+    assert listed() == [(releasing.id, "stale")]
+    code.unlink()
+    assert len(listed("stale")) == 3

@@ -119,3 +119,18 @@ async def test_invalidating_offers_copies_and_names_the_sessions(memory, agent):
         await person.press("i", "space", "enter")
     assert memory.browse() == []
     assert f"Withdrawn: {wrong.id}" in memory.recall("carry on", session="codex/monday").text
+
+
+async def test_a_correction_typed_in_the_form_retires_the_marked_copy(memory):
+    copy = memory.remember("Failed payment webhooks get retried by the provider, with backoff")
+    wrong = memory.remember("The payment webhook retries automatically after a failure")
+    async with running(memory, start=Place("records", wrong.id)) as person:
+        await person.press("C")
+        await person.type("Nothing is resent. ")
+        await person.press("ctrl+s")
+        await person.type("read the provider's manual")
+        await person.press("ctrl+s", "space", "enter")
+        (right,) = memory.browse()
+        assert {memory.get(record.id).superseded_by for record in (wrong, copy)} == {right}
+        await person.press("u")
+    assert set(memory.browse()) == {wrong.id, copy.id}

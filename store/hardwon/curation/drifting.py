@@ -1,4 +1,4 @@
-"""Staleness for a whole store. Records that cite the same code in the same state share one answer."""
+"""Staleness for a whole store. Records that cite one version of a file are traced together."""
 
 import json
 import os
@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hardwon.db.outlines import Outline
 from hardwon.model.record import Record
@@ -24,49 +24,44 @@ def drifts_of(worktree: Path, record: Record) -> tuple[Drift, ...]:
 
 
 class _Answer(NamedTuple):
-    stale: list[str]
+    stale: list[Drift]
     #: The files that it rests on, each with its stamp then.
     stamps: dict[str, str | None]
-
-    def holds(self, stamp: Callable[[str], str | None]) -> bool:
-        return all(then != "" and stamp(path) == then for path, then in self.stamps.items())
 
 
 class Drifting:
     def __init__(self, worktree: Path) -> None:
         self._worktree = worktree
-        self._known: dict[tuple[str, str, str], _Answer] = {}
+        self._known: dict[object, _Answer] = {}
 
     def stale(self, outlines: Iterable[Outline]) -> dict[str, list[str]]:
         """By record id, what is gone or has changed."""
-        citing: defaultdict[str, list[str]] = defaultdict(list)
-        for outline in outlines:
-            if outline.anchors:
-                citing[outline.anchors].append(outline.id)
-        by_path = defaultdict(list)
-        for anchors, ids in citing.items():
-            for path, anchor in json.loads(anchors).items():
-                by_path[path].append((anchor, ids))
-        commit = git.head(self._worktree).commit if by_path else ""
         stamp = cache(self._stamp)
-        known: dict[tuple[str, str, str], _Answer] = {}
+        versions = _by_file_version(outlines, stamp)
+        commit = git.head(self._worktree).commit if versions else ""
+        known: dict[object, _Answer] = {}
         found: defaultdict[str, list[str]] = defaultdict(list)
-        # A file's anchors are taken together, so that it is parsed once.
-        for path, anchored in by_path.items():
-            for anchor, ids in anchored:
-                if stamp(path) and isinstance(anchor, dict) and anchor.get("stamp") == stamp(path):
-                    continue
-                key = (path, repr(anchor), commit)
-                answer = known.get(key) or self._known.get(key)
-                if not answer or (key not in known and not answer.holds(stamp)):
-                    drifts = drift(self._worktree, {path: anchor}, seconds=_SECONDS)
-                    read = {path, *(one.moved_to for one in drifts if one.moved_to)}
-                    answer = _Answer(
-                        [one.describe() for one in drifts if one.stale], {p: stamp(p) for p in read}
-                    )
-                known[key] = answer
-                for record_id in ids if answer.stale else ():
-                    found[record_id] += answer.stale
+        # In order of path, so that a file is parsed once.
+        for (path, *version), citing in sorted(versions.items(), key=lambda entry: entry[0][0]):
+            symbols = {
+                name: state for anchor, _ in citing for name, state in anchor.get("symbols", {}).items()
+            }
+            key = (path, *version, commit, *symbols)
+            answer = self._known.get(key)
+            if not answer or any(then == "" or stamp(read) != then for read, then in answer.stamps.items()):
+                joined = {**citing[0][0], "symbols": symbols} if symbols else citing[0][0]
+                drifts = drift(self._worktree, {path: joined}, seconds=_SECONDS + len(symbols) / 4)
+                stamps = {read: stamp(read) for read in (path, *(d.moved_to for d in drifts if d.moved_to))}
+                answer = _Answer([one for one in drifts if one.stale], stamps)
+            known[key] = answer
+            for anchor, ids in citing if answer.stale else ():
+                own = [
+                    d.describe()
+                    for d in answer.stale
+                    if not d.symbol or d.symbol in anchor.get("symbols", ())
+                ]
+                for record_id in ids if own else ():
+                    found[record_id] += own
         self._known = known
         return found
 
@@ -76,3 +71,23 @@ class Drifting:
             return files.stamp(os.stat(self._worktree / path))
         except (OSError, ValueError):
             return None
+
+
+def _by_file_version(
+    outlines: Iterable[Outline], stamp: Callable[[str], str | None]
+) -> dict[tuple[str, str, bool], list[tuple[dict[str, Any], list[str]]]]:
+    """Anchors, with the ids of their records, by path, content and whether the file itself is cited.
+
+    Those whose file is untouched are left out, and so are any of another shape that an import brought.
+    """
+    citing = defaultdict(list)
+    for outline in outlines:
+        if outline.anchors:
+            citing[outline.anchors].append(outline.id)
+    versions = defaultdict(list)
+    for anchors, ids in citing.items():
+        for path, anchor in json.loads(anchors).items():
+            usable = isinstance(anchor, dict) and isinstance(anchor.get("symbols", {}), dict)
+            if usable and not (stamp(path) and anchor.get("stamp") == stamp(path)):
+                versions[path, str(anchor.get("digest")), bool(anchor.get("cited"))].append((anchor, ids))
+    return versions

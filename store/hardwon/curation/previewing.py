@@ -14,17 +14,8 @@ from hardwon.records.writer import Writer
 
 #: With more changed records than this, running every recall is quicker than asking which they could touch.
 _SIFTED = 25
-#: The settings that decide which records are in the running, and those that only choose among them.
+#: The settings that decide which records are in the running. The rest only choose among those.
 _RANKING = {"weights", "synonyms", "model"}
-_SELECTING = {
-    "inject",
-    "threshold",
-    "sure_threshold",
-    "max_records",
-    "record_chars",
-    "total_chars",
-    "standing_share",
-}
 
 
 def of_change(writer: Writer, change: Callable[[], object], limit: int) -> Preview:
@@ -53,7 +44,7 @@ def of_settings(workspace: Workspace, values: Mapping[str, Any], limit: int) -> 
     reranked = bool(changed & _RANKING) or settings.max_records > max(
         JUDGED - 2, workspace.settings.max_records
     )
-    for then in past if changed & (_RANKING | _SELECTING) else ():
+    for then in past if changed & {"inject", *_RANKING, *engine.logged_settings(settings)} else ():
         before = engine.rerun(workspace, then)
         judged = [candidate.id for candidate in before.candidates]
         after = (

@@ -56,7 +56,7 @@ def lead_blocks(evidence: Evidence, outlook: str) -> Iterator[Block]:
     elif record.wants_standing:
         yield plain("Once you confirm it, it goes into every session.", MUTED)
     # No-break spaces keep each key beside its words when the line wraps.
-    hints = (hint(key, does) for key, does in _choices(item))
+    hints = (hint(key, does) for key, does in _choices(evidence))
     yield Content("   ").join(Content(h.plain.replace(" ", "\xa0"), list(h.spans)) for h in hints)
     yield plain(outlook, MUTED)
 
@@ -90,10 +90,14 @@ def evidence_blocks(evidence: Evidence, now: float) -> Iterator[Block]:
         yield from [link(other.id, Place("records", other.id)), *record_blocks(other)]
 
 
-def _choices(item: ReviewItem) -> tuple[tuple[str, str], ...]:
-    if item.held and item.reason == "conflict":
+def _choices(evidence: Evidence) -> tuple[tuple[str, str], ...]:
+    item, waiting = evidence.item, evidence.other or evidence.record
+    if not item.held:
+        return _CHOICES[item.reason]
+    if item.reason == "conflict":
         return ("a", "take theirs"), ("r", "keep ours"), ("e", "edit ours")
-    return (("a", "accept"), ("r", "reject"), ("e", "edit")) if item.held else _CHOICES[item.reason]
+    last = ("T", "trust this repository") if waiting.change.actor == "sync" else ("e", "edit")
+    return ("a", "accept"), ("r", "reject"), last
 
 
 def _by(record: Record, now: float) -> Content:
