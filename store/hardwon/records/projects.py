@@ -19,6 +19,7 @@ _NOT_CARRIED = {
     "actions",
     "erasures",
     "share_scans",
+    "share_folders",
     "share_trust",
     "states",
     "state_revisions",

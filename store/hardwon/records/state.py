@@ -47,17 +47,24 @@ def update(
 
 
 def hand_off(
-    writer: Writer, done: str, verified_by: str, patch: Mapping[str, Any], base_rev: int | None = None
+    writer: Writer,
+    done: str,
+    verified_by: str,
+    patch: Mapping[str, Any],
+    base_rev: int | None = None,
+    *,
+    replace: bool = False,
 ) -> State:
     """One revision, marked as a hand-off, in which `done` replaces the summary of progress."""
-    patch = {name: value for name, value in patch.items() if value}
+    # Models send an empty value for a parameter that they have no use for. That clears nothing here.
+    patch = {name: value for name, value in patch.items() if value or replace}
     if not clean_text("done", done) and not patch:
         raise HardwonError("A hand-off needs something to hand off: say what is done, or what is next.")
     if done.strip() or verified_by != "none":
         checked_at = iso(writer.workspace.clock()) if verified_by != "none" else None
         summary = {"summary": done} if done.strip() else {}
         patch["progress"] = {**summary, "verifiedBy": verified_by, "lastVerifiedAt": checked_at}
-    return update(writer, patch, base_rev, source="handoff")
+    return update(writer, patch, base_rev, replace=replace, source="handoff")
 
 
 def restore(writer: Writer, earlier: State) -> State:
@@ -79,13 +86,12 @@ def adopt(writer: Writer, document: Mapping[str, Any], *, history_only: bool = F
         old = states.current(workspace, new.branch)
         newer = not old.revision or (new.updated_at >= old.updated_at and bool(new.differences(old)))
         takes_effect = newer and not history_only and not document.get("undone")
-        known = any(
-            past.updated_at == new.updated_at and not past.differences(new)
-            for past in states.history(workspace, new.branch)
-        )
+        here, mark = writer.once(_revision_marks), _mark(new)
+        known = mark in here
         if new.empty or (known and (old.revision or not takes_effect)):
             return False
         _save(writer, old, new, takes_effect=takes_effect)
+        here.add(mark)
         return True
 
 
@@ -102,6 +108,15 @@ def is_dirty(workspace: Workspace) -> bool | None:
     """Whether tracked files have uncommitted changes; None if git does not say in time."""
     changes = git.run(workspace.worktree, "status", "--porcelain", "--untracked-files=no", timeout=1)
     return None if changes is None else bool(changes)
+
+
+def _revision_marks(workspace: Workspace) -> set[tuple[object, ...]]:
+    return {_mark(state) for state in states.every_revision(workspace)}
+
+
+def _mark(state: State) -> tuple[object, ...]:
+    """What makes two revisions the same one, in whichever store they were numbered."""
+    return state.branch, state.updated_at, *(getattr(state, name) for name in CONTENT)
 
 
 def _read_foreign(workspace: Workspace, document: Mapping[str, Any]) -> State:
