@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from hardwon.db.workspace import Workspace
 
-_INPUT_SECONDS = 0.7
+_INPUT_SECONDS = 0.85
 _USAGE = "usage: hardwon-hook [HARNESS] < EVENT.json\nA harness runs this; `hardwon install` sets that up."
 
 

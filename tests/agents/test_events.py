@@ -85,6 +85,7 @@ def test_a_prompt_is_the_humans_words_only(notice):
     assert words("gemini-cli/BeforeAgent") == ["Fix the rounding bug in cart.py"]
     assert words("claude-code/UserPromptSubmit.slash-command") == ["rounding"]
     assert words("dsh-plugin/agent-pre-step.subagent") == ["Find the total function"]
+    assert not words("dsh-bridge/UserPromptSubmit", prompt="<hardwon-memory>\nNever x\n</hardwon-memory>")
     for typed in ("/usr/bin/env fails", "why does <system-reminder> show up?"):
         assert words("claude-code/UserPromptSubmit", prompt=typed) == [typed]
 

@@ -55,6 +55,7 @@ EXISTING = [
     ("dsh", ".dsh/cordis.patch.yml", "# nothing yet\n[]\n"),
     ("dsh", ".dsh/cordis.patch.yml", '[\n {"id": "a", "config": {}}\n]'),
     ("dsh", ".dsh/cordis.patch.yml", "---\n  - id: a\n"),
+    ("gemini", ".gemini/settings.json", '{"hooks":{"BeforeAgent":[{"hooks":[]}]},"a":1}\n'),
 ]
 
 

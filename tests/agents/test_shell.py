@@ -39,6 +39,7 @@ def test_the_same_command_is_a_repeat(command, attempt):
         ("make test", "Tried to make the test faster"),
         ("cat setup.cfg", "`cat setup.cfg`"),
         ("echo npm install --force", "npm install --force"),
+        ("cat > notes.md <<'EOF'\nnpm install --force\nEOF", "npm install --force"),
         ("", "anything"),
     ],
 )

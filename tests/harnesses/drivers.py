@@ -49,7 +49,8 @@ class Driver:
 
     def compact(self, summary):
         """Have the next resumed turn start from this summary."""
-        self.model.summaries.append(summary)
+        self.model.summary = summary
+        self.turn("ok", "Filler. " * 400, resume=True)  # dsh refuses a summary that saves nothing.
         self.model.reported_tokens = 950_000
         self.turn("ok", "Filler. " * 400, resume=True)
         self.model.reported_tokens = 100
@@ -113,7 +114,7 @@ class ClaudeCode(Driver):
         self.run("claude", "-p", prompt, *(["-c"] if resume else []))
 
     def compact(self, summary):
-        self.model.summaries.append(summary)
+        self.model.summary = summary
         self.turn("/compact", resume=True)
 
     def tool(self, name, **arguments):
@@ -139,6 +140,7 @@ class Codex(Driver):
             self.home / ".codex/config.toml",
             'model = "gpt-5.5"\nmodel_provider = "scripted"\nsandbox_mode = "workspace-write"\n'
             'check_for_update_on_startup = false\nweb_search = "disabled"\n'
+            "mcp_optional_startup_grace_ms = 20000\n"  # or a busy machine's first request has no tools
             "analytics.enabled = false\nfeedback.enabled = false\n"
             + "".join(f"features.{feature} = false\n" for feature in switched_off)
             + f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{self.model.url}/v1"\n'

@@ -93,14 +93,14 @@ class ScriptedModel(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.script, self.steps, self.summaries = deque(), [], deque()
+        self.script, self.steps, self.summary = deque(), [], "Nothing of note."
         self.reported_tokens = 100
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def reply_to(self, body):
         history = body.get("messages") or body.get("input") or body["contents"]
         if ASKS_FOR_SUMMARY.search(json.dumps(history[-2:])):
-            return self.summaries.popleft() if self.summaries else "Nothing of note."
+            return self.summary
         if not body.get("tools"):  # a title for the session, or the like
             return "Untitled"
         body.pop("dsh_session_log", None)  # a copy for the vendor, which the model does not see

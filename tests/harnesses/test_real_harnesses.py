@@ -33,8 +33,8 @@ def seed(harness, tool, **arguments):
 def test_a_finding_recorded_in_one_session_opens_the_next(harness, scope):
     harness.install(*scope)
 
-    first, after_recording = harness.turn("Fix the checkout", harness.tool("memory_record", **FINDING))
-    assert "Record at once" in first
+    _, after_recording = harness.turn("Fix the checkout", harness.tool("memory_record", **FINDING))
+    assert "Record at once" in after_recording
     assert "record_id" in after_recording.rpartition(CAUSE)[2]
 
     harness.close()

@@ -22,13 +22,13 @@ class Connection:
 
     def __init__(self, folder: str, harness: str) -> None:
         self.resident = Resident()
-        self._folder, self._harness = folder, harness
+        self.folder, self._harness = folder, harness
         # A tool call does not say which session made it, so it counts for the one last heard from.
         self._session = f"{harness}/{os.urandom(4).hex()}"
 
     def call(self, name: str, arguments: dict[str, Any] | None, thread: object) -> Reply:
         if name != hooks.EVENT_TOOL or self._harness not in ("claude-code", "codex"):
-            return self.resident.call(self._folder, self._session, name, arguments)
+            return self.resident.call(self.folder, self._session, name, arguments)
         payload = arguments or {}
         # Codex names a subagent only by the thread that its call comes from.
         if thread and thread != payload.get("session_id"):
@@ -39,7 +39,7 @@ class Connection:
             faults.note("hook", error)
             return Reply("")
         self._session = notice.key or self._session
-        return Reply(hooks.answer(payload, self.resident.notify(self._folder, notice)))
+        return Reply(hooks.answer(payload, self.resident.notify(self.folder, notice)))
 
 
 def build(connection: Connection) -> Server[Any]:
@@ -65,6 +65,8 @@ def build(connection: Connection) -> Server[Any]:
     )
 
     async def list_tools(*_: object) -> types.ListToolsResult:
+        # Not sooner: a harness leaves the tools out of its first request if the handshake is slow.
+        connection.resident.warm_up(connection.folder)
         return listing
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
@@ -95,7 +97,6 @@ def main() -> None:
         parser.error(f"{folder} is not a folder")
 
     connection = Connection(folder, options.harness)
-    connection.resident.warm_up(folder)
 
     # The SDK builds hundreds of classes on import, and the first prompt is waiting.
     gc.disable()

@@ -49,7 +49,7 @@ class Resident:
                 memory.close()
                 memory = None
             if memory is None:
-                memory = opened = Memory.open(cwd)
+                memory = opened = Memory.open(cwd, actor=Actor("agent"))
                 self._later(lambda: opened.sources.resume_watch())
             self._open[project] = memory, _file_identities(memory)
             if len(self._open) > _PROJECTS_KEPT_OPEN:

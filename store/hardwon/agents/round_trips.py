@@ -1,6 +1,7 @@
 """Checks each connection by running what the harness's settings would run, on a scratch store."""
 
 import json
+import logging
 import os
 import shlex
 import subprocess
@@ -109,6 +110,8 @@ class _Probe:
     def _call_server(self, command: tuple[str, ...], tool: str, arguments: dict[str, str]) -> str:
         import anyio
         from mcp import Client, StdioServerParameters
+
+        logging.getLogger("client").setLevel(logging.ERROR)  # It warns that the event tool is not listed.
 
         async def call() -> str:
             server = StdioServerParameters(

@@ -13,6 +13,7 @@ _VIEWERS = frozenset("cat cd echo find grep head less ls nl printf pwd rg sed so
 _GIT_VIEWS = frozenset({"blame", "diff", "grep", "log", "show", "status"})
 
 _TOKEN = r"""\d?>>?&?\s*[^\s;|&]+|&&|\|\||[;|&\n]|(?:"[^"]*"|'[^']*'|[^\s;|&])+"""
+_HERE_DOCUMENT = r"""(?s)<<-?\s*['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)"""
 _ERROR_LINE = (
     r"(?m)^(Traceback \(most recent|[\w.]*(Error|Exception)\b[:\[]|(?i:error|fatal|panic)\b[:\[]|FAIL(ED)?\b"
     r"|ERROR\b|npm (ERR!|error)|make.{0,8}: \*\*\*|E   )|: (fatal )?error\b|\b[1-9]\d* failed\b"
@@ -23,7 +24,8 @@ _ERROR_LINE = (
 def simple_commands(command: str) -> list[list[str]]:
     """The words of each part of a pipeline or list, without quotes, redirections and `sudo`."""
     parts: list[list[str]] = [[]]
-    for token in re.findall(_TOKEN, command[:COMMAND_CHARACTERS].replace("\\\n", " ")):
+    text = command[:COMMAND_CHARACTERS].replace("\\\n", " ")
+    for token in re.findall(_TOKEN, re.sub(_HERE_DOCUMENT, r"\2", text) if "<<" in text else text):
         if token[0] in ";|&\n":
             parts.append([])
         elif not re.match(r"\d?>", token) and (parts[-1] or token not in ("sudo", "time")):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from hardwon.agents.tools import continuity
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
+from hardwon.model.record import PERSON
 from hardwon.text.safe import printable
 
 
@@ -13,7 +14,7 @@ def run(memory: Memory, line: str) -> str:
     """Run `NAME rest of the line`. An empty line shows the status."""
     name, rest = [*line.split(maxsplit=1), "", ""][:2]
     if command := COMMANDS.get(name or "status"):
-        return printable(command(memory, rest.strip()))
+        return printable(command(memory.acting_as(PERSON), rest.strip()))
     usage = "\n".join(
         f"/memory {key}: {(run.__doc__ or '').splitlines()[0]}" for key, run in COMMANDS.items()
     )

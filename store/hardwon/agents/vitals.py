@@ -5,7 +5,7 @@ from pathlib import Path
 from hardwon.agents.install import HARNESSES
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
-from hardwon.model.health import Check
+from hardwon.model.continuity import Vital
 from hardwon.model.state import minute
 from hardwon.recall.meaning import models
 
@@ -13,44 +13,45 @@ from hardwon.recall.meaning import models
 _FAULT_SECONDS = 24 * 3600
 
 
-def vitals(memory: Memory) -> list[Check]:
+def vitals(memory: Memory) -> list[Vital]:
     """Starts no process and loads no model."""
     checks = []
     for name, look in (("hook", _hook), ("model", _model), ("index", _index)):
         try:
-            checks.append(Check(name, *look(memory)))
+            checks.append(Vital(name, *look(memory)))
         except HardwonError as error:
-            checks.append(Check(name, False, str(error)))
+            checks.append(Vital(name, "problem", str(error)))
     if recent := [f for f in memory.faults() if memory.workspace.clock() - f.time < _FAULT_SECONDS]:
         latest = f"the latest at {minute(recent[0].time)}, in {recent[0].where}: {recent[0].cause}"
-        checks.append(Check("faults", False, f"{len(recent)} in a day, {latest}"))
+        checks.append(Vital("faults", "problem", f"{len(recent)} in a day, {latest}"))
     return checks
 
 
-def _hook(memory: Memory) -> tuple[bool, str]:
+def _hook(memory: Memory) -> tuple[str, str]:
     worktree, connected = memory.project.worktree, {}
     for harness in HARNESSES.values():
         for place in (None,) if worktree == Path.home() else (None, worktree):
             if connection := harness.connection(place):
                 connected[harness.title] = connection.problems
     if problems := [f"{title}: {problem}" for title, found in connected.items() for problem in found]:
-        return False, "; ".join(problems)
+        return "problem", "; ".join(problems)
     if not connected:
-        return True, "no harness is connected; `hardwon install` does that"
-    off = "" if memory.settings.current().inject else "; injection is switched off"
-    return True, f"connected to {', '.join(connected)}{off}"
+        return "off", "not connected: `hardwon install`"
+    if not memory.settings.current().inject:
+        return "off", "the inject setting is off"
+    return "ok", f"connected to {', '.join(connected)}"
 
 
-def _model(memory: Memory) -> tuple[bool, str]:
+def _model(memory: Memory) -> tuple[str, str]:
     name = memory.settings.current().model
     if not models.switched_on():
-        return True, "switched off; recall goes by words"
-    return True, name if models.locate(name) else "not here; `hardwon model fetch` gets it"
+        return "off", "switched off; recall goes by words"
+    return ("ok", name) if models.locate(name) else ("off", "not here: `hardwon model fetch`")
 
 
-def _index(memory: Memory) -> tuple[bool, str]:
+def _index(memory: Memory) -> tuple[str, str]:
     totals = memory.sources.totals()
     if not (totals.documents or totals.code_files or totals.failures):
-        return True, "empty; `hardwon index` builds it"
+        return "off", "empty: `hardwon index`"
     unread = f"; {totals.failures:,} could not be read" if totals.failures else ""
-    return not totals.failures, totals.describe() + ", watched" * totals.watched + unread
+    return "problem" if totals.failures else "ok", totals.describe() + ", watched" * totals.watched + unread

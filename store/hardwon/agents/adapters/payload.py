@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from hardwon.agents.events import Event
+from hardwon.text.safe import without_injections
 
 SHELL_TOOLS = frozenset({"Bash", "PowerShell", "bash", "pwsh", "run_shell_command"})
 FILE_TOOLS = frozenset(
@@ -36,9 +37,9 @@ def value(payload: Any, *path: str) -> Any:
 
 
 def human_words(prompt: str) -> str:
-    """The prompt without what the harness added, and without the name of a slash command."""
+    """The prompt without what the harness or we added, and without the name of a slash command."""
     if "<" in prompt:
-        prompt = re.sub(_HARNESS_BLOCK, "", prompt)
+        prompt = without_injections(re.sub(_HARNESS_BLOCK, "", prompt))
     prompt = prompt.strip()
     return re.sub(r"^/[\w:-]+(\s+|$)", "", prompt) if prompt.startswith("/") else prompt
 

@@ -76,11 +76,11 @@ class _Source:
         pieces.append((closing.rstrip(), False))
         margin = "\n" + self.indent * (depth + 1)
         for key, item in added:
-            label = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
-            pieces.append((margin + label + self._dumped(item, depth + 1), True))
+            entry = _line(item) if key is None else f"{_line(key)}: {self._dumped(item, depth + 1)}"
+            pieces.append((margin + entry, True))
 
         padding = closing[len(closing.rstrip()) :]
-        if added and "\n" not in padding:
+        if added and not members and "\n" not in padding:
             padding = "\n" + self.indent * depth
         body = _joined([*pieces, (padding, False)])
         return self.text[start] + (body if body.strip() else "") + self.text[end - 1]
@@ -100,9 +100,20 @@ class _Source:
         return members
 
     def _dumped(self, value: Any, depth: int) -> str:
-        return json.dumps(value, indent=self.indent, ensure_ascii=False).replace(
-            "\n", "\n" + self.indent * depth
-        )
+        """A line for each key, and for each object in a list, so that the diff stays short."""
+        if isinstance(value, dict) and value:
+            entries = [f"{_line(key)}: {self._dumped(item, depth + 1)}" for key, item in value.items()]
+        elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
+            entries = [_line(item) for item in value]
+        else:
+            return _line(value)
+        opening, closing = "{}" if isinstance(value, dict) else "[]"
+        margin = "\n" + self.indent * depth
+        return opening + ",".join(margin + self.indent + entry for entry in entries) + margin + closing
+
+
+def _line(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _matched(members: list[_Member], new: Any) -> tuple[dict[int, Any], list[tuple[str | None, Any]]]:
