@@ -236,3 +236,12 @@ def test_any_part_of_a_store_names_it(memory, sample):
         memory.exchange.import_from(project / "docs")
     with pytest.raises(HardwonError, match="no such file"):
         memory.exchange.import_from(project / "missing")
+
+
+def test_a_repository_is_not_taken_for_a_harnesses_home(memory, shop, sample, git):
+    git(shop, "init", "-q")
+    (sample("Jel*/v1") / "memory").rename(shop / "memory")
+    write(shop / "insights.json", {"unrelated": True})
+    write(shop / ".claude/rules/style.md", "- Use tabs")
+    memory.exchange.import_from(shop)
+    assert [(record.text, record.scope) for record in everything(memory)] == [("Use tabs", "project")]

@@ -15,14 +15,25 @@ _INSIGHTS = "00080000/dsh-project-memory"
 _JELEE = "Jelee0145/dsh-mem"
 _ATOMS = "iv3rins/dsh-memory"
 _GLOBAL_INSIGHTS = ".config/dsh-project-memory/global.json"
-_RULE_FILES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "GEMINI.md")
+_RULE_FILES = (
+    "AGENTS.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    ".claude/CLAUDE.md",
+    ".claude/rules/*.md",
+    "GEMINI.md",
+)
+_PARTS_OF_STORES = (
+    *("mem-*.json", "experience.json", "insights.json", "tasks.json", "atoms.jsonl", "current.json"),
+    *("MEMORY.md", "memory_summary.md"),
+)
 _HARNESSES = ("dsh", "claude-code", "codex")
 
 
 def usual(worktree: Path) -> list[Source]:
     """The stores in a project and in the harnesses' homes."""
-    found = [*_in_project(worktree), *_in_user_home(Path.home())]
-    return _once([*found, *(source for name in _HARNESSES for source in _in_harness(harness_home(name)))])
+    homes = [source for name in _HARNESSES for source in _in_harness(harness_home(name))]
+    return _once([*homes, *_in_user_home(Path.home()), *_in_project(worktree)])
 
 
 def at(path: Path) -> list[Source]:
@@ -45,9 +56,11 @@ def at(path: Path) -> list[Source]:
 
 
 def _file(path: Path) -> Source:
-    for folder in path.parents[:2]:
-        if stores := [source for source in _store(folder) if source.format in (_YUYU, _INSIGHTS, _ATOMS)]:
-            return stores[0]
+    for folder in path.parents[:2] if any(map(path.match, _PARTS_OF_STORES)) else ():
+        if store := next(_store(folder), None):
+            return store
+    if path.name == "atoms.jsonl":
+        return Source(_ATOMS, path, atoms.read_atoms)
     if path.suffix.lower() in (".md", ".markdown"):
         return Source("rules", path, markdown.read_rules)
     with path.open("rb") as file:
@@ -61,12 +74,12 @@ def _file(path: Path) -> Source:
 
 
 def _in_folder(folder: Path) -> list[Source]:
-    if found := list(_store(folder)):
-        return found
-    if found := list(_in_harness(folder)):
-        return found
-    if found := list(_in_user_home(folder)):
-        return found
+    """A repository is never taken for a store or a home: its files could then write to other projects."""
+    own = folder == Path.home() or any(folder.is_relative_to(harness_home(name)) for name in _HARNESSES)
+    if own or not _has(folder, ".git", ".dsh-memory", ".dsh-project-memory"):
+        for look in (_store, _in_harness, _in_user_home):
+            if found := list(look(folder)):
+                return found
     return [*_in_project(folder), *_store(folder / noticing.FOLDER)]
 
 
@@ -100,15 +113,11 @@ def _in_project(folder: Path) -> Iterator[Source]:
     for name in (".dsh-project-memory", ".dsh-memory"):
         if (folder / name).is_dir():
             yield from _store(folder / name)
-    for name in _RULE_FILES:
-        if (folder / name).is_file():
-            yield Source("rules", folder / name, markdown.read_rules, folder)
+    for file in (file for pattern in _RULE_FILES for file in sorted(folder.glob(pattern))):
+        yield Source("rules", file, markdown.read_rules, folder)
 
 
 def _in_user_home(folder: Path) -> Iterator[Source]:
-    """A repository is never taken for a home: its files could then write to other projects."""
-    if (folder / ".git").exists() and folder != Path.home():
-        return
     if (folder / _GLOBAL_INSIGHTS).is_file():
         yield Source(_INSIGHTS, folder / _GLOBAL_INSIGHTS, insights.read_global)
     for name in (".dsh", ".claude", ".codex"):
@@ -117,8 +126,6 @@ def _in_user_home(folder: Path) -> Iterator[Source]:
 
 def _in_harness(folder: Path) -> Iterator[Source]:
     own = folder in map(harness_home, _HARNESSES)
-    if not own and _has(folder, ".git", ".dsh-memory", ".dsh-project-memory"):
-        return
     found = [*_store(folder / "storages/dsh_project_memory"), *_store(folder / "memories")]
     if (folder / "memory/memory.json").is_file():
         found += _store(folder / "memory")

@@ -123,7 +123,9 @@ class Import:
         outcome, record_id, reason = merger.merge(record, history)
         # The report must not bring erased text back to the screen.
         title = record.title if record_id else ""
-        tally.count(ImportedItem(outcome, item.name, title, reason, record_id, status=record.status))
+        tally.count(
+            ImportedItem(outcome, item.name, title, reason, record_id, "", record.status, record.scope)
+        )
 
     def _admitted(
         self, item: Incoming, destination: Destination, source: Source

@@ -13,7 +13,9 @@ FOLDER = ".hardwon/records"
 #: For each shared record, how it stands with its file.
 SHARES = "shares"
 #: For each worktree, the stamp of each file when it was last read, and the files that could not be.
-SCANS = "share_scans"
+_SCANS = "share_scans"
+#: For each worktree, the stamp of the folder when all of it was last read.
+_FOLDERS = "share_folders"
 _FILES_A_COMMIT = 50
 
 
@@ -24,9 +26,7 @@ def notice(workspace: Workspace, *, seconds: float = 10.0, quick: bool = False) 
     file edited in place.
     """
     try:
-        return os.path.isdir(workspace.worktree / FOLDER) and catch_up(
-            workspace, seconds=seconds, quick=quick
-        )
+        return catch_up(workspace, seconds=seconds, quick=quick)
     except (HardwonError, OSError) as error:
         faults.note("reading shared records", error, workspace.home)
         return False
@@ -36,7 +36,11 @@ def publish(workspace: Workspace, ids: Sequence[str]) -> None:
     """After a commit, bring the files of the shared records among these up to date. Nothing is raised."""
     try:
         if chosen := shared(workspace, ids):
-            _settle(workspace, chosen, float("inf"), written=True)
+            causes = _settle(workspace, chosen)
+            # Another worktree may have the file where this one has none. A failed write is tried again.
+            for checkout in [folder["key"] for folder in workspace.local.table(_FOLDERS)]:
+                if checkout != checkout_key(workspace) or any(causes.values()):
+                    _read_again(workspace, checkout, chosen)
     except (HardwonError, OSError) as error:
         faults.note("writing shared records", error, workspace.home)
 
@@ -44,28 +48,27 @@ def publish(workspace: Workspace, ids: Sequence[str]) -> None:
 def catch_up(
     workspace: Workspace, *, seconds: float = float("inf"), quick: bool = False, everything: bool = False
 ) -> bool:
+    deadline, folder = time.monotonic() + seconds, workspace.worktree / FOLDER
+    if not os.path.isdir(folder):
+        return False
     from hardwon.sources.files import stamp
 
-    deadline, folder = time.monotonic() + seconds, workspace.worktree / FOLDER
-    scans, key = workspace.local.table(SCANS), checkout_key(workspace)
-    exists = os.path.isdir(folder)
     # git replaces a file instead of writing into it, which shows in the folder's own stamp.
-    whole = stamp(os.stat(folder)) if exists else ""
-    last = scans.latest(f"{key} folder")
-    settled = last["stamp"] if last else ""
-    if quick and whole and whole == settled:
+    whole, last = stamp(os.stat(folder)), workspace.local.table(_FOLDERS).latest(checkout_key(workspace))
+    settled = bool(last and last["stamp"] == whole)
+    if quick and settled and whole:
         return False
     known = _scan(workspace)["stamps"]
     stamps = {
         entry.name[:-5]: stamp(entry.stat(follow_symlinks=False))
-        for entry in (os.scandir(folder) if exists else ())
+        for entry in os.scandir(folder)
         if entry.name.endswith(".toml") and entry.name.isprintable()
     }
     changed = [name for name, now in stamps.items() if everything or not now or now != known.get(name)]
     changed += known.keys() - stamps.keys()
-    finished = not changed or _settle(workspace, sorted(changed), deadline, stamps)
-    if finished and whole != settled and exists:
-        scans.put({"key": f"{key} folder", "stamp": whole})
+    causes = _settle(workspace, sorted(changed), deadline) if changed else {}
+    if causes or not settled:
+        _note_read(workspace, causes, stamps, whole if len(causes) == len(changed) else "")
     return bool(changed)
 
 
@@ -85,15 +88,8 @@ def problems(workspace: Workspace) -> dict[str, str]:
     return dict(_scan(workspace)["problems"]) if os.path.isdir(workspace.worktree / FOLDER) else {}
 
 
-def _settle(
-    workspace: Workspace,
-    names: Sequence[str],
-    deadline: float,
-    stamps: dict[str, str] | None = None,
-    *,
-    written: bool = False,
-) -> bool:
-    """Reconcile records with their files, and return whether there was time for all."""
+def _settle(workspace: Workspace, names: Sequence[str], deadline: float = float("inf")) -> dict[str, str]:
+    """Reconcile records with their files. For each that there was time for: why its file is of no use, or ""."""
     from hardwon.exchange.reconciling import Reconciler
 
     reconciler = Reconciler(workspace)
@@ -102,27 +98,36 @@ def _settle(
         causes |= reconciler.reconcile_each(names[start : start + _FILES_A_COMMIT])
         if time.monotonic() > deadline:
             break
-    scans = workspace.local.table(SCANS)
+    return causes
+
+
+def _note_read(workspace: Workspace, causes: dict[str, str], stamps: dict[str, str], folder: str) -> None:
+    """`folder` is the folder's stamp once every file in it has been read, and otherwise empty."""
+    key = checkout_key(workspace)
     with workspace.local.transaction():
         scan = _scan(workspace)
         for name, cause in causes.items():
-            for part, value in (("stamps", (stamps or {}).get(name)), ("problems", cause or None)):
-                scan[part].pop(name, None)
-                scan[part] |= {} if value is None else {name: value}
-        scans.put(scan)
-        # The file may be in another worktree alone. Without its stamp, that one reads it again.
-        for other in scans.all() if written else ():
-            if "stamps" in other:
-                other["stamps"] |= dict.fromkeys(names, "")
-            elif other["key"] != f"{checkout_key(workspace)} folder":
-                other["stamp"] = ""
-            scans.put(other, other.doc_id)
-    return len(causes) == len(names)
+            scan["stamps"].pop(name, None)
+            scan["problems"].pop(name, None)
+            if name in stamps:
+                scan["stamps"][name] = stamps[name]
+            if cause:
+                scan["problems"][name] = cause
+        workspace.local.table(_SCANS).put(scan)
+        workspace.local.table(_FOLDERS).put({"key": key, "stamp": folder})
+
+
+def _read_again(workspace: Workspace, checkout: str, names: Sequence[str]) -> None:
+    scans = workspace.local.table(_SCANS)
+    with workspace.local.transaction():
+        if scan := scans.latest(checkout):
+            scans.put({**scan, "stamps": scan["stamps"] | dict.fromkeys(names, "")})
+            workspace.local.table(_FOLDERS).put({"key": checkout, "stamp": ""})
 
 
 def _scan(workspace: Workspace) -> dict[str, Any]:
     key = checkout_key(workspace)
-    return workspace.local.table(SCANS).latest(key) or {"key": key, "stamps": {}, "problems": {}}
+    return workspace.local.table(_SCANS).latest(key) or {"key": key, "stamps": {}, "problems": {}}
 
 
 def checkout_key(workspace: Workspace) -> str:

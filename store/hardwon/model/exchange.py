@@ -31,10 +31,13 @@ class ImportedItem(NamedTuple):
     #: The other project that it was skipped for belonging to.
     project: str = ""
     status: str = ""
+    scope: str = "project"
 
     def describe(self) -> str:
         subject = shorten(self.title, 70 if self.reason else 100) or self.name
-        subject += f" ({self.status})" if self.status not in ("", *LIVE) else ""
+        subject += "".join(
+            f" ({word})" for word in (self.status, self.scope) if word not in ("", "project", *LIVE)
+        )
         return f"{subject} — {self.reason}" if self.reason else subject
 
 

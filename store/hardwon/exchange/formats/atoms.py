@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from hashlib import sha256
+from pathlib import Path
 
 from hardwon.errors import HardwonError
 from hardwon.exchange.formats.items import (
@@ -35,8 +36,13 @@ _LEFT = {
 def read(source: Source) -> Iterator[Item]:
     roots: list[str] = []
     yield from guarded("state/current.json", _state(source, roots))
-    yield from guarded("memory/atoms.jsonl", _atoms(source, roots))
+    yield from guarded("memory/atoms.jsonl", _atoms(source, source.path / "memory/atoms.jsonl", roots))
     yield from (Remark(text) for name, text in _LEFT.items() if (source.path / name).exists())
+
+
+def read_atoms(source: Source) -> Iterator[Item]:
+    """An atoms.jsonl that was copied out of its store."""
+    return _atoms(source, source.path, [])
 
 
 def _state(source: Source, roots: list[str]) -> Iterator[Item]:
@@ -47,8 +53,8 @@ def _state(source: Source, roots: list[str]) -> Iterator[Item]:
         yield Row(f"state at revision {state.get('rev')}", "state", state)
 
 
-def _atoms(source: Source, roots: list[str]) -> Iterator[Item]:
-    file, sidecar = source.path / "memory/atoms.jsonl", source.path / "memory/lifecycle.json"
+def _atoms(source: Source, file: Path, roots: list[str]) -> Iterator[Item]:
+    sidecar = file.with_name("lifecycle.json")
     life: Json = {}
     try:
         if sidecar.exists():
