@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from rich.cells import cell_len
 from textual import events
 from textual.keys import _character_to_key
 
@@ -28,6 +29,8 @@ async def settle(pilot):
     """Wait until no store call is under way and no message is queued."""
     app, quiet, deadline = pilot.app, 0, time.monotonic() + 60
     while quiet < 3:
+        if app.return_code is not None:
+            return
         assert time.monotonic() < deadline, "the app never came to rest"
         await pilot.pause(0)
         busy = calls.running or any(not w.is_finished and w.group not in ENDLESS for w in app.workers)
@@ -57,7 +60,7 @@ class Person:
     async def click(self, text, times=1):
         """Click where this text first shows."""
         y, row = next((y, row) for y, row in enumerate(self.sees.splitlines()) if text in row)
-        await self.pilot.click(offset=(row.index(text), y), times=times)
+        await self.pilot.click(offset=(cell_len(row.partition(text)[0]), y), times=times)
         await self.wait()
 
     async def resize(self, width, height):

@@ -1,6 +1,7 @@
 """The terminal app: it wires the main screens together and notices other processes' writes."""
 
 import asyncio
+import gc
 from collections.abc import Callable
 from concurrent.futures import wait
 from functools import partial
@@ -22,6 +23,7 @@ from hardwon_tui.screens.base import MainScreen
 from hardwon_tui.typeahead import Typeahead
 
 POLL_SECONDS = 0.5
+_PULL_SECONDS = 2
 _IDLE_SECONDS = 0.05
 #: With more records, counting the review takes seconds, so it waits until a person opens Review.
 _MOST_COUNTED = 20_000
@@ -61,12 +63,19 @@ class HardwonApp(App[None]):
         chosen = memory.settings.current().theme
         self.theme = chosen if chosen in self.available_themes else themes.DARK.name
 
+    def run(self, **options: Any) -> None:
+        # Drawing makes many short-lived objects. At Python's default pace, collecting them is a third of a frame.
+        gc.freeze()
+        gc.set_threshold(50_000)
+        super().run(**options)
+
     async def on_mount(self) -> None:
         self.add_mode("between", Screen)
         for name in SCREENS:
             self.add_mode(name, partial(_make_screen, name))
         await self._arrive(self._start)
         self.set_interval(POLL_SECONDS, self.poll)
+        self.set_interval(_PULL_SECONDS, self._notice_pull)
         self._when_idle("warm-up", self._warm_up)
         self._when_idle("badge", self._count_review)
 
@@ -122,6 +131,16 @@ class HardwonApp(App[None]):
             lambda: (memory.stamp(), memory.trail.latest()),
             self._noticed,
             group="poll",
+            refused=self._unreadable,
+        )
+
+    def _notice_pull(self) -> None:
+        memory = self.memory
+        calls.call(
+            self,
+            lambda: memory.exchange.notice(),
+            lambda new: new and self.changed(),
+            group="pull",
             refused=self._unreadable,
         )
 

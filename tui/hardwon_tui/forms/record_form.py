@@ -1,7 +1,6 @@
-"""The form for adding, editing and correcting a record. It stays open until the store has taken the draft."""
+"""The form for adding, editing and correcting a record."""
 
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from textual.app import ComposeResult
@@ -9,13 +8,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.widgets import Label, Static
 
-from hardwon.errors import HardwonError
 from hardwon.model.record import FINDING, Record
-from hardwon_tui.calls import flow
 from hardwon_tui.forms.fields import FIELDS, Values, values_of
+from hardwon_tui.forms.form import Form
 from hardwon_tui.forms.inputs import Choice, Text, input_for
-from hardwon_tui.screens.dialogs import Confirm, Dialog
-from hardwon_tui.widgets.text import plain
 
 
 class Task(NamedTuple):
@@ -36,19 +32,16 @@ class Unsaved(NamedTuple):
     reason: str
 
 
-class RecordForm(Dialog[Literal[True] | Unsaved]):
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
+class RecordForm(Form[Literal[True] | Unsaved]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+s", "save", "save", priority=True, tooltip="Save"),
         Binding("ctrl+o", "to_editor", "editor", tooltip="Go on in $VISUAL or $EDITOR"),
-        Binding("escape", "cancel", "cancel", tooltip="Cancel, asking first if there are edits"),
     ]
     FOOTER = ("ctrl+s", "enter", "space", "ctrl+j", "ctrl+o")
     AUTO_FOCUS = ""
 
     def __init__(self, task: Task, draft: Unsaved | None = None, trouble: str = "") -> None:
         super().__init__(task.title, classes="-wide")
-        self._job, self._trouble, self._saving = task, trouble, False
+        self._job, self._trouble = task, trouble
         values, reason = draft or (values_of(task.start), "")
         given = {**values, "conclusion": values["conclusion"] or "inferred"}
         self.inputs = {field.name: input_for(field, given[field.name]) for field in FIELDS}
@@ -68,7 +61,8 @@ class RecordForm(Dialog[Literal[True] | Unsaved]):
         yield Static(id="refusal")
 
     def on_mount(self) -> None:
-        self._show_trouble(self._trouble)
+        if self._trouble:
+            self.refused(self._trouble)
         self.set_class(self._kind != FINDING, "-note")
         self.set_focus(self.inputs["problem" if self._kind == FINDING else "text"])
 
@@ -94,41 +88,17 @@ class RecordForm(Dialog[Literal[True] | Unsaved]):
         if "constraint" in (before, self._kind) and not self._job.start.id:
             self.query_one("#standing Choice", Choice).choose(self._kind == "constraint")
 
-    def action_save(self) -> None:
-        if not self._saving:
-            self._saving = True
-            flow(self, self._save)
+    def edited(self) -> bool:
+        return self.values() != values_of(self._job.start) or bool(self.reason.value)
 
-    async def _save(self) -> None:
-        try:
-            if await self._job.save(self.values(), self.reason.value):
-                self.answer(True)
-        except HardwonError as error:
-            self._show_trouble(str(error))
-            if self._job.why and "needs a reason" in str(error):
-                self.set_focus(self.reason)
-        finally:
-            self._saving = False
+    async def save(self) -> Literal[True] | None:
+        return await self._job.save(self.values(), self.reason.value) or None
 
-    def _show_trouble(self, trouble: str) -> None:
-        refusal = self.query_one("#refusal", Static)
-        refusal.update(plain(f"✗ Not saved. {trouble}"))
-        refusal.display = bool(trouble)
+    def refused(self, cause: str) -> None:
+        super().refused(cause)
+        if "needs a reason" in cause:
+            self.set_focus(self.reason)
 
     def action_to_editor(self) -> None:
-        if not self._saving:
+        if not self.saving:
             self.answer(Unsaved(self.values(), self.reason.value))
-
-    def action_cancel(self) -> None:
-        if self._saving:
-            return
-        if self.values() == values_of(self._job.start) and not self.reason.value:
-            self.answer(None)
-        else:
-            flow(self, self._discard)
-
-    async def _discard(self) -> None:
-        if await self.app.push_screen_wait(
-            Confirm("Discard the draft?", "What you typed is not saved.", "Discard")
-        ):
-            self.answer(None)

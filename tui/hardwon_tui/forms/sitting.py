@@ -52,8 +52,7 @@ async def in_editor(screen: "MainScreen", task: Task, draft: Unsaved | None = No
         except HardwonError as error:
             trouble = str(error)
         while True:
-            again = Confirm("Your draft is kept", trouble, "Edit again", no="Discard it", safe=True)
-            if not await app.push_screen_wait(again):
+            if await app.push_screen_wait(Confirm("Discard the draft?", trouble, "Discard", no="Edit again")):
                 return False
             try:
                 text = edit_text(app, text, ".yaml")

@@ -51,6 +51,10 @@ class MainScreen(Screen[None]):
         Binding("u", "undo", "undo", tooltip="Undo the last change"),
         Binding("ctrl+r", "redo", "redo", tooltip="Redo what was undone"),
         Binding("t", "playground", "try", tooltip="Playground: try a prompt and move the weights"),
+        Binding("I", "exchange('bring_in')", "import", tooltip="Import from another store or an export"),
+        Binding("ctrl+x", "exchange('take_out')", "export", tooltip="Export to a file"),
+        Binding("ctrl+g", "exchange('show_shared')", "shared", tooltip="List what is shared through git"),
+        Binding("T", "exchange('trust')", "trust", tooltip="Trust this repository's shared records, or stop"),
         Binding("p", "switch_project", "project", tooltip="Switch project"),
         Binding("ctrl+t", "choose_theme", "theme", tooltip="Change the theme"),
         Binding("colon,ctrl+p", "palette", "commands", tooltip="Open the command palette"),
@@ -214,6 +218,11 @@ class MainScreen(Screen[None]):
         from hardwon_tui.screens.playground import Playground
 
         self.app.push_screen(Playground(self))
+
+    def action_exchange(self, name: str) -> None:
+        from hardwon_tui.screens import exchange_flows
+
+        flow(self, lambda: getattr(exchange_flows, name)(self))
 
     def action_switch_project(self) -> None:
         flow(self.app, lambda: menus.switch_project(self.app))

@@ -9,8 +9,8 @@ from textual.binding import Binding, BindingType
 
 from hardwon.model.record import Record
 from hardwon_tui.screens.dialogs import Dialog
+from hardwon_tui.screens.records.story import revision_line
 from hardwon_tui.widgets.diff import record_diff
-from hardwon_tui.widgets.record_story import revision_line
 from hardwon_tui.widgets.record_view import record_blocks
 from hardwon_tui.widgets.sheet import Block, Heading, Row, Sheet
 from hardwon_tui.widgets.text import moment, plain

@@ -25,6 +25,7 @@ class RecordScreen(MainScreen):
         Binding("r", "record('restore')", "restore", tooltip="Restore a forgotten or retired record"),
         Binding("D", "record('erase')", "erase", tooltip="Erase its text for good"),
         Binding("H", "record('history')", "history", tooltip="History: compare and restore revisions"),
+        Binding("S", "record('share')", "share", tooltip="Share through git, or stop sharing"),
         Binding("w", "why", "why", tooltip="Why: the recalls that it took part in"),
         Binding("y", "record('copy_id')", "copy id", tooltip="Copy its id"),
         Binding("Y", "record('copy_text')", "copy", tooltip="Copy its text"),

@@ -10,12 +10,13 @@ from hardwon.model.record import Record
 from hardwon.text.safe import printable
 from hardwon_tui.calls import in_thread
 from hardwon_tui.screens.dialogs import Confirm, Prompt
+from hardwon_tui.screens.exchange_flows import share as share
 from hardwon_tui.screens.history import History
 from hardwon_tui.screens.preview import approved
 from hardwon_tui.screens.record_picker import RecordPicker
 from hardwon_tui.widgets.record_view import record_blocks, record_row
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, as_text
-from hardwon_tui.widgets.text import MUTED, counted, plain
+from hardwon_tui.widgets.text import BAD, MUTED, counted, plain
 
 if TYPE_CHECKING:
     from hardwon_tui.screens.base import MainScreen
@@ -128,6 +129,8 @@ async def erase(screen: "MainScreen", records: list[Record]) -> bool:
         "The text leaves the store, its history, the audit trail and the backups. This cannot be undone."
     )
     body: list[Block] = [*_listing(records), BLANK, plain(warning)]
+    if shared := await in_thread(lambda: screen.memory.exchange.erase_warning(ids)):
+        body += [BLANK, plain(shared, BAD)]
     if quoting:
         body += [Heading("THESE QUOTE IT, AND STAY"), *_listing(quoting)]
     if not await screen.app.push_screen_wait(Confirm(f"Erase {_named(records)} for good?", body, "Erase")):

@@ -6,6 +6,7 @@ from datetime import datetime
 from textual.content import Content, Span
 from textual.style import Style
 
+from hardwon.text.phrases import counted as counted
 from hardwon.text.safe import one_line, printable
 from hardwon.text.terms import spans
 from hardwon_tui.places import Place
@@ -53,10 +54,6 @@ def spread(left: Content, right: Content, width: int) -> Content:
     if room < 1:
         return left.truncate(max(width, 0), ellipsis=True, pad=True)
     return left.truncate(room, ellipsis=True, pad=True) + (" " if right else "") + right
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def moment(time: float) -> str:

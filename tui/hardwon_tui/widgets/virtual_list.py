@@ -138,10 +138,11 @@ class VirtualList(ScrollView, Generic[K, V], can_focus=True):
     def move_to(self, index: int) -> None:
         index = max(min(index, len(self.keys) - 1), 0)
         if index != self.cursor:
+            for row in (self.cursor, index):
+                self.refresh_lines(row * self._height, self._height)
             self.cursor = index
             self.post_message(self.Highlighted(self))
         self._keep_in_view(self.scroll_offset.y)
-        self.refresh()
 
     def select(self, key: K) -> bool:
         """Put the cursor on a key. False if it is not listed."""

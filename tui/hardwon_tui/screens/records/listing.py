@@ -1,0 +1,125 @@
+"""What the Records screen lists: a search, a filter and an order, and the store's answer to them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from hardwon import Memory
+from hardwon.model.audit import Usage
+from hardwon.model.record import INACTIVE, KINDS, LIVE, SCOPES, STATUSES, Filter, Record
+from hardwon_tui.screens.dialogs import Option
+from hardwon_tui.screens.records.story import RECENT, Story
+from hardwon_tui.widgets.text import counted
+
+UNFORGOTTEN = Filter(statuses=tuple(status for status in STATUSES if status != "forgotten"))
+ORDERS = {
+    ("", True): "best match, or last changed",
+    ("updated", True): "last changed",
+    ("updated", False): "longest unchanged",
+    ("created", True): "newest",
+    ("created", False): "oldest",
+    ("title", False): "title",
+    ("status", False): "status",
+    ("kind", False): "kind",
+}
+_STATUS_GROUPS = {"recallable": LIVE, "retired": INACTIVE, "any": (), **{name: (name,) for name in STATUSES}}
+#: Rows read along with the ids, so that the first screenful needs no second call.
+_FIRST_ROWS = 60
+
+
+class View(NamedTuple):
+    text: str = ""
+    where: Filter = UNFORGOTTEN
+    order: tuple[str, bool] = ("", True)
+    #: How many of a search's best matches to list. It grows when the cursor reaches the last.
+    matches: int = 60
+
+    def narrowed_by(self) -> list[str]:
+        """The parts of the filter that are not the default, in words."""
+        where = self.where
+        statuses = [name for name, group in _STATUS_GROUPS.items() if group == where.statuses]
+        named = (
+            ("status", *statuses),
+            ("kind", *where.kinds),
+            ("scope", where.scope),
+            ("file", where.file),
+            ("tag", where.tag),
+        )
+        return [f"{name}: {values[0]}" for name, *values in named if any(values)]
+
+
+class Listing(NamedTuple):
+    view: View
+    ids: Sequence[str]
+    records: Mapping[str, Record]
+    #: What to highlight.
+    terms: frozenset[str] = frozenset()
+    #: How many records there are in all, counted only if none is listed.
+    unlisted: int = 0
+
+    @property
+    def partial(self) -> bool:
+        """Whether a search may have more matches."""
+        return bool(self.view.text.strip()) and len(self.ids) >= self.view.matches
+
+
+def read_listing(memory: Memory, view: View) -> Listing:
+    sort, descending = view.order
+    if not view.text.strip():
+        ids = memory.browse(view.where, sort or "updated", descending=descending)
+        return Listing(
+            view, ids, read_rows(memory, ids[:_FIRST_ROWS]), unlisted=0 if ids else memory.counts().total()
+        )
+    hits = memory.search(view.text, view.matches, where=view.where, log=False)
+    records = {hit.id: hit.record for hit in hits}
+    ordered = memory.browse(view.where, sort, descending=descending) if sort else records
+    terms = frozenset().union(*(hit.terms for hit in hits[:2]))
+    return Listing(view, [found for found in ordered if found in records], records, terms)
+
+
+def read_rows(memory: Memory, ids: Sequence[str]) -> dict[str, Record]:
+    return {record.id: record for record in memory.get_many(ids)}
+
+
+def read_status(memory: Memory) -> str:
+    records = sum(count for (_, status), count in memory.counts().items() if status != "forgotten")
+    return counted(records, "record") + ("" if memory.model.status().in_use else " · words only")
+
+
+def read_story(memory: Memory, record_id: str) -> Story:
+    revisions = memory.history(record_id)
+    return Story(
+        revisions,
+        memory.chain(record_id),
+        memory.audit("recall", RECENT, record=record_id),
+        memory.trail.usage([record_id]).get(record_id, Usage()),
+        memory.sources.drift(revisions[-1]) if revisions[-1].live and revisions[-1].anchors else (),
+        bool(memory.exchange.shared([record_id])),
+    )
+
+
+def filter_options(memory: Memory, where: Filter) -> dict[tuple[str, Any], Option]:
+    """For each way to narrow the list, the field of `Filter` and its value. What is in force is ticked."""
+    statuses: Counter[str] = Counter()
+    kinds: Counter[str] = Counter()
+    for (kind, status), count in memory.counts().items():
+        statuses[status] += count
+        kinds[kind] += count if status in (where.statuses or STATUSES) else 0
+    rows: list[tuple[str, Any, str, int | None]] = [
+        *(
+            ("statuses", group, f"status: {name}", sum(statuses[status] for status in group or STATUSES))
+            for name, group in _STATUS_GROUPS.items()
+        ),
+        *(("kinds", (kind,), f"kind: {kind}", kinds[kind]) for kind in KINDS),
+        *(("scope", scope, f"scope: {scope}", None) for scope in SCOPES),
+        ("file", where.file or None, f"file: {where.file or '…'}", None),
+        *(("tag", tag, f"tag: {tag}", count) for tag, count in memory.tags().most_common()),
+    ]
+    return {
+        (field, value): Option(
+            label,
+            ("✓ on  " if getattr(where, field) == value else "") + ("" if count is None else f"{count:,}"),
+        )
+        for field, value, label, count in rows
+        if count != 0 or getattr(where, field) == value
+    }

@@ -1,0 +1,258 @@
+"""Screen 1: browse, search and change records."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widgets import Input, Static
+
+from hardwon import HardwonError
+from hardwon.model.exchange import Found
+from hardwon.model.record import EVERYTHING, Record
+from hardwon_tui.calls import call, flow, in_thread
+from hardwon_tui.places import Place
+from hardwon_tui.screens.dialogs import Option, Picker, Prompt
+from hardwon_tui.screens.record_actions import RecordScreen
+from hardwon_tui.screens.records.listing import (
+    ORDERS,
+    UNFORGOTTEN,
+    Listing,
+    View,
+    filter_options,
+    read_listing,
+    read_rows,
+    read_status,
+    read_story,
+)
+from hardwon_tui.screens.records.story import Story, story_blocks
+from hardwon_tui.screens.records.welcome import no_match, no_records, what_records_hold
+from hardwon_tui.widgets.panes import Pane, SearchBox
+from hardwon_tui.widgets.record_view import record_label, record_row
+from hardwon_tui.widgets.sheet import Sheet
+from hardwon_tui.widgets.text import BAD, MUTED, dotted, hint, line, plain
+from hardwon_tui.widgets.virtual_list import VirtualList
+
+
+class RecordsScreen(RecordScreen):
+    NAME = "records"
+    ABOUT = (
+        "What agents believe about this project. A finding keeps what was observed, inferred, tried and "
+        "concluded apart; a note is one statement. Only active and confirmed records are recalled."
+    )
+    CSS_PATH = Path(__file__).with_suffix(".tcss")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "add", "add", tooltip="Add a record"),
+        Binding("f", "filter", "filter", tooltip="Filter by status, kind, scope, file or tag"),
+        Binding("O", "order", "order", tooltip="Change the order"),
+    ]
+    FOOTER = ("slash", "a", "e", "c", "i", "d", "f", "C", "w", "u", "space", "colon")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view = View()
+        self.listing: Listing | None = None
+        self.box, self.sheet, self.chips = SearchBox(), Sheet(), Static(id="chips")
+        self.rows: VirtualList[str, Record] = VirtualList(
+            self._row, partial(read_rows, self.memory), markable=True
+        )
+        self.left = Pane(self.box, self.chips, self.rows, title="Records", id="list")
+        self.right = Pane(self.sheet, id="detail")
+        self._listed_at = -1
+        self._story: tuple[Story, frozenset[str]] | None = None
+        #: The record that the cursor should go to, once it is listed.
+        self._wanted = ""
+
+    def compose_panes(self) -> ComposeResult:
+        yield self.left
+        yield self.right
+
+    def chosen_ids(self) -> list[str]:
+        return self.rows.chosen
+
+    def acted(self, verb: str, ids: Sequence[str]) -> None:
+        self.rows.set_marks(set())
+        if verb == "correct":
+            call(self, lambda: self.memory.get(ids[0]), lambda old: self._find(old.superseded_by or old.id))
+
+    def reload(self) -> None:
+        if self._listed_at == self.app.stamp.records:
+            self._read_story()
+            return
+        self._listed_at = self.app.stamp.records
+        self._look(self.view)
+
+    def reveal(self, place: Place) -> None:
+        if place.tag:
+            self._look(View(where=UNFORGOTTEN._replace(tag=place.tag.casefold()), order=self.view.order))
+            self.focus_pane(self.rows)
+        else:
+            self._find(place.record)
+            self.focus_pane(self.sheet if self.one_pane else self.rows)
+
+    def _find(self, record_id: str) -> None:
+        self._wanted = record_id
+        self._look(self.view)
+
+    def step_back(self) -> bool:
+        if self.view.text:
+            self._look(View(where=self.view.where, order=self.view.order))
+        elif self.view.narrowed_by():
+            self._look(View(order=self.view.order))
+        else:
+            return False
+        return True
+
+    def _look(self, view: View) -> None:
+        self.view = view
+        if self.box.value != view.text:
+            self.box.value = view.text
+        call(
+            self,
+            lambda: read_listing(self.memory, view),
+            self._show_listing,
+            group="listing",
+            refused=self._show_refusal,
+        )
+
+    def _show_listing(self, listing: Listing) -> None:
+        view, before, self.listing = listing.view, self.listing, listing
+        narrowed = view.narrowed_by()
+        bare = not (listing.ids or listing.unlisted or view.text.strip() or narrowed)
+        empty = no_records(self.memory.project.name) if bare else no_match(view.text, narrowed)
+        if bare:
+            call(
+                self,
+                lambda: self.memory.exchange.found(),
+                partial(self._offer_import, listing),
+                group="found",
+            )
+        # A new search starts at its best match. Leaving one, or filtering, stays on the record if it is listed.
+        old = before.view if before else view
+        restart = view.order != old.order or (view.text and view.text != old.text)
+        lost = view[:2] != old[:2] and self.rows.current not in listing.ids
+        self.rows.show(listing.ids, listing.records, empty=empty, keep_cursor=not (restart or lost))
+        order = [f"by {ORDERS[view.order]}"] if view.order[0] else []
+        self.chips.update(
+            dotted(
+                *(line(chip, "$text-accent") for chip in narrowed + order),
+                hint("esc", "clears") if narrowed else "",
+            )
+        )
+        self.chips.display = bool(narrowed or order)
+        if not view.text:
+            call(
+                self,
+                lambda: read_status(self.memory),
+                self.show_status,
+                group="status",
+                refused=self._show_refusal,
+            )
+        self._go_to_wanted()
+        self._show_position()
+        self._read_story()
+
+    def _offer_import(self, listing: Listing, found: Sequence[Found]) -> None:
+        if listing is self.listing:
+            self.rows.show([], empty=no_records(self.memory.project.name, found))
+
+    def _go_to_wanted(self) -> None:
+        if not self._wanted or self.rows.select(self._wanted):
+            self._wanted = ""
+            return
+        usual, everything = View(order=self.view.order), View(where=EVERYTHING, order=self.view.order)
+        if self.view == everything:
+            self.app.announce(f"There is no record {self._wanted}. It may have been erased.")
+            self._wanted = ""
+        self._look(everything if self.view == usual else usual)
+
+    def _show_refusal(self, error: HardwonError) -> None:
+        self._listed_at = -1
+        self.rows.show([], empty=plain(f"✗ {error}", BAD))
+
+    def _row(self, record: Record, width: int) -> Content:
+        return record_row(record, width, self.listing.terms if self.listing else ())
+
+    @on(VirtualList.Marked)
+    def _show_position(self) -> None:
+        rows, more = self.rows, "+" if self.listing and self.listing.partial else ""
+        marked = line(f"{len(rows.marks):,} marked", "bold $text-primary") if rows.marks else ""
+        self.left.label(
+            note=dotted(marked, f"{rows.cursor + 1:,} of {len(rows.keys):,}{more}" if rows.keys else "")
+        )
+
+    @on(VirtualList.Highlighted)
+    def follow_cursor(self) -> None:
+        self._show_position()
+        self._read_story()
+        listing = self.listing
+        if (
+            listing
+            and listing.partial
+            and listing.view == self.view
+            and self.rows.cursor == len(listing.ids) - 1
+        ):
+            self._look(self.view._replace(matches=self.view.matches * 4))
+
+    @on(VirtualList.Chosen)
+    def open_record(self) -> None:
+        self.focus_pane(self.sheet)
+
+    @on(Input.Changed)
+    def search(self) -> None:
+        if self.box.value != self.view.text:
+            self._look(View(self.box.value, self.view.where, self.view.order))
+
+    def _read_story(self) -> None:
+        record_id = self.rows.current
+        call(
+            self,
+            lambda: read_story(self.memory, record_id) if record_id else None,
+            self._show_story,
+            group="story",
+            refused=lambda error: self._show_story(None, plain(str(error), MUTED)),
+        )
+
+    def _show_story(self, story: Story | None, instead: Content | None = None) -> None:
+        before, terms = self._story, self.listing.terms if self.listing else frozenset()
+        self._story = story and (story, terms)
+        if story is None:
+            self.right.label("")
+            self.sheet.show([instead] if instead else what_records_hold())
+        elif self._story != before:
+            record = story.revisions[-1]
+            self.right.label(record_label(record))
+            same = before is not None and before[0].revisions[-1].id == record.id
+            self.sheet.show(story_blocks(story, self.memory.workspace.clock(), terms), keep_scroll=same)
+
+    def action_add(self) -> None:
+        from hardwon_tui.forms import sitting, tasks
+
+        task = tasks.adding(self, lambda record: self._find(record.id))
+        flow(self, lambda: sitting.in_form(self, task))
+
+    def action_filter(self) -> None:
+        flow(self, self._choose_filter)
+
+    async def _choose_filter(self) -> None:
+        where = self.view.where
+        options = await in_thread(lambda: filter_options(self.memory, where))
+        if not (chosen := await self.app.push_screen_wait(Picker("Filter", options))):
+            return
+        field, value = chosen
+        if value is None:
+            value = await self.app.push_screen_wait(Prompt("Filter by file", "Any part of a cited path:"))
+        elif getattr(where, field) == value:
+            value = getattr(UNFORGOTTEN, field)
+        if value is not None:
+            self._look(self.view._replace(where=where._replace(**{field: value})))
+
+    def action_order(self) -> None:
+        picker = Picker("Order by", {order: Option(name) for order, name in ORDERS.items()}, self.view.order)
+        self.app.push_screen(
+            picker, lambda order: self._look(self.view._replace(order=order)) if order else None
+        )

@@ -1,0 +1,95 @@
+"""What became of a record: what it replaced, where it was recalled, and how it changed."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from textual.content import Content
+
+from hardwon.model.audit import AuditEntry, Usage
+from hardwon.model.recall import SENT
+from hardwon.model.record import Record
+from hardwon.model.sources import Drift
+from hardwon.text.safe import shorten
+from hardwon_tui.places import Place
+from hardwon_tui.widgets.diff import record_diff
+from hardwon_tui.widgets.record_view import INDENT, badge, record_blocks
+from hardwon_tui.widgets.sheet import Block, Heading, Row
+from hardwon_tui.widgets.text import GOOD, MUTED, UNSURE, ago, counted, dotted, line, link, moment, plain
+
+#: How many revisions and recalls the page lists. A key leads to the rest.
+RECENT = 5
+
+
+class Story(NamedTuple):
+    #: Oldest first, so the last is the record as it stands.
+    revisions: Sequence[Record]
+    chain: Sequence[Record]
+    recalls: Sequence[AuditEntry]
+    usage: Usage
+    drift: Sequence[Drift]
+    shared: bool
+
+
+def story_blocks(story: Story, now: float, terms: Collection[str] = ()) -> list[Block]:
+    record = story.revisions[-1]
+    title, *body = record_blocks(record, terms)
+    drift = [
+        Row(Content.styled("! stale", UNSURE) if change.stale else "moved", plain(change.describe()))
+        for change in story.drift
+    ]
+    shared = [plain("Shared with the team through git.", MUTED)] if story.shared else []
+    return [title, *drift, *shared, *body, *_chain(story), *_recalls(story, now), *_history(story, now)]
+
+
+def revision_line(past: Record, now: float) -> Content:
+    change = past.change
+    what = line(f"{past.revision}", "bold").pad_right(1) + line(f"{change.verb} by {change.actor}")
+    return dotted(what, line(ago(past.updated_at, now), MUTED), line(change.reason, f"italic {MUTED}"))
+
+
+def _chain(story: Story) -> Iterator[Block]:
+    if len(story.chain) > 1:
+        yield Heading("CHAIN", "oldest first")
+        for other in story.chain:
+            title, this = shorten(other.title, 120), other.id == story.revisions[-1].id
+            text = line("this record", "bold") if this else link(title, Place("records", other.id))
+            yield Row(badge(other.status), text, INDENT + 2)
+
+
+def _recalls(story: Story, now: float) -> Iterator[Block]:
+    record, (times, last) = story.revisions[-1], story.usage
+    yield Heading(
+        "RECALLS", f"sent {counted(times, 'time')}, last {ago(last, now)}" if times else "never sent"
+    )
+    for entry in story.recalls:
+        judged = entry.recall.candidates if entry.recall else ()
+        verdict = next((candidate.verdict for candidate in judged if candidate.id == record.id), "injected")
+        prompt = link(shorten(entry.text, 80) or entry.action, Place("recalls", record.id, entry.id))
+        outcome = line(verdict.replace("-", " "), GOOD if verdict in SENT else MUTED)
+        yield Row(ago(entry.time, now), dotted(prompt, outcome), INDENT)
+
+
+def _history(story: Story, now: float) -> Iterator[Block]:
+    revisions = story.revisions
+    yield Heading(
+        "HISTORY", counted(len(revisions), "revision") + ("; H shows all" if len(revisions) > RECENT else "")
+    )
+    for index in range(len(revisions))[: -RECENT - 1 : -1]:
+        yield revision_line(revisions[index], now)
+        if index:
+            yield from map(_indented, record_diff(revisions[index - 1], revisions[index]))
+    record, origin = revisions[-1], revisions[-1].origin
+    facts = (
+        moment(record.created_at),
+        origin.session and f"session {origin.session}",
+        origin.commit and f"commit {origin.commit[:8]}",
+        origin.source and f"from {origin.source}",
+        f"written {record.seen} times" if record.seen > 1 else "",
+    )
+    yield Row(" ", dotted(*(line(fact, MUTED) for fact in facts)))
+
+
+def _indented(block: Block) -> Block:
+    if isinstance(block, Row) and isinstance(block.label, Content):
+        return Row(block.label.pad_left(2), block.text)
+    return Row(" ", block) if isinstance(block, Content) else block
