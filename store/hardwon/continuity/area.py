@@ -55,10 +55,16 @@ class Continuity:
         return state_writing.update(self._writer, patch, base_rev, replace=replace)
 
     def hand_off(
-        self, done: str = "", *, verified_by: str = "none", base_rev: int | None = None, **patch: Any
+        self,
+        done: str = "",
+        *,
+        verified_by: str = "none",
+        base_rev: int | None = None,
+        replace: bool = False,
+        **patch: Any,
     ) -> State:
         """Say what is done and what is next, with `state_handoff`'s parameters."""
-        return state_writing.hand_off(self._writer, done, verified_by, patch, base_rev)
+        return state_writing.hand_off(self._writer, done, verified_by, patch, base_rev, replace=replace)
 
     def restore(self, revision: int | None = None, branch: str | None = None) -> State:
         """Bring back an earlier revision, or take over another branch's state, as the next revision."""

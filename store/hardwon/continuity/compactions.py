@@ -1,16 +1,14 @@
 """The compaction log, which is part of the audit trail."""
 
-from collections.abc import Sequence
-
 from hardwon.db.workspace import Workspace
 from hardwon.model.continuity import Compaction
 
 _ACTION = "compaction"
 
 
-def log(workspace: Workspace, outcome: Compaction, records: Sequence[str]) -> None:
-    detail = {name: getattr(outcome, name) for name in Compaction._fields[2:]}
-    workspace.log(_ACTION, records, outcome.describe(), detail)
+def log(workspace: Workspace, outcome: Compaction) -> None:
+    detail = {name: getattr(outcome, name) for name in Compaction._fields[2:-1]}
+    workspace.log(_ACTION, outcome.records, outcome.describe(), detail)
 
 
 def read(workspace: Workspace, limit: int, session: str = "") -> list[Compaction]:

@@ -1,5 +1,7 @@
 """Turns a compaction summary into notes, and logs what came of it."""
 
+import re
+
 from hardwon.continuity import compactions
 from hardwon.continuity.summaries import Statement, statements
 from hardwon.db.workspace import Workspace
@@ -16,7 +18,7 @@ from hardwon.text.terms import normalised
 
 _MOST_NOTES = 80
 #: No harness's summary comes near this.
-_MOST_CHARS = 200_000
+_MOST_CHARS = 100_000
 _INJECTIONS_CHECKED = 100
 
 
@@ -29,7 +31,7 @@ def harvest(
     for earlier in compactions.read(workspace, 20, session) if compaction_id else ():
         if earlier.compaction_id == compaction_id and earlier.reason != "store-write-failed":
             return earlier
-    outcome, written = Compaction(workspace.clock(), session, harness, compaction_id, len(summary)), []
+    outcome = Compaction(workspace.clock(), session, harness, compaction_id, len(summary))
     if not workspace.settings.harvest:
         outcome = outcome._replace(reason="extraction-disabled")
     elif not summary.strip():
@@ -39,15 +41,15 @@ def harvest(
         outcome = outcome._replace(reason="no-extractable-statements")
     else:
         try:
-            outcome, written = _store(workspace, found, outcome)
+            outcome = _store(workspace, found, outcome)
         except HardwonError as error:
             faults.note("harvesting a summary", error, workspace.home)
             outcome = outcome._replace(reason="store-write-failed", skipped=len(found))
-    compactions.log(workspace, outcome, written)
+    compactions.log(workspace, outcome)
     return outcome
 
 
-def _store(workspace: Workspace, found: list[Statement], outcome: Compaction) -> tuple[Compaction, list[str]]:
+def _store(workspace: Workspace, found: list[Statement], outcome: Compaction) -> Compaction:
     writer, injected = Writer(workspace), _injected(workspace, outcome.session)
     source = " ".join(filter(None, (outcome.harness, "compaction", outcome.compaction_id)))
     added: list[str] = []
@@ -58,19 +60,19 @@ def _store(workspace: Workspace, found: list[Statement], outcome: Compaction) ->
             note = draft(Record(), values | {"standing": statement.kind == "constraint"}, workspace.worktree)
             try:
                 twins = adding.same_text(writer, note)
-                if twins or (len(added) < _MOST_NOTES and normalised(note.text) not in injected):
+                if twins or (len(added) < _MOST_NOTES and not _echoes(workspace, note, injected)):
                     heading = f", under {statement.heading}" if statement.heading else ""
                     stored = adding.add(writer, note, source=source + heading)
                     (reinforced if stored.id in {twin.id for twin in twins} else added).append(stored.id)
             except Retired:
                 continue
-    counted = outcome._replace(
+    return outcome._replace(
         added=len(added),
         reinforced=len(reinforced),
         skipped=len(found) - len(added) - len(reinforced),
         reason="" if added else "no-new-knowledge",
+        records=(*added, *reinforced),
     )
-    return counted, added + reinforced
 
 
 def _injected(workspace: Workspace, session: str) -> str:
@@ -78,3 +80,8 @@ def _injected(workspace: Workspace, session: str) -> str:
     numbers = workspace.trail.numbers("recall", session, limit=_INJECTIONS_CHECKED) if session else []
     texts = (entry.recall.text for entry in workspace.trail.read(numbers) if entry.recall)
     return normalised(" ".join(texts))
+
+
+def _echoes(workspace: Workspace, note: Record, injected: str) -> bool:
+    """Whether it repeats what we said, or retells a record that it names by its id."""
+    return normalised(note.text) in injected or bool(workspace.get_many(re.findall(r"\b\w{10}\b", note.text)))

@@ -6,22 +6,21 @@ from hardwon.model.continuity import USER_RULE
 from hardwon.model.record import Actor, Record
 from hardwon.project import faults
 
+_MOST_CHARS = 75_000
 #: Every rule has one of these. Most prompts have none, and are done with before any pattern is compiled.
-_HINTS = (
-    *("never", "always", " ever", "now on", "here on", "forward", "future", "henceforth", "rule", "circumstances"),
-    *("in this re", "in this pro", "in this code", "以后", "今后", "往后", "从现在", "从今", "永远", "绝不", "绝对", "严禁"),
-    *("禁止", "一律", "始终", "每次", "任何", "总是", "项目", "仓库"),
-)  # fmt: skip
+_ENGLISH = "never|always| ever|now on|here on|forward|future|henceforth|rule|circumstances|in this "
+_CHINESE = "以后|今后|往后|从现在|从今|永远|绝不|绝对|严禁|禁止|一律|始终|每次|任何|总是|项目|仓库"
+_HINTS = f"{_ENGLISH}|{_CHINESE}".split("|")
 
 
 def capture(workspace: Workspace, prompt: str, session: str = "") -> list[Record]:
     """Store the rules in a person's own words, and return them. A failed write is noted as a fault."""
-    lowered = prompt[:4000].lower()
+    lowered = prompt[:_MOST_CHARS].lower()
     if not workspace.settings.capture_rules or not any(hint in lowered for hint in _HINTS):
         return []
     from hardwon.continuity.rule_wording import lasting_rules
 
-    rules = lasting_rules(prompt)
+    rules = lasting_rules(prompt) if len(prompt) <= _MOST_CHARS else []
     try:
         return _store(workspace.acting_as(Actor("agent", session)), rules) if rules else []
     except HardwonError as error:

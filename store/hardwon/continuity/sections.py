@@ -3,7 +3,7 @@
 import os
 
 from hardwon.db.workspace import Workspace
-from hardwon.model.state import TITLES, Freshness, GitFacts, State, iso
+from hardwon.model.state import TITLES, Freshness, GitFacts, State, minute
 from hardwon.text.safe import as_data, one_line, shorten
 
 _ITEMS = 12
@@ -19,8 +19,8 @@ def identity(workspace: Workspace, facts: GitFacts) -> str:
 
 def of_task(state: State, freshness: Freshness) -> dict[str, str]:
     """By name. They come before the standing constraints."""
-    when = iso(state.updated_at)[:16].replace("T", " ")
-    label = f"Hand-off of {when} UTC" if state.source == "handoff" else f"Progress as of {when} UTC"
+    when = minute(state.updated_at)
+    label = f"Hand-off of {when}" if state.source == "handoff" else f"Progress as of {when}"
     texts = {
         "git": freshness.message,
         "task": state.task.describe() and f"Task: {state.task.describe()}",

@@ -88,6 +88,9 @@ def _item_texts(item: SyntaxTreeNode) -> list[str]:
     own, below = _own_words(item), [text for sub in _sublists(item) for text in _item_texts(sub)]
     below = [text for text in below if not cues.is_filler(text)]
     if not own or not below:
+        own = (
+            own.rstrip(":：") if len(own.split()) > 5 else own
+        )  # It introduced code, but says something too.
         return [own] if own else below
     lead = own + " " if own.endswith((".", "。", ":", "：")) else own + ": "
     joined = lead + "; ".join(text.rstrip(".") for text in below)

@@ -49,6 +49,10 @@ def history(workspace: Workspace, branch: str, limit: int | None = None) -> list
     return _read(workspace, (revisions.find(branch) or revisions.find(""))[::-1][:limit])
 
 
+def every_revision(workspace: Workspace) -> list[State]:
+    return _read(workspace, workspace.local.table(REVISIONS))
+
+
 def _pointed_at(workspace: Workspace, pointers: Iterable[Mapping[str, Any]]) -> list[State]:
     numbers = [pointer["document"] for pointer in pointers]
     return _read(workspace, workspace.local.table(REVISIONS).numbered(numbers))

@@ -1,7 +1,7 @@
 """What carries work across sessions: the baseline, compactions, and a project at a glance."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hardwon.model.audit import AuditEntry
 from hardwon.model.recall import Recall
@@ -45,6 +45,9 @@ class Baseline(NamedTuple):
     def standing_left_out(self) -> int:
         return int(self.recall.notes.get("standing_left_out", 0))
 
+    def to_document(self) -> dict[str, Any]:
+        return {"text": self.text, "tokens": self.tokens, "kept": self.kept, "dropped": self.omitted}
+
 
 def tokens(text: str) -> int:
     """An estimate. Counting bytes keeps it honest for Chinese, where a character is most of a token."""
@@ -64,10 +67,12 @@ class Compaction(NamedTuple):
     #: Statements that were forgotten or erased before, echoed an injection, or were past the limit.
     skipped: int = 0
     reason: str = ""
+    #: The notes that were added or reinforced.
+    records: tuple[str, ...] = ()
 
     @classmethod
     def from_entry(cls, entry: AuditEntry) -> "Compaction":
-        return cls(entry.time, entry.session, *(entry.detail[name] for name in cls._fields[2:]))
+        return cls(entry.time, entry.session, records=entry.records, **entry.detail)
 
     def describe(self) -> str:
         counts = {"new": self.added, "seen again": self.reinforced, "skipped": self.skipped}
@@ -90,12 +95,35 @@ class Activity(NamedTuple):
         ordered = sorted(self.milliseconds)
         return ordered[min(int(len(ordered) * share), len(ordered) - 1)] if ordered else 0.0
 
+    def latency(self) -> str:
+        return f"median {self.percentile(0.5):.1f} ms, p95 {self.percentile(0.95):.1f} ms"
+
+    def describe(self) -> str:
+        if not self.milliseconds:
+            return "none yet"
+        return f"{self.injected} of the last {len(self.milliseconds)} injected; {self.latency()}"
+
 
 class Standing(NamedTuple):
     """How many constraints stand, and how many of them a recall has no room for."""
 
     total: int
     left_out: int
+
+    def describe(self) -> str:
+        if not self.left_out:
+            return f"{self.total:,}" if self.total else ""
+        return (
+            f"{self.total:,}, of which a recall leaves out {self.left_out:,} for space (see standing_share)"
+        )
+
+
+class Vital(NamedTuple):
+    """How one part is doing: `ok`, `off` if it is not in use, or `problem`."""
+
+    name: str
+    level: str
+    detail: str
 
 
 class Overview(NamedTuple):

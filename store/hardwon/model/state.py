@@ -50,10 +50,13 @@ class Progress(NamedTuple):
     verified_by: str = ""
     last_verified_at: str = ""
 
-    def describe(self) -> str:
+    @property
+    def verification(self) -> str:
         checks = {"test": "verified by a test", "manual": "verified by hand", "none": "not verified"}
-        checked = checks.get(self.verified_by)
-        return f"{self.summary} ({checked})" if self.summary and checked else self.summary
+        return checks.get(self.verified_by, "")
+
+    def describe(self) -> str:
+        return f"{self.summary} ({self.verification})" if self.summary and self.verification else self.summary
 
 
 class GitFacts(NamedTuple):
@@ -103,6 +106,14 @@ class State(NamedTuple):
 
     def differences(self, other: "State") -> tuple[str, ...]:
         return tuple(name for name in CONTENT if getattr(self, name) != getattr(other, name))
+
+    def gist(self) -> str:
+        """What this revision did, in a line."""
+        if self.progress.summary and (self.source == "handoff" or "progress" in self.changed):
+            return self.progress.summary
+        if self.changed == ("task",) and self.task.describe():
+            return self.task.describe()
+        return ", ".join(TITLES.get(name, name).lower() for name in self.changed)
 
     def content(self) -> dict[str, Any]:
         """What was written, as JSON values, in the shape that the tools take."""
@@ -164,10 +175,17 @@ class Freshness(NamedTuple):
     #: A sentence, when git has moved on.
     message: str = ""
 
+    def to_document(self) -> dict[str, str]:
+        return {"staleness": self.status} | ({"note": self.message} if self.message else {})
+
 
 def camel(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(map(str.title, rest))
+
+
+def minute(time: float) -> str:
+    return f"{iso(time)[:16].replace('T', ' ')} UTC"
 
 
 def iso(time: float) -> str:

@@ -20,10 +20,7 @@ _FAULTS_SHOWN = 20
 def _get(memory: Memory, args: Json) -> Json:
     continuity = memory.continuity
     state = continuity.state(args.get("branch"), args.get("rev"))
-    freshness = continuity.freshness(state)
-    result = {**state.to_document(), "staleness": freshness.status}
-    if freshness.message:
-        result["note"] = freshness.message
+    result = state.to_document() | continuity.freshness(state).to_document()
     if others := [other.branch for other in continuity.branches() if other.branch != state.branch]:
         result["otherBranches"] = others[:20]
     return result
@@ -45,13 +42,7 @@ def _written(before: State, after: State) -> Json:
 
 
 def _bootstrap(memory: Memory, args: Json) -> Json:
-    baseline = memory.continuity.bootstrap(_GIST_TOKENS if args["tier"] == "L0" else None)
-    return {
-        "text": baseline.text,
-        "tokens": baseline.tokens,
-        "kept": baseline.kept,
-        "dropped": baseline.omitted,
-    }
+    return memory.continuity.bootstrap(_GIST_TOKENS if args["tier"] == "L0" else None).to_document()
 
 
 def totals(memory: Memory) -> Json:
@@ -156,7 +147,8 @@ def _sync(memory: Memory, _: str) -> str:
 def _check(memory: Memory, _: str) -> str:
     """Check the imports against the architecture's rules, and the documents' front matter."""
     imports, documents = memory.sources.check_architecture(), memory.sources.check_docs()
-    found = [fault.describe() for fault in (*imports.violations, *imports.problems, *documents.problems)]
+    found = [violation.describe() for violation in imports.violations]
+    found += [problem.describe() for problem in imports.problems + documents.problems]
     more = [f"{len(found) - _FAULTS_SHOWN:,} more are not shown."] * (len(found) > _FAULTS_SHOWN)
     verdict = f"Architecture: {imports.verdict}. Problems in the documents: {len(documents.problems):,}."
     return "\n".join([verdict, *found[:_FAULTS_SHOWN], *more])

@@ -1,0 +1,81 @@
+"""Tells what a person typed from what they pasted or quoted."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from hardwon.continuity.patterns import any_case, one_of, words
+from hardwon.continuity.sentences import sentences
+from hardwon.text.redaction import redact
+from hardwon.text.safe import well_formed, without_injections
+
+#: People type less than this. A longer prompt has something pasted in it, which cannot be told from the rest.
+_TYPED_CHARS, _TYPED_LINES = 1500, 15
+
+_SET_APART = any_case(
+    r"(?m:^)[ \t]*(```|~~~)(?s:.*?)(?:(?m:^)[ \t]*\1|\Z)",  # a code fence
+    r'"""(?s:.*?)(?:"""|\Z)',
+    r"(?m:^)[ \t]*<[\w-]+[ >](?s:.*)",  # a tag, and all that follows it
+    r"(?m:^)(?:[ \t]*>| {4}|\t).*",  # a quoted or indented line
+)
+#: No message to an agent has a line that begins like this.
+_FOREIGN_LINE = any_case(
+    r"#{1,6} |//|/\*|\$ |@@|diff |traceback|\[?\d{4}-\d\d|\S+:\d+",
+    r"(?-i:\[?(?:ERROR|WARN\w*|INFO)\b)|(?:from|subject|error|warning): ",
+    r"(?:hi|hello|hey|dear) (?:team|all|everyone|folks)\b|各位|大家好",
+)
+#: From here on, the words are somebody else's.
+_INTRODUCES = any_case(
+    words("translate, summari[sz]e, proofread, rephrase, reword, paraphrase, the following, below"),
+    words("says?, said, wrote, reads, states, pasted?, quote[sd]?, copied, slogan, lyrics, poem, tweet"),
+    r"\bhere(?:'s| is| are)\b(?! (?:a |my |our |some |the )?(?:\w+ )?rules?\b)",
+    one_of("翻译, 总结, 润色, 如下, 下面, 以下, 写着, 写道, 他说, 她说, 文档说, 粘贴"),
+)
+#: After these, a colon leads to the person's own rules.
+_ANNOUNCES = any_case(
+    words("rules?, remember, important, from now on, going forward, note, one more thing, reminder"),
+    one_of("规则, 规矩, 记住, 注意, 以后"),
+)
+#: "Review this draft": the lines below are the draft.
+_POINTS_DOWN = any_case(
+    words(
+        "review, read, check, look at, improve, rewrite, shorten, format, think of, think about, thoughts on"
+    )
+    + ".*"
+    + words("this, these, draft, guide, doc, text, email, message")
+)
+#: "What does this mean?": what came before was pasted.
+_POINTS_BACK = any_case(
+    words("(?:the|text|lines?|rules?) above, what (?:does|do) (?:this|that|these|it) mean, do you agree"),
+    words("(?:translate|summari[sz]e|proofread|rephrase|explain) (?:this|that|it)"),
+    words(r"(?:is|are) (?:this|that|these) (?:\w+ )?(?:good|right|true|correct|advice)"),
+    one_of("上面, 以上, 什么意思, 这[段句]话"),
+)
+
+
+def own_sentences(prompt: str, is_order: Callable[[str], bool]) -> Iterator[str]:
+    """The redacted sentences up to where pasted text begins, without those inside quotation marks.
+
+    An order introduces nothing, whatever its words: "always check this file first".
+    """
+    text = _SET_APART.sub("", without_injections(prompt).replace("\r\n", "\n").lstrip("\ufeff"))
+    if len(text) > _TYPED_CHARS or _POINTS_BACK.search(text):
+        return
+    lines = [line.strip() for line in redact(well_formed(text)).split("\n") if line.strip()]
+    quoting = False
+    for line in lines if len(lines) <= _TYPED_LINES else ():
+        if _FOREIGN_LINE.match(line):
+            return
+        for sentence in sentences(re.sub(r"^\d+[.)]\s+", "", line)):
+            prose = re.sub(r"`[^`]*`", "", sentence)
+            if not quoting and not sentence.startswith(('"', "“", "「")):
+                yield sentence
+            quoting ^= sum(map(prose.count, '"“”「」')) % 2 == 1
+            if _introduces(prose) and not is_order(sentence):
+                return
+        if _POINTS_DOWN.search(line) and not is_order(line):
+            return
+
+
+def _introduces(prose: str) -> bool:
+    colon = re.search(r":(?:\s|$)|：", prose)
+    return bool(_INTRODUCES.search(prose) or (colon and not _ANNOUNCES.search(prose)))
