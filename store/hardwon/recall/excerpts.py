@@ -63,7 +63,7 @@ def passages(prompt: str) -> list[str]:
 
 def _lines(text: str) -> list[str]:
     """A very long line counts as its sentences."""
-    found = []
+    found: list[str] = []
     for line in text.splitlines():
         found += [line] if len(line) <= _LINE_CHARS else re.split(r"(?<=[.!?])\s|。|\\n", line)
     return [stripped[:_LINE_CHARS] for line in found if (stripped := line.strip())]

@@ -25,6 +25,7 @@ _THIS = r"\b(?:this|these|here)\b|这"
 _TROUBLE = (
     r"fail|brok|break|wrong|bug|error|crash|fix|slow|refactor|rewrite|n't work|not work|错|失败|修|重构"
 )
+_WORD = re.compile(r"\w+")
 _CODE_WORD = re.compile(r"[\w./\\-]+\(?|`\w+`")
 
 
@@ -54,12 +55,12 @@ def take_apart(query: Query, synonyms: Sequence[Sequence[str]] = ()) -> Wanted:
     words: dict[str, str] = {}
     named: dict[str, str] = {}
     for chunk in dict.fromkeys(query.prompt.split()):
-        found = chunk_terms(chunk)
         plain = chunk.isalpha() and chunk[1:].islower()
-        typed = chunk.strip(".,:;!?\"'`()") if len(chunk) <= 30 and chunk.isascii() else ""
-        for term in found:
-            if term not in words:
-                words[term] = typed or term
+        # Accents may be marks of their own, which only the whole chunk's terms take into account.
+        for typed in [chunk] if plain or not chunk.isascii() else _WORD.findall(chunk):
+            for term in chunk_terms(typed):
+                if term not in words:
+                    words[term] = typed if typed.isascii() else term
         if not plain or chunk.endswith("file"):
             named |= _code_marks(chunk)
     named |= {f"#{term}": word for term, word in words.items()}

@@ -69,15 +69,14 @@ def rank(
     reader = Reader(settings.model, stores, wanted=meaning and settings.weights.get("meaning", 1) > 0)
     reader.recollect(query.prompt, logged)
     texts: list[_Text] = []
-    passages = dict.fromkeys([query.prompt, *excerpts.passages(query.prompt)])
-    for text in passages:
+    for text in dict.fromkeys([query.prompt, *excerpts.passages(query.prompt)]):
         wanted = take_apart(query._replace(prompt=text), settings.synonyms)
         indexes = [store.words for store in stores]
         wording = Wording(wanted, indexes, typing=typing, shortest_typo=4 if search else 5)
         # To a recall, "ok, go on" has no terms and so no meaning. A search is never small talk.
         reading = reader.read(text) if (len(text) > 2 if search else wanted.words) else None
         small_talk = reading.small_talk if reading and not search else 0.0
-        scorer = Scorer(wording, small_talk, len(passages) if texts else 1)
+        scorer = Scorer(wording, small_talk, passage=bool(texts))
         texts.append(_Text(scorer, reading))
 
     vector = texts[0].reading.vector if texts[0].reading else b""

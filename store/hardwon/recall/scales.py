@@ -12,6 +12,8 @@ from hardwon.recall.wording import Overlap
 SURE = 1.8
 #: Past this size the bars stay put, or a plain match could no longer clear them.
 _CROWDED = 3000
+#: Each passage of a paste is one more chance of a false match, so it is judged as in a store this much larger.
+_PASSAGE_ODDS = 10
 
 
 class Bars(NamedTuple):
@@ -27,13 +29,10 @@ class Bars(NamedTuple):
 
 
 class Scale:
-    """The scores for one text: `asked` is the worth of its words, `small_talk` its closeness to that.
+    """The scores for one text: `asked` is the worth of its words, `small_talk` its closeness to that."""
 
-    `tries` is how many texts of the prompt get a chance to match.
-    """
-
-    def __init__(self, records: int, asked: float, small_talk: float, tries: int) -> None:
-        crowd = log(min(max(records, 1), _CROWDED) * tries)
+    def __init__(self, records: int, asked: float, small_talk: float, *, passage: bool) -> None:
+        crowd = log(min(max(records, 1), _CROWDED) * (_PASSAGE_ODDS if passage else 1))
         self._length = (asked + 3) ** 0.75
         likely = 0.45 + 0.035 * crowd
         self._by_words = Bars(likely, likely + 0.1 + 0.05 * crowd)

@@ -44,9 +44,9 @@ class Estimate(NamedTuple):
 
 
 class Scorer:
-    def __init__(self, wording: Wording, small_talk: float, tries: int) -> None:
+    def __init__(self, wording: Wording, small_talk: float, *, passage: bool) -> None:
         self.wording = wording
-        self._scale = Scale(wording.records, wording.asked, small_talk, tries)
+        self._scale = Scale(wording.records, wording.asked, small_talk, passage=passage)
         wanted, worth = wording.wanted, wording.worth
         self._named = {name: most * _HALF_AT / (_HALF_AT + wording.asked) for name, most in NAMED.items()}
         self._marks = {mark: self._at_hand(mark, True) for mark in worth.keys() & wanted.at_hand}

@@ -62,8 +62,8 @@ def browse(workspace: Workspace, where: Filter, sort: str, descending: bool, lim
     lists = [
         rows for store in stores if (rows := store.catalog.ordered(_safe(where), sort, descending, most))
     ]
-    rows = lists[0] if len(lists) == 1 else merge(*lists, key=lambda row: row[0], reverse=descending)
-    return [record_id for _, record_id in islice(rows, None if limit is None else most)]
+    merged = lists[0] if len(lists) == 1 else merge(*lists, key=lambda row: row[0], reverse=descending)
+    return [record_id for _, record_id in islice(merged, None if limit is None else most)]
 
 
 def _passes(workspace: Workspace, record: Record, where: Filter) -> bool:

@@ -37,7 +37,7 @@ def completions(indexes: Sequence[WordIndex], start: str) -> list[str]:
 def _slips_undone(word: str) -> Iterable[str]:
     """The word with two neighbours swapped back, or a doubled letter made single."""
     for at in range(len(word) - 1):
-        one, two = word[at : at + 2]
+        one, two = word[at], word[at + 1]
         yield word[:at] + (one if one == two else two + one) + word[at + 2 :]
 
 

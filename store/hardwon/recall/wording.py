@@ -94,7 +94,8 @@ class Wording:
         return parts
 
     def _guess(self, typing: str, shortest_typo: int) -> dict[str, str]:
-        words, guesses = self.wanted.words, {}
+        words = self.wanted.words
+        guesses: dict[str, str] = {}
         if len(words) <= _TYPOS_MATTER:
             unknown = [t for t in words if t not in self.frequencies and t not in EVERYDAY and t.isalpha()]
             # A part of an identifier or a path stands for itself.
