@@ -38,7 +38,10 @@ async def test_the_captions_lead_through_the_story(demo):
 
             await then_sees("1/6")
             await person.press("2")
-            await then_sees("2/6")
+            await then_sees("2/6 The top record")
+            await person.press("[")
+            await then_sees("2/6 The story goes on")
+            await person.press("]")
             await person.press("enter", "i", "enter", "enter")
             await then_sees("3/6")
             await person.press("W")

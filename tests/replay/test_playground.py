@@ -40,3 +40,10 @@ async def test_logging_and_expecting_when_asked(memory, story):
         assert person.app.screen.recall.injected == ()
     assert memory.audit("recall")[0].recall.query == (story.prompt, ("cart/lock.py",), ("Cart.total",))
     assert [kept.recalled for kept in memory.curation.expectations.all()] == [False]
+
+
+async def test_a_click_on_a_slider_moves_it(memory):
+    async with running(memory) as person:
+        await person.press("t")
+        await person.click("━")
+        assert person.app.screen.knobs.changes == {"threshold": 0}

@@ -114,6 +114,12 @@ class _Story:
         memory.forget(ids["staging"], "Staging is gone: each pull request has a preview now.")
         for name in ("double_charge", "oversell", "rounding"):
             memory.correct(ids[name], "confirmed", "No case in production since the fix.")
+        for words, name, recalled in (
+            ("refund webhook", "refunds", True),
+            ("stock import", "oversell", False),
+        ):
+            (entry,) = memory.trail.read(memory.trail.numbers("recall", text=words))
+            memory.curation.expectations.add(memory.replay(entry.id).then, ids[name], recalled=recalled)
         memory.curation.decide(memory.curation.review(["new"]), "accept")
 
     def carry_on(self) -> None:

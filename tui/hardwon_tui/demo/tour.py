@@ -7,6 +7,7 @@ from hardwon_tui.app import HardwonApp
 from hardwon_tui.calls import call
 from hardwon_tui.demo.story import Demo
 from hardwon_tui.screens.playground import Playground
+from hardwon_tui.screens.recalls import RecallsScreen
 from hardwon_tui.widgets.text import KEY, MUTED
 
 #: Keys are in backticks.
@@ -18,6 +19,7 @@ _CAPTIONS = {
     "review": "Press `3`: Review lists what else needs a look, and why.",
     "done": "Explore: nothing here is kept. `hardwon install` connects your own agent.",
 }
+_ELSEWHERE = "The story goes on at “The checkout test hangs again…”. `[` and `]` step there."
 
 
 class DemoApp(HardwonApp):
@@ -56,8 +58,12 @@ class DemoApp(HardwonApp):
             step = "welcome"
         elif step == "fixed" and "playground" in self._visited:
             step = "done" if "review" in self._visited else "review"
-        number = list(_CAPTIONS).index(step) + 1
-        pieces = [(text, KEY if place % 2 else "") for place, text in enumerate(_CAPTIONS[step].split("`"))]
+        number, text = list(_CAPTIONS).index(step) + 1, _CAPTIONS[step]
+        screen = self.main_screen
+        shown = screen.recall if isinstance(screen, RecallsScreen) else None
+        if step in ("wrong", "missed") and shown and shown.id != self._demo.recall_id:
+            text = _ELSEWHERE
+        pieces = [(piece, KEY if place % 2 else "") for place, piece in enumerate(text.split("`"))]
         caption = Content.assemble((f"{number}/{len(_CAPTIONS)} ", MUTED), *pieces)
         if caption != self.caption:
             self.show_caption(caption)

@@ -97,7 +97,8 @@ class Table(NamedTuple):
         threshold = (now if now and bars_now else then).settings["threshold"]
         id_cells = _ID * ids
         room = width - id_cells - (_VERDICT * 2 + 3 if now else _VERDICT) - 2
-        if room - _SIGNAL * len(signals) >= _LEAST_TITLE:
+        # Room for several is asked even of a few, so that the layout does not flip from one prompt to the next.
+        if room - _SIGNAL * max(len(signals), 6) >= _LEAST_TITLE:
             scale = max((c.signals.get(name, 0) for c in judged for name in signals), default=0) or 1
             return cls(
                 signals, 0, room - _SIGNAL * len(signals), scale, threshold, bool(now), bars_now, id_cells
@@ -143,7 +144,7 @@ class Table(NamedTuple):
 
 
 def breakdown(candidate: Candidate, width: int, scale: float = 1.0) -> list[Line]:
-    """A bar for each signal, with the words that earned it. `scale` points, or the most, fill a bar."""
+    """A bar for each signal, largest first, with the words that earned it. `scale` points fill a bar."""
     points = {name: candidate.signals[name] for name in SCORING if candidate.signals.get(name)}
     scale, cells = max([scale, *map(abs, points.values())]), min(max(width // 5, 4), 20)
     return [
@@ -153,7 +154,7 @@ def breakdown(candidate: Candidate, width: int, scale: float = 1.0) -> list[Line
             (bar(abs(value) / scale, cells) + " ", name if value > 0 else "bad"),
             (fit(", ".join(candidate.matched.get(name, ())), width - cells - 16).rstrip(), ""),
         ]
-        for name, value in points.items()
+        for name, value in sorted(points.items(), key=lambda signal: -abs(signal[1]))
     ]
 
 
@@ -161,16 +162,18 @@ def explanation(why: WhyNot, width: int) -> list[Line]:
     """Why a record fared as it did, signal by signal."""
     lines: list[Line] = [
         [
-            ("Record   ", "muted"),
-            (fit(why.record.title, width - 22).rstrip(), "strong"),
+            ("record   ", "muted"),
+            (fit(why.record.title, width - 20).rstrip(), "strong"),
             (f" {why.record.id}", "muted"),
         ]
     ]
-    lines += [[("Then     ", "muted"), (why.then, "")]] if why.then else []
-    lines.append([("Now      ", "muted"), (why.reason, "good" if is_sent(why.now) else "")])
+    lines += [[("then     ", "muted"), (why.then, "")]] if why.then else []
+    lines.append([("now      ", "muted"), (why.reason, "good" if is_sent(why.now) else "")])
     lines += breakdown(why.now, width)
     if why.shortfall:
-        lines.append([("needs    ", "warning"), (f"{why.shortfall:5.2f} more", "")])
+        low = why.now.relevance + why.shortfall <= why.recall.settings["threshold"] + 1e-9
+        goal = "reach the threshold" if low else "take the last place from a winner"
+        lines.append([("needs    ", "warning"), (f"{why.shortfall:5.2f} more to {goal}", "")])
     if why.missing:
         lines.append([("no match ", "muted"), (one_line(f"{', '.join(why.missing)}"), "")])
     return lines

@@ -45,6 +45,9 @@ def show(console: Console, then: Recall, now: Recall | None = None) -> None:
             lines.append([(fit("" if place else row.id, 11), "muted"), (reason, "")])
         if is_sent(row.then) or row.shift:
             lines += [[(" " * 11, ""), *line] for line in breakdown(row.first, width - 11)]
+        elif earned := [name for name in SCORING if row.first.signals.get(name)]:
+            terse = [(f"{label(name)} {row.first.signals[name]:.2f}  ", name) for name in earned]
+            lines.append([(" " * 11, ""), *terse])
     if then.text:
         lines += [[], [("TEXT", "strong")], [(printable(then.text), "")]]
     for line in lines:

@@ -37,8 +37,8 @@ class WhyNotDialog(Dialog[Lift]):
 
     def compose_body(self) -> ComposeResult:
         dark = self.app.current_theme.dark
-        blocks: list[Block] = [Row("Prompt", line(self.why.recall.prompt).truncate(160, ellipsis=True), 9)]
-        for label, *rest in explanation(self.why, min(self.app.size.width, 100) - 6):
+        blocks: list[Block] = [Row("prompt", line(self.why.recall.prompt).truncate(160, ellipsis=True), 9)]
+        for label, *rest in explanation(self.why, min(self.app.size.width, 100) - 9):
             blocks.append(Row(painted([(label[0].rstrip(), label[1])], dark), painted(rest, dark), 9))
         yield Sheet(blocks)
         if self.why.lifts:

@@ -127,7 +127,7 @@ class RankingTable(Vertical):
             blocks += [sheet.Row("", line(revised, MUTED), 9)] if row.now.status == row.then.status else []
         drawn = (row.now if self.bars_now else None) or row.first
         scale = max(max(c.signals.values(), default=1) for c in (*self.then.candidates, drawn)) or 1
-        blocks += map(self._paint, breakdown(drawn, self.size.width - _MARGINS, scale))
+        blocks += map(self._paint, breakdown(drawn, self.size.width - _MARGINS - 2, scale))
         if order := sum(drawn.signals.get(name, 0) for name in TIE_BREAKERS):
             blocks.append(plain(f"order    {order:5.2f} for its weight and age; it only breaks ties", MUTED))
         self.reasons.show(blocks)

@@ -31,10 +31,10 @@ class TextPane(Pane):
     def show(self, recall: Recall | None, chosen: str) -> None:
         parts = injected_text(recall, chosen) if recall else []
         self.label(note=budget_used(recall) if recall else "")
-        self.sheet.show(parts)
+        self.sheet.show(parts or [plain("What the agent reads shows here.", MUTED)])
         if recall and chosen in (ids := [record_id for record_id, _ in recall.parts]) and chosen:
             self.call_after_refresh(self._scroll_past, parts[: ids.index(chosen)])
 
     def _scroll_past(self, parts: list[Content]) -> None:
-        width = max(self.sheet.scrollable_content_region.width, 8)
+        width = max(self.sheet.children[0].size.width, 8)
         self.sheet.scroll_to(y=sum(len(part.wrap(width)) for part in parts), animate=False)

@@ -27,7 +27,7 @@ class ChecksDialog(Dialog[Outcome]):
     FOOTER = ("enter", "d")
 
     def __init__(self, host: MainScreen) -> None:
-        super().__init__("Expectations", classes="-large")
+        super().__init__("Expectations", classes="-wide")
         self._host, self._expectations = host, host.memory.curation.expectations
         self._rows: VirtualList[str, Outcome] = VirtualList(_draw, row_height=3)
 
@@ -35,6 +35,7 @@ class ChecksDialog(Dialog[Outcome]):
         yield self._rows
 
     def on_mount(self) -> None:
+        self._rows.styles.height, self._rows.styles.max_height = 3, "65vh"
         self._rows.show([], empty=plain("Checking…", MUTED))
         call(self, self._expectations.check, self._show, group="check")
 
@@ -54,6 +55,7 @@ class ChecksDialog(Dialog[Outcome]):
 
     def _show(self, outcomes: list[Outcome]) -> None:
         ordered = {o.expectation.id: o for o in sorted(outcomes, key=lambda outcome: outcome.holds)}
+        self._rows.styles.height = 3 * max(len(ordered), 1)
         self._rows.show(list(ordered), ordered, empty=plain(_NONE, MUTED))
         broken = sum(not outcome.holds for outcome in outcomes)
         heading = f"{counted(len(outcomes), 'expectation')} · {broken or 'none'} broken"
@@ -70,5 +72,5 @@ def _draw(outcome: Outcome, width: int) -> Content:
         (f"should {'' if kept.recalled else 'not '}recall ", MUTED),
         line(title),
         margin,
-        line("" if outcome.holds else outcome.reason, BAD),
+        line(outcome.reason, MUTED if outcome.holds else BAD),
     )

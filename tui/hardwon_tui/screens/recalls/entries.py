@@ -10,6 +10,7 @@ from hardwon.model.record import Record
 from hardwon_tui.places import Place
 from hardwon_tui.replay.rows import outcome, remarks
 from hardwon_tui.widgets.ranking_text import budget_used, injected_text
+from hardwon_tui.widgets.record_view import record_blocks
 from hardwon_tui.widgets.sheet import Block, Heading, Row
 from hardwon_tui.widgets.text import (
     GOOD,
@@ -62,9 +63,10 @@ def entry_row(listed: Listed, width: int, now: float) -> Content:
         about = entry.records[0] if len(entry.records) == 1 else counted(_count(entry), "record")
         told = dotted(listed.title, entry.text)
         return spread(when + what + " " + told, line(about * bool(entry.records), MUTED), width)
-    sent = len(recall.injected)
+    sent, had = len(recall.injected), any(c.verdict == "already-shown" for c in recall.candidates)
     result = plain(
-        f"{sent} in" if sent else "text" if recall.parts else "none", GOOD if recall.parts else MUTED
+        f"{sent} in" if sent else "text" if recall.parts else "had it" if had else "none",
+        GOOD if recall.parts else MUTED,
     )
     session = line(entry.session, MUTED).truncate(22, ellipsis=True) if width >= 96 else Content("")
     notes = [plain("Δ now", UNSURE) if listed.differs else Content(""), session, result]
@@ -123,6 +125,8 @@ def entry_blocks(entry: AuditEntry, records: list[Record]) -> list[Block]:
             else line(f"{i} erased", MUTED)
             for i in entry.records
         ]
+    if len(entry.records) == len(records) == 1:
+        blocks += [Heading("THE RECORD TODAY", records[0].status), *record_blocks(records[0])]
     return blocks
 
 

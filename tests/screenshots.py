@@ -1,0 +1,91 @@
+"""Makes `screenshots/` by pressing keys in the running demo: `python -m tests.screenshots [NAME ...]`.
+
+Each picture is written as SVG, and as PNG where `rsvg-convert` is installed.
+"""
+
+import asyncio
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from hardwon_tui.app import HardwonApp
+from hardwon_tui.demo import build
+from hardwon_tui.demo.tour import DemoApp
+from hardwon_tui.replay.export import without_web_fonts
+from tests.app.driving import running
+from tests.app.pictures import save_png
+
+FOLDER = Path(__file__).parent.parent / "screenshots"
+NOW = 1_790_000_000
+
+
+class Typed(str):
+    """Text, where a plain string is one key."""
+
+
+class Shot(NamedTuple):
+    keys: tuple[str, ...]
+    size: tuple[int, int] = (124, 38)
+    theme: str = "hardwon-dark"
+    captions: bool = False
+
+
+INVALIDATE = ("2", "enter", "i", "enter", "enter")
+WHY_NOT = ("W", Typed("outlives"), "enter")
+FIND = ("/", Typed("lock outlives"), "enter")
+SHOTS = {
+    "recalls": Shot((*INVALIDATE, *WHY_NOT, "enter", "n")),
+    "recalls-wide": Shot(("2", "enter"), (160, 44)),
+    "recalls-light": Shot(("2", Typed("/webhook signature\n"), "enter"), theme="hardwon-light"),
+    "recalls-narrow": Shot(INVALIDATE, (80, 24)),
+    "audit-trail": Shot(("2", "A", "z")),
+    "preview": Shot(INVALIDATE[:-1]),
+    "why-not": Shot(("2", *WHY_NOT)),
+    "expectations": Shot(("2", "minus", "X")),
+    "playground": Shot(
+        ("t", Typed("a customer was billed twice after a timeout"), "tab", "tab", "tab", *["right"] * 16)
+    ),
+    "records": Shot(FIND),
+    "edit": Shot((*FIND, "e")),
+    "review": Shot(("3", "j", "j")),
+    "merge": Shot(("3", "/", Typed("duplicate"), "enter", "m")),
+    "sources": Shot(("4", "/", Typed("verify_signature"), "enter")),
+    "project": Shot(("5",)),
+    "demo": Shot(("2",), captions=True),
+}
+
+
+async def take(name, shot, folder):
+    demo = build(folder, NOW)
+    with demo.open(frozen=True) as memory:
+        app = DemoApp(memory, demo) if shot.captions else HardwonApp(memory)
+        app.theme = shot.theme
+        async with running(app, shot.size) as person:
+            for key in shot.keys:
+                app.clear_notifications()
+                await (person.type(key) if isinstance(key, Typed) else person.press(key))
+            await person.notice()
+            app.clear_notifications()
+            await person.wait()
+            (FOLDER / f"{name}.svg").write_text(
+                without_web_fonts(app.export_screenshot(simplify=True)), "utf-8"
+            )
+            if shutil.which("rsvg-convert"):
+                save_png(app, FOLDER / f"{name}.png")
+
+
+def main():
+    FOLDER.mkdir(exist_ok=True)
+    os.environ.pop("NO_COLOR", None)
+    for name in sys.argv[1:] or SHOTS:
+        with tempfile.TemporaryDirectory(prefix="demo-") as folder:
+            os.environ["HARDWON_HOME"] = str(Path(folder, "home"))
+            asyncio.run(take(name, SHOTS[name], Path(folder)))
+        print(f"screenshots/{name}")
+
+
+if __name__ == "__main__":
+    main()
