@@ -1,3 +1,4 @@
+import gc
 import random
 import sys
 from itertools import count
@@ -16,6 +17,15 @@ def memory(shop):
     """With fixed ids, and a clock that a test moves by hand."""
     with Memory.open(shop, clock=Clock(), entropy=random.Random(1).randbytes) as opened:
         yield opened
+
+
+@pytest.fixture(autouse=True)
+def rare_collections():
+    """As in the running app."""
+    before = gc.get_threshold()
+    gc.set_threshold(50_000)
+    yield
+    gc.set_threshold(*before)
 
 
 class Clock:

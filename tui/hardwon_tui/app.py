@@ -139,7 +139,7 @@ class HardwonApp(App[None]):
         calls.call(
             self,
             lambda: memory.exchange.notice(),
-            lambda new: new and self.changed(),
+            lambda new: self.changed() if new else None,
             group="pull",
             refused=self._unreadable,
         )
@@ -166,7 +166,7 @@ class HardwonApp(App[None]):
                 await asyncio.sleep(_IDLE_SECONDS)
             start()
 
-        self.run_worker(work, group=f"before {group}", exclusive=True)
+        calls.start(self, work, f"before {group}", exclusive=True)
 
     def _warm_up(self) -> None:
         memory = self.memory

@@ -60,7 +60,7 @@ def call(
         finally:
             dropped.set()
 
-    node.run_worker(work, group=group or "call", exclusive=bool(group))
+    start(node, work, group or "call", exclusive=bool(group))
 
 
 def flow(node: DOMNode, steps: Callable[[], Awaitable[object]]) -> None:
@@ -72,7 +72,12 @@ def flow(node: DOMNode, steps: Callable[[], Awaitable[object]]) -> None:
         except HardwonError as error:
             show_refusal(node, error)
 
-    node.run_worker(work, group=FLOW)
+    start(node, work, FLOW)
+
+
+def start(node: DOMNode, work: Callable[[], Any], group: str, *, exclusive: bool = False) -> None:
+    """Run an async function as a worker, which ends with its node. One cancelled early is never even called."""
+    node.run_worker(work, group=group, exclusive=exclusive)
 
 
 def show_refusal(node: DOMNode, error: HardwonError) -> None:

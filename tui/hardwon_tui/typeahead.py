@@ -32,7 +32,7 @@ class Typeahead:
             return False
         self._waiting.append(event)
         if len(self._waiting) == 1:
-            self._app.run_worker(self._feed, group="keys")
+            calls.start(self._app, self._feed, "keys")
         return True
 
     async def _feed(self) -> None:

@@ -172,6 +172,7 @@ class Picker(Dialog[T], Generic[T]):
     ) -> None:
         super().__init__(title)
         self.options, self._start, self._preview = options, current, preview
+        self._typed = ""
         self.box = Input(placeholder="type to narrow", compact=True)
         self.choices: VirtualList[T, Option] = VirtualList(_option_row)
         self.choices.can_focus = False
@@ -186,8 +187,10 @@ class Picker(Dialog[T], Generic[T]):
         if self._start is not None:
             self.choices.select(self._start)
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self.narrow(event.value)
+    def on_input_changed(self) -> None:
+        if self.box.value != self._typed:
+            self._typed = self.box.value
+            self.narrow(self._typed)
 
     def narrow(self, typed: str) -> None:
         """List the options that hold every typed word, those that start with the first one first."""
@@ -210,6 +213,7 @@ class Picker(Dialog[T], Generic[T]):
         self.choices.action_move(rows)
 
     def action_pick(self) -> None:
+        self.on_input_changed()  # Enter can overtake the news of the last letter.
         if self.choices.keys:
             self.answer(self.choices.current)
 

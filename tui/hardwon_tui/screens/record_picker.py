@@ -28,8 +28,17 @@ class RecordPicker(Picker[str]):
         self.add_class("-wide")
         self.box.placeholder = "search by words or id"
         self._memory, self._where, self._without, self._like = memory, where, without, like
+        self._searching = self._picking = False
+
+    def action_pick(self) -> None:
+        """Enter means the best match for what was typed, so it waits for a search that is under way."""
+        self.on_input_changed()
+        self._picking = self._searching
+        if not self._searching:
+            super().action_pick()
 
     def narrow(self, typed: str) -> None:
+        self._searching, self._picking = True, False
         texts = dict.fromkeys([typed] if typed.strip() else [self._like, ""])
         search, where = self._memory.search, self._where
         call(
@@ -46,3 +55,6 @@ class RecordPicker(Picker[str]):
             if hit.id not in self._without
         }
         self.choices.show(list(options), options, empty=plain("No record matches.", MUTED), keep_cursor=False)
+        self._searching = False
+        if self._picking:
+            self.action_pick()

@@ -35,7 +35,7 @@ def text_diff(old: str, new: str) -> list[Block]:
     texts = [plain(old, BAD), plain(new, GOOD)]
     words = [re.findall(r"\w+|\s+|.", text.plain) for text in texts]
     if max(map(len, words)) <= _MOST_WORDS:
-        matcher = SequenceMatcher(None, *words, autojunk=len(words[1]) > 400)
+        matcher = SequenceMatcher(None, words[0], words[1], autojunk=len(words[1]) > 400)
         for change, *ends in matcher.get_opcodes() if matcher.ratio() > 0.5 else ():
             for side, tint in enumerate(("$error", "$success") if change != "equal" else ()):
                 start, end = (len("".join(words[side][:at])) for at in ends[2 * side : 2 * side + 2])
