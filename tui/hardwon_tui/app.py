@@ -63,11 +63,11 @@ class HardwonApp(App[None]):
         chosen = memory.settings.current().theme
         self.theme = chosen if chosen in self.available_themes else themes.DARK.name
 
-    def run(self, **options: Any) -> None:
+    def run(self, **options: Any) -> Any:
         # Drawing makes many short-lived objects. At Python's default pace, collecting them is a third of a frame.
         gc.freeze()
         gc.set_threshold(50_000)
-        super().run(**options)
+        return super().run(**options)
 
     async def on_mount(self) -> None:
         self.add_mode("between", Screen)
