@@ -52,7 +52,7 @@ SHOTS = {
     "edit": Shot((*FIND, "e")),
     "review": Shot(("3", "j", "j")),
     "merge": Shot(("3", "/", Typed("duplicate"), "enter", "m")),
-    "sources": Shot(("4", "/", Typed("verify_signature"), "enter")),
+    "sources": Shot(("4", "/", Typed("verify_signature"), "enter", "j")),
     "project": Shot(("5",)),
     "demo": Shot(("2",), captions=True),
 }

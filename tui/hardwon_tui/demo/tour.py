@@ -60,8 +60,8 @@ class DemoApp(HardwonApp):
             step = "done" if "review" in self._visited else "review"
         number, text = list(_CAPTIONS).index(step) + 1, _CAPTIONS[step]
         screen = self.main_screen
-        shown = screen.recall if isinstance(screen, RecallsScreen) else None
-        if step in ("wrong", "missed") and shown and shown.id != self._demo.recall_id:
+        shown = screen.opened if isinstance(screen, RecallsScreen) else None
+        if step in ("wrong", "missed") and shown and shown.entry.id != self._demo.recall_id:
             text = _ELSEWHERE
         pieces = [(piece, KEY if place % 2 else "") for place, piece in enumerate(text.split("`"))]
         caption = Content.assemble((f"{number}/{len(_CAPTIONS)} ", MUTED), *pieces)

@@ -104,7 +104,7 @@ class Playground(Dialog[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("explain", "expect"):
-            return self.ranking.row is not None and self.focused is not self.knobs
+            return self.focused is not self.knobs
         if action == "save":
             return bool(self.knobs.changes)
         return action not in ("log", "why_not") or self.recall is not None

@@ -114,7 +114,7 @@ def entry_blocks(entry: AuditEntry, records: list[Record]) -> list[Block]:
     blocks: list[Block] = [
         Row(name.replace("_", " ").capitalize(), plain(str(value)), 15)
         for name, value in fields.items()
-        if value
+        if value and name != "count"
     ]
     if entry.records:
         titles = {record.id: line(record.title) for record in records}

@@ -204,6 +204,10 @@ class RecallsScreen(RecordScreen):
         if row := self.ranking.row:
             self.app.go(Place("records", row.id))
 
+    def action_zoom(self) -> None:
+        super().action_zoom()
+        self.refresh_bindings()  # Record keys apply only while the ranking is in view.
+
     def action_step(self, rows: int) -> None:
         self.trail.pause()
         self.trail.entries.action_move(rows)
