@@ -42,6 +42,7 @@ def measure(memory, size, rng):
             memory.remember(stores.text(rng, 14), "constraint")
     steps = [stores.text(rng, 12) for _ in range(20)]
     row("state_update", size, each(lambda step: continuity.update(task="Gift cards", next=[step]), steps))
+    row("state_handoff, with git status", size, each(continuity.hand_off, steps))
     row("state_get", size, each(lambda _: continuity.freshness(continuity.state()), steps))
     row("baseline, warm", size, each(lambda session: baseline.send(memory.workspace, session), steps))
 

@@ -122,7 +122,7 @@ def test_it_says_when_git_has_moved_on(repo, git, continuity):
 
     assert staleness() == "unknown"
     (repo / "cart.py").write_text("changed")
-    assert continuity.update(task="Gift cards").git.dirty
+    assert continuity.hand_off(task="Gift cards").git.dirty
     assert staleness() == "fresh"
     git(repo, "commit", "-am", "More")
     assert staleness() == "advanced"

@@ -7,24 +7,12 @@ import re
 
 from hardwon.continuity.own_words import own_sentences
 from hardwon.continuity.patterns import any_case, one_of, words
+from hardwon.continuity.rule_hints import VERBS
 
 _RULE_CHARS = 300
 _MOST_RULES = 5
 
-#: An order has one of these. "Never mind" and "always fails" do not.
-_VERBS = """
-    add alter amend annotate answer apply ask assume avoid back base branch build bump bypass cache call catch change
-    check cherry-pick clean close comment commit compare compile compute confirm convert copy create declare
-    define delete depend deploy disable do document downgrade drop edit enable ensure escape explain export expose
-    fetch fix follow force force-push format generate give go handle hard-code hardcode ignore import include indent
-    inline install introduce invoke keep label leave let link lint list load lock log make mark mention merge migrate
-    mock modify move mutate name open overwrite pass patch pin place prefer prefix print publish pull push put query
-    quote raise read rebase refactor regenerate reformat release rely remove rename replace reply report require reset
-    respond restart retry return reuse revert review rewrite round run sanitise sanitize save send set share ship show
-    sign skip sort specify spell squash start stash stick stop store suppress swallow sync tag talk tell test throw
-    touch treat trust update upgrade upload use validate verify wait work wrap write
-    """.split()  # noqa: SIM905
-_VERB = rf"(?:\w+ly |ever,? |just |first )?(?:{'|'.join(_VERBS)}|git|rm|sudo)(?![\w-])"
+_VERB = rf"(?:\w+ly |ever,? |just |first )?(?:{'|'.join(VERBS)})(?![\w-])"
 _ONWARDS = one_of("from (?:now|here|this point) (?:on(?:wards?| out)?|forward), (?:going|moving) forward")
 _LASTING = one_of(
     f"""{_ONWARDS}, in (?:the )?future, henceforth, as a (?:general |standing )?rule,

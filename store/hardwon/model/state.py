@@ -1,7 +1,7 @@
 """Where the work on one branch stands."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from time import gmtime, strftime
 from typing import Any, NamedTuple
 
 #: Each list, with what documents call an item's `text`, `note` and `id`.
@@ -132,6 +132,7 @@ class State(NamedTuple):
         return {
             "branch": self.branch,
             "rev": self.revision,
+            "time": self.updated_at,
             "updatedAt": iso(self.updated_at) if self.revision else None,
             "updatedBy": {"actor": self.actor, "sessionId": self.session, "source": self.source},
             "changed": list(self.changed),
@@ -153,7 +154,7 @@ class State(NamedTuple):
         return cls(
             document["branch"],
             document["rev"],
-            datetime.fromisoformat(document["updatedAt"]).timestamp(),
+            document["time"],
             by["actor"],
             by["sessionId"],
             by["source"],
@@ -185,8 +186,8 @@ def camel(name: str) -> str:
 
 
 def minute(time: float) -> str:
-    return f"{iso(time)[:16].replace('T', ' ')} UTC"
+    return strftime("%Y-%m-%d %H:%M UTC", gmtime(time))
 
 
 def iso(time: float) -> str:
-    return datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(time))

@@ -1,7 +1,9 @@
 """Standing constraints go in before anything is scored, in a share of the budget of their own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from hardwon.db.workspace import Workspace
+from hardwon.model.record import Record
 from hardwon.recall import rendering
 from hardwon.recall.ranking import unscored
 from hardwon.recall.selection import Selection
@@ -11,6 +13,7 @@ from hardwon.text.paths import base_name, same_file
 _LOSERS_LOGGED = 10
 #: Below this, not even a short constraint fits.
 _LEAST_SHARE = 120
+_PAGE = 20
 
 
 def choose(
@@ -41,15 +44,14 @@ def choose(
     waiting.sort(key=lambda row: not (row[1] and _tied(row[1].split("\n"), at_hand, words)))
     room -= size(_left_out(len(waiting))) if len(waiting) > 1 else 0
     limit, sent, lost = min(settings.record_chars, room), 0, 0
-    for record_id, _ in waiting:
-        record = workspace.get(record_id)
+    for record in _in_pages(workspace, [record_id for record_id, _ in waiting]):
         stale = selection.is_stale(record)
         text = rendering.whole(record, limit, stale=stale)
         if size(text) > room and not sent:  # Otherwise it would never go in.
             text = rendering.whole(record, max(room * len(text) // size(text) - 20, 60), stale=stale)
         fits = size(text) <= room and selection.send(record, text, whole=True)
         verdict = "injected" if fits else "over-budget"
-        selection.candidates[record_id] = unscored(record)._replace(
+        selection.candidates[record.id] = unscored(record)._replace(
             verdict=verdict, standing=True, stale=stale
         )
         room, sent, lost = room - size(text) * fits, sent + fits, lost + (not fits)
@@ -58,6 +60,12 @@ def choose(
     if sent < len(waiting):
         selection.say(_left_out(len(waiting) - sent))
     return len(waiting) - sent
+
+
+def _in_pages(workspace: Workspace, ids: Sequence[str]) -> Iterator[Record]:
+    for start in range(0, len(ids), _PAGE):
+        found = workspace.get_many(page := ids[start : start + _PAGE])
+        yield from (found[record_id] for record_id in page if record_id in found)
 
 
 def _tied(cited: Sequence[str], files: Sequence[str], prompt: str) -> bool:

@@ -27,8 +27,8 @@ def update(
         raise HardwonError(f"Nothing to change. Give one of {', '.join(map(camel, CONTENT))} or remove.")
     workspace = writer.workspace
     branch, facts = states.checkout(workspace)
-    if facts.head:
-        facts = facts._replace(dirty=is_dirty(workspace))
+    if facts.head and source == "handoff":  # Git takes far longer than the write, so updates do without.
+        facts = facts._replace(dirty=_is_dirty(workspace))
     with writer.action("handed off" if source == "handoff" else "changed the task state"):
         old = states.current(workspace, branch)
         if base_rev is not None and base_rev != old.revision:
@@ -104,7 +104,7 @@ def exported(workspace: Workspace) -> list[dict[str, Any]]:
     ]
 
 
-def is_dirty(workspace: Workspace) -> bool | None:
+def _is_dirty(workspace: Workspace) -> bool | None:
     """Whether tracked files have uncommitted changes; None if git does not say in time."""
     changes = git.run(workspace.worktree, "status", "--porcelain", "--untracked-files=no", timeout=1)
     return None if changes is None else bool(changes)
@@ -130,7 +130,8 @@ def _read_foreign(workspace: Workspace, document: Mapping[str, Any]) -> State:
     facts, by, (here, _) = part("git"), part("updatedBy"), states.checkout(workspace)
     try:
         time = datetime.fromisoformat(text(document, "updatedAt") or iso(0)).timestamp()
-        time = datetime.fromisoformat(iso(time)).timestamp()  # As it will be read back.
+        exact = document.get("time")
+        time = max(exact if isinstance(exact, float) and 0 <= exact - time < 1 else time, 0.0)
     except (ValueError, OverflowError, OSError) as error:
         raise HardwonError("The state's updatedAt is not an ISO date and time.") from error
     state = State(

@@ -10,7 +10,7 @@ from textual.containers import Vertical
 from textual.widgets import Sparkline, Static
 
 from hardwon.model.continuity import Baseline, Compaction, Overview, Vital
-from hardwon.model.state import Freshness, State
+from hardwon.model.state import Freshness, GitFacts, State
 from hardwon_tui.calls import call, flow, in_thread
 from hardwon_tui.screens.base import MainScreen
 from hardwon_tui.screens.dialogs import Option, Picker, Reader
@@ -23,6 +23,7 @@ from hardwon_tui.widgets.text import MUTED, ago, counted, dotted, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 _REVISIONS = 500
+_GIT_SECONDS = 1
 
 
 class _Work(NamedTuple):
@@ -74,6 +75,19 @@ class ProjectScreen(MainScreen):
             )
             yield Pane(charts, self.summary, title="Memory", id="memory")
             yield Pane(self.compactions, title="Compactions", id="compactions")
+
+    def on_mount(self) -> None:
+        self.set_interval(_GIT_SECONDS, self.notice_git)
+
+    def notice_git(self) -> None:
+        """A commit or a switch of branch writes nothing of ours, so the app's own poll misses it."""
+
+        def compare(facts: GitFacts) -> None:
+            if self._work and facts.describe() != self._work.checkout:
+                self.reload()
+
+        if self.is_active:
+            call(self, self.memory.continuity.git, compare, group="git")
 
     def reload(self) -> None:
         call(self, self._read_work, self.show_work, group="work")

@@ -24,7 +24,7 @@ _BULLETS = {
 }
 _LEVELS = {"ok": ("✓", GOOD), "off": ("–", MUTED), "problem": ("✗", BAD)}
 #: Kinds and statuses stand side by side, in the narrowest pane.
-_COLUMN_CELLS, _NAME_CELLS = 22, 12
+_COLUMN_CELLS, _NAME_CELLS = 23, 12
 
 
 def state_blocks(state: State, remark: str, earlier: State | None) -> Iterator[Block]:
@@ -138,7 +138,7 @@ def _item(item: Item) -> Content:
 def _bars(counts: Mapping[str, int]) -> Iterator[Content]:
     most = max(counts.values(), default=1)
     digits = len(f"{most:,}")
-    cells = _COLUMN_CELLS - _NAME_CELLS - digits - 2
+    cells = _COLUMN_CELLS - _NAME_CELLS - digits - 3
     for name, count in sorted(counts.items(), key=lambda pair: -pair[1]):
         bar = plain("━" * max(round(cells * count / most), 1), "$primary")
         yield plain(f"{name:{_NAME_CELLS}}", MUTED) + plain(f"{count:>{digits},} ") + bar
