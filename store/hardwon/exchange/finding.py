@@ -65,7 +65,7 @@ def _file(path: Path) -> Source:
         return Source("rules", path, markdown.read_rules)
     with path.open("rb") as file:
         opening = file.read(200)
-    if b'"nextId"' in opening or (b'"entries"' in opening and b'"version"' in opening):
+    if b'"nextId"' in opening or b'"entries"' in opening:
         return Source(_JELEE, path, jelee.read)
     if b'"migratedAt"' in opening or path.name == "global.json":
         return Source(_INSIGHTS, path, insights.read_global)

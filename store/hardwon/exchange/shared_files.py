@@ -134,7 +134,7 @@ def _version(text: str, record_id: str, worktree: Path) -> Version:
     except (ValueError, RecursionError) as error:
         raise HardwonError(f"not valid TOML: {error}") from error
     if fields.pop("format", _FORMAT) != _FORMAT:
-        raise HardwonError("it was written by a newer Hardwon; upgrade to read it")
+        raise HardwonError(f"its format is not {_FORMAT}; if a newer Hardwon wrote it, upgrade to read it")
     if fields.pop("id", record_id) != record_id:
         raise HardwonError("its id is not its file's name")
     versions, created = fields.pop("versions", ""), fields.pop("created", None)

@@ -90,7 +90,7 @@ def _tables(rows: Rows) -> Iterator[Item]:
     _, _, header = next(rows(HEADER.__eq__), ("", "", {}))
     header = expect(dict, header, "its header")
     if header.get("format", FORMAT) != FORMAT:
-        raise HardwonError("it was written by a newer Hardwon; upgrade to import it")
+        raise HardwonError(f"its format is not {FORMAT}; if a newer Hardwon wrote it, upgrade to import it")
     if type(header.get("records")) is int:
         yield Total(header["records"])
 

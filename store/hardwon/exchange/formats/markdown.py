@@ -133,7 +133,8 @@ def _front_matter_lines(text: str) -> int:
 
 def _passages(text: str) -> Iterator[_Passage]:
     """Each paragraph, each bullet with what is nested in it, and each numbered list as a whole."""
-    lines = text.split("\n")
+    # Pasted text has no-break spaces, after which Markdown sees neither a bullet nor a heading.
+    lines = [line.rstrip() for line in text.replace("\xa0", " ").split("\n")]
     skipped = _front_matter_lines(text)
     lines[:skipped] = [""] * skipped
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse("\n".join(lines))
