@@ -46,11 +46,13 @@ def measure(memory, size, rng):
     row("state_get", size, each(lambda _: continuity.freshness(continuity.state()), steps))
     row("baseline, warm", size, each(lambda session: baseline.send(memory.workspace, session), steps))
 
-    floor = process([sys.executable, "-c", "import tinydb, apsw, json"])
     events = [
         json.dumps({"hook_event_name": "SessionStart", "session_id": f"s{n}", "cwd": cwd}) for n in range(15)
     ]
-    hook = process([program("hardwon-hook")], events)
+    floor, hook = [], []
+    for event in events:  # In turns, so that both meet the same load.
+        floor += process([sys.executable, "-c", "import tinydb, apsw, json"], [""])
+        hook += process([program("hardwon-hook")], [event])
     row("python with tinydb and apsw", size, floor)
     row(
         "session-start hook, new process", size, hook, f"{sorted(hook)[7] / sorted(floor)[7]:.2f} x the floor"

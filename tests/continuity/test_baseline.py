@@ -136,4 +136,4 @@ def test_when_constraints_overflow_those_for_the_files_at_hand_go_first(memory, 
     left_out = 31 - len(recall.injected)
     assert recall.injected[0] == tied.id
     assert f"left out for space: {left_out}." in recall.text
-    assert memory.continuity.overview().standing.left_out in (left_out, left_out + 1, left_out - 1)
+    assert memory.continuity.standing() == (31, 31 - len(memory.recall("hello").injected))

@@ -163,7 +163,8 @@ def test_an_export_restores_once_and_never_over_newer_state(memory, continuity, 
         assert other.continuity.history()[-1].source == "handoff"
         other.continuity.update(task="Newer")
         assert not any(state_writing.adopt(other.writer, document) for document in backup)
-        assert state_writing.adopt(other.writer, {"task": "Older", "updatedAt": "2020-01-01T00:00:00Z"})
+        older = {"task": {"title": "Older", "remarks": "unknown"}, "updatedAt": "2020-01-01T00:00:00Z"}
+        assert state_writing.adopt(other.writer, older)
         assert other.continuity.state().task.title == "Newer"
 
 

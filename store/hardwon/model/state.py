@@ -135,7 +135,7 @@ class State(NamedTuple):
             "time": self.updated_at,
             "updatedAt": iso(self.updated_at) if self.revision else None,
             "updatedBy": {"actor": self.actor, "sessionId": self.session, "source": self.source},
-            "changed": list(self.changed),
+            "changed": [camel(name) for name in self.changed],
             "git": self.git._asdict(),
             **self.content(),
         }
@@ -158,7 +158,7 @@ class State(NamedTuple):
             by["actor"],
             by["sessionId"],
             by["source"],
-            tuple(document["changed"]),
+            tuple(name for name in CONTENT if camel(name) in document["changed"]),
             GitFacts(**document["git"]),
             part(Task, "task"),
             part(Progress, "progress"),

@@ -7,7 +7,7 @@ from typing import Any
 from hardwon.db import states
 from hardwon.db.workspace import Workspace
 from hardwon.errors import Conflict, HardwonError, NotFound
-from hardwon.model.state import CONTENT, GitFacts, State, camel, iso
+from hardwon.model.state import CONTENT, LISTS, GitFacts, Progress, State, Task, camel, iso
 from hardwon.project import git
 from hardwon.records.drafting import clean_text
 from hardwon.records.state_patch import patched
@@ -142,7 +142,18 @@ def _read_foreign(workspace: Workspace, document: Mapping[str, Any]) -> State:
         source="handoff" if "handoff" in text(by, "source") else "import",
         git=GitFacts(text(facts, "branch"), text(facts, "head"), facts.get("dirty") is True),
     )
-    return patched(state, {name: document.get(camel(name)) for name in CONTENT}, workspace.worktree)
+    keys = {"task": Task._fields, "progress": Progress._fields, **LISTS}
+    content = {name: _only(keys[name], document.get(camel(name))) for name in CONTENT}
+    return patched(state, content, workspace.worktree)
+
+
+def _only(keys: tuple[str, ...], value: Any) -> Any:
+    """Other programs keep adding keys, and one that we do not know is no reason to refuse the rest."""
+    if isinstance(value, list):
+        return [_only(keys, item) if isinstance(item, Mapping) else item for item in value]
+    return (
+        {key: value[key] for key in map(camel, keys) if key in value} if isinstance(value, Mapping) else value
+    )
 
 
 def _save(writer: Writer, old: State, new: State, *, takes_effect: bool = True) -> State:
