@@ -9,7 +9,7 @@ from hardwon_tui.places import SCREENS, Place
 from tests.app.driving import running
 
 KEYS = [
-    *"abcdefghijklmnoprstuvwxyzABCDEFGHIJKLMNOPRSTUVWXYZ12345?:*[]+-=<>,",
+    *"abcdefghijklmnoprstuvwxyzABCDEFGHIJKLMNOPRSTUVWXYZ12345!?:*[]+-=<>,",
     *["escape"] * 14,
     *["enter"] * 8,
     *["tab", "down", "space", "y"] * 3,

@@ -4,11 +4,12 @@ import re
 import subprocess
 import sys
 
-from hardwon import Memory
+from hardwon import Memory, hook
 from hardwon.model.record import Actor
 from hardwon_tui.app import HardwonApp
 from hardwon_tui.places import SCREENS
 from tests.app.driving import running
+from tests.commands import hardwon
 
 
 async def test_number_keys_and_tabs_switch_screens_and_keep_the_place(memory, stocked):
@@ -95,6 +96,22 @@ async def test_the_review_tab_counts_what_waits(memory):
         memory.acting_as(Actor("agent", "s")).remember("Deploys go out on Fridays")
         await person.notice()
         assert "Review (1)" in person.sees
+
+
+async def test_a_fault_of_the_hook_shows_in_the_header_until_it_is_read(memory, tmp_path):
+    assert hook.recall("anything", cwd=tmp_path / "gone", session="s") == ""
+    async with running(memory, (80, 24)) as person:
+        assert "! 1 fault" in person.sees
+        await person.press("!")
+        assert "gone" in "".join(person.sees.split()).replace("│", "")
+        await person.press("escape")
+        assert "fault" not in person.sees
+
+
+def test_without_a_terminal_the_app_refuses_instead_of_waiting(shop):
+    done = hardwon(shop)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "needs a terminal" in done.stderr
 
 
 def test_opening_the_app_imports_only_the_first_screen():

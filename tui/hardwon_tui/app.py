@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-from collections.abc import Callable
+import sys
 from concurrent.futures import wait
 from functools import partial
 from importlib import import_module
@@ -18,15 +18,12 @@ from textual.screen import Screen
 from hardwon import HardwonError, Memory
 from hardwon.text.safe import printable, shorten
 from hardwon_tui import calls, themes
+from hardwon_tui.chores import Chores
 from hardwon_tui.places import SCREENS, Place
 from hardwon_tui.screens.base import MainScreen
 from hardwon_tui.typeahead import Typeahead
 
 POLL_SECONDS = 0.5
-_PULL_SECONDS = 2
-_IDLE_SECONDS = 0.05
-#: With more records, counting the review takes seconds, so it waits until a person opens Review.
-_MOST_COUNTED = 20_000
 
 
 class Stamp(NamedTuple):
@@ -49,14 +46,15 @@ class HardwonApp(App[None]):
         super().__init__()
         self.memory = memory
         self.stamp = Stamp(memory.stamp(), memory.trail.latest())
-        #: Counts beside the tabs' names.
+        #: Counts for the header: beside a tab's name, or of new `faults`.
         self.badges: dict[str, int] = {}
         self.caption = Content("")
         self._start = start or Place("records")
+        self.chores = Chores(self)
         self._typeahead = Typeahead(self)
         self._came_from: list[str] = []
         self._opened: list[Memory] = []
-        self._own_writes, self._fault = 0, ""
+        self._own_writes = 0
         self.animation_level = "none"
         for theme in (themes.DARK, themes.LIGHT):
             self.register_theme(theme)
@@ -64,6 +62,8 @@ class HardwonApp(App[None]):
         self.theme = chosen if chosen in self.available_themes else themes.DARK.name
 
     def run(self, **options: Any) -> Any:
+        if not options.get("headless") and not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise HardwonError("The app needs a terminal. `hardwon --help` lists the commands for scripts.")
         # Drawing makes many short-lived objects. At Python's default pace, collecting them is a third of a frame.
         gc.freeze()
         gc.set_threshold(50_000)
@@ -75,9 +75,7 @@ class HardwonApp(App[None]):
             self.add_mode(name, partial(_make_screen, name))
         await self._arrive(self._start)
         self.set_interval(POLL_SECONDS, self.poll)
-        self.set_interval(_PULL_SECONDS, self._notice_pull)
-        self._when_idle("warm-up", self._warm_up)
-        self._when_idle("badge", self._count_review)
+        self.chores.begin()
 
     async def on_event(self, event: events.Event) -> None:
         if not self._typeahead.holds(event):
@@ -131,17 +129,7 @@ class HardwonApp(App[None]):
             lambda: (memory.stamp(), memory.trail.latest()),
             self._noticed,
             group="poll",
-            refused=self._unreadable,
-        )
-
-    def _notice_pull(self) -> None:
-        memory = self.memory
-        calls.call(
-            self,
-            lambda: memory.exchange.notice(),
-            lambda new: self.changed() if new else None,
-            group="pull",
-            refused=self._unreadable,
+            refused=self.chores.refused,
         )
 
     def changed(self) -> None:
@@ -150,48 +138,17 @@ class HardwonApp(App[None]):
         self.poll()
 
     def _noticed(self, numbers: tuple[int, int]) -> None:
-        stamp, self._fault = Stamp(*numbers, self._own_writes), ""
+        stamp = Stamp(*numbers, self._own_writes)
         if stamp._replace(trail=0) != self.stamp._replace(trail=0):
-            self._when_idle("badge", self._count_review)
+            self.chores.count_review()
         if stamp != self.stamp:
             self.stamp = stamp
             self._refresh_main_screen()
 
-    def _when_idle(self, group: str, start: Callable[[], None]) -> None:
-        """Start work that nobody waits for once the store calls that a person does wait for have ended."""
-
-        async def work() -> None:
-            await asyncio.sleep(_IDLE_SECONDS)
-            while calls.running:
-                await asyncio.sleep(_IDLE_SECONDS)
-            start()
-
-        calls.start(self, work, f"before {group}", exclusive=True)
-
-    def _warm_up(self) -> None:
-        memory = self.memory
-        calls.call(self, lambda: memory.model.warm_up(), refused=self._unreadable)
-
-    def _count_review(self) -> None:
-        memory = self.memory
-
-        def count() -> int | None:
-            return memory.curation.count() if memory.counts().total() <= _MOST_COUNTED else None
-
-        def show(items: int | None) -> None:
-            if items is not None and memory is self.memory:
-                self.show_badge("review", items)
-
-        calls.call(self, count, show, group="badge", refused=self._unreadable)
-
-    def _unreadable(self, error: HardwonError) -> None:
-        if str(error) != self._fault:
-            self._fault = str(error)
-            calls.show_refusal(self, error)
-
     def show_badge(self, name: str, count: int) -> None:
-        self.badges[name] = count
-        self._refresh_main_screen()
+        if self.badges.get(name, 0) != count:
+            self.badges[name] = count
+            self._refresh_main_screen()
 
     def show_caption(self, caption: Content) -> None:
         """One line above the footer of every main screen. Empty hides it."""
@@ -213,10 +170,14 @@ class HardwonApp(App[None]):
         super().notify(printable(shorten(message, 600)), title=printable(title), **options)
 
 
+def screen_class(name: str) -> type[MainScreen]:
+    """Imported when first shown, so that the first paint pays for one screen."""
+    found: type[MainScreen] = getattr(import_module(f"hardwon_tui.screens.{name}"), f"{name.title()}Screen")
+    return found
+
+
 def _make_screen(name: str) -> MainScreen:
-    # Imported when first shown, so that the first paint pays for one screen.
-    screen: MainScreen = getattr(import_module(f"hardwon_tui.screens.{name}"), f"{name.title()}Screen")()
-    return screen
+    return screen_class(name)()
 
 
 def run_app(cwd: Path, start: Place | None = None) -> None:

@@ -50,7 +50,11 @@ FIELDS = (
         "attempts",
         "Attempts",
         FINDING,
-        parts=(Part("action", "what was tried"), Part("outcome", choices=OUTCOMES), Part("why", "why")),
+        parts=(
+            Part("action", "what was tried"),
+            Part("outcome", choices=OUTCOMES),
+            Part("why", "the reason"),
+        ),
         section="TRIED",
     ),
     Field("failed_attempts", "Failed", FINDING, "what not to try again"),

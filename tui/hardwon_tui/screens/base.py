@@ -55,6 +55,9 @@ class MainScreen(Screen[None]):
         Binding("ctrl+x", "exchange('take_out')", "export", tooltip="Export to a file"),
         Binding("ctrl+g", "exchange('show_shared')", "shared", tooltip="List what is shared through git"),
         Binding("T", "exchange('trust')", "trust", tooltip="Trust this repository's shared records, or stop"),
+        Binding(
+            "exclamation_mark", "faults", "faults", tooltip="Faults that hooks kept out of an agent's way"
+        ),
         Binding("p", "switch_project", "project", tooltip="Switch project"),
         Binding("ctrl+t", "choose_theme", "theme", tooltip="Change the theme"),
         Binding("colon,ctrl+p", "palette", "commands", tooltip="Open the command palette"),
@@ -223,6 +226,9 @@ class MainScreen(Screen[None]):
         from hardwon_tui.screens import exchange_flows
 
         flow(self, lambda: getattr(exchange_flows, name)(self))
+
+    def action_faults(self) -> None:
+        flow(self, lambda: menus.show_faults(self.app))
 
     def action_switch_project(self) -> None:
         flow(self.app, lambda: menus.switch_project(self.app))

@@ -220,4 +220,4 @@ class Picker(Dialog[T], Generic[T]):
 
 def _option_row(option: Option, width: int) -> Content:
     note = line(option.note, MUTED) if isinstance(option.note, str) else option.note
-    return spread(line(option.label), note.truncate(width // 2, ellipsis=True), width)
+    return spread(line(option.label), note.truncate(width // 2, ellipsis=True), width - 1)

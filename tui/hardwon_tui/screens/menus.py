@@ -1,4 +1,4 @@
-"""Help, the command palette, and the pickers of theme and project."""
+"""Help, the command palette, the list of faults, and the pickers of theme and project."""
 
 from typing import TYPE_CHECKING
 
@@ -10,8 +10,8 @@ from textual.keys import format_key
 from hardwon import Memory
 from hardwon_tui.calls import in_thread
 from hardwon_tui.screens.dialogs import Option, Picker, Reader
-from hardwon_tui.widgets.sheet import Block, Heading, Row
-from hardwon_tui.widgets.text import KEY, counted, plain
+from hardwon_tui.widgets.sheet import BLANK, Block, Heading, Row
+from hardwon_tui.widgets.text import KEY, MUTED, counted, moment, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 if TYPE_CHECKING:
@@ -74,6 +74,16 @@ async def palette(screen: "MainScreen") -> None:
     }
     if chosen := await app.push_screen_wait(Picker("Commands", options)):
         await app.run_action(*chosen)
+
+
+async def show_faults(app: "HardwonApp") -> None:
+    faults = await in_thread(app.memory.faults)
+    app.chores.saw_faults()
+    intro = "A hook that fails says nothing to the agent, and leaves the cause here. `hardwon doctor` checks more."
+    rows = [
+        Row(moment(time), plain(f"{where}: ", "bold") + plain(cause), 18) for time, where, cause in faults
+    ]
+    await app.push_screen_wait(Reader("Faults", [plain(intro, MUTED), BLANK, *(rows or [plain("None.")])]))
 
 
 async def choose_theme(app: "HardwonApp") -> None:

@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from hardwon_tui.places import SCREENS
 from hardwon_tui.widgets.panes import SearchBox
-from hardwon_tui.widgets.text import KEY, MUTED, dotted, hint, line, spread
+from hardwon_tui.widgets.text import BAD, KEY, MUTED, counted, dotted, hint, line, spread
 
 
 class _Bar(Widget):
@@ -40,6 +40,13 @@ class TabBar(_Bar):
         room = self.size.width - tabs.cell_length - 1
         project = line(self._project, "bold").stylize(Style.from_meta({"action": "switch_project"}))
         parts = [project, *(line(part, MUTED) for part in self._status.split(" · "))]
+        if faults := self._badges.get("faults"):
+            parts.insert(
+                0,
+                line(f"! {counted(faults, 'fault')}", f"bold {BAD}").stylize(
+                    Style.from_meta({"action": "faults"})
+                ),
+            )
         while parts[1:] and dotted(*parts).cell_length > room:
             parts.pop()
         return spread(tabs, dotted(*parts).truncate(max(room, 0), ellipsis=True), self.size.width)

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from hardwon.model.exchange import Found
 from hardwon.text.safe import shorten
-from hardwon_tui.widgets.sheet import Block, Heading
+from hardwon_tui.widgets.sheet import BLANK, Block, Heading
 from hardwon_tui.widgets.text import GOOD, KEY, MUTED, UNSURE, line, plain
 
 
@@ -39,6 +39,7 @@ def no_match(text: str, narrowed_by: Sequence[str]) -> Content:
 def what_records_hold() -> list[Block]:
     return [
         plain("A note is one statement: a fact, a decision, a constraint.", MUTED),
+        BLANK,
         plain("A finding is a problem that took work, in four parts that never mix.", MUTED),
         Heading("OBSERVED", style="$text-secondary"),
         plain("Symptoms, and facts with their sources.", MUTED),

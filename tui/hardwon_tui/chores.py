@@ -1,0 +1,78 @@
+"""Work that nobody waits for: loading the model, counting the review, and noticing a pull or a fault."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from hardwon import HardwonError, Memory
+from hardwon_tui import calls
+
+if TYPE_CHECKING:
+    from hardwon_tui.app import HardwonApp
+
+T = TypeVar("T")
+_IDLE_SECONDS = 0.05
+_ROUND_SECONDS = 2
+#: With more records, counting the review takes seconds, so it waits until a person opens Review.
+_MOST_COUNTED = 20_000
+_FAULT_NEWS_SECONDS = 86_400
+
+
+class Chores:
+    def __init__(self, app: "HardwonApp") -> None:
+        self._app = app
+        self._faults_seen = time.time() - _FAULT_NEWS_SECONDS
+        self._last_refusal = ""
+
+    def begin(self) -> None:
+        self._when_idle("model", lambda memory: memory.model.warm_up(), lambda _: None)
+        self.count_review()
+        self.look_around()
+        self._app.set_interval(_ROUND_SECONDS, self.look_around)
+
+    def count_review(self) -> None:
+        self._when_idle(
+            "review",
+            lambda memory: memory.curation.count() if memory.counts().total() <= _MOST_COUNTED else None,
+            lambda count: None if count is None else self._app.show_badge("review", count),
+        )
+
+    def look_around(self) -> None:
+        app = self._app
+        self._when_idle(
+            "pull", lambda memory: memory.exchange.notice(), lambda new: app.changed() if new else None
+        )
+        self._when_idle(
+            "faults",
+            lambda memory: memory.faults(),
+            lambda faults: app.show_badge("faults", sum(fault.time > self._faults_seen for fault in faults)),
+        )
+
+    def saw_faults(self) -> None:
+        self._faults_seen = time.time()
+        self._app.show_badge("faults", 0)
+
+    def refused(self, error: HardwonError) -> None:
+        """Show a refusal once, however often the same call is made again."""
+        if str(error) != self._last_refusal:
+            self._last_refusal = str(error)
+            calls.show_refusal(self._app, error)
+
+    def _when_idle(self, name: str, job: Callable[[Memory], T], then: Callable[[T], object]) -> None:
+        """Run a job once the store calls that a person does wait for have ended."""
+        app, memory = self._app, self._app.memory
+
+        async def work() -> None:
+            await asyncio.sleep(_IDLE_SECONDS)
+            while calls.running:
+                await asyncio.sleep(_IDLE_SECONDS)
+            calls.call(
+                app,
+                lambda: job(memory),
+                lambda answer: then(answer) if memory is app.memory else None,
+                group=name,
+                refused=self.refused,
+            )
+
+        calls.start(app, work, f"before {name}", exclusive=True)
