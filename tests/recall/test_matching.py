@@ -133,3 +133,19 @@ def test_model_written_memory_is_recalled_and_small_talk_is_not(model, tmp_path)
             noise += [bool(memory.rehearse(query["text"]).text) for query in small_talk]
     assert sum(hits) / len(hits) >= 0.75
     assert sum(noise) / len(noise) <= 0.05
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "what does reserve_stock do?",
+        "I am about to edit src\\inventory\\stock.py",
+        "Morning! Before the roadmap meeting I have something annoying. Stock went negative during the sale. "
+        "Please explain it in plain language, since my manager wants an answer by noon.",
+        "Three things today.\n1. Draft the launch announcement\n2. Stock went negative during the sale\n"
+        "3. Rename the onboarding wizard",
+    ],
+)
+def test_a_name_or_one_sentence_among_others_is_enough(either_way, memory, stock, prompt):
+    wanted = stock()["Stock goes"]
+    assert memory.recall(prompt).injected[0] == wanted

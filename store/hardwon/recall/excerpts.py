@@ -12,6 +12,8 @@ _EDGE_CHARS = 1200
 _LINE_CHARS = 300
 #: A prompt with this many lines, or this long, holds something pasted.
 _PASTED_LINES, _PASTED_CHARS = 6, 2000
+_SENTENCES, _SHORTEST_SENTENCE = 12, 12
+_SENTENCE_END = r"(?<=[.!?])\s+|[。！？\n]|\\n"
 _ALARMS = 3
 _ALARM = (
     r"Error(?: \[\w+\])?:|Exception:|ERROR|FATAL|FAILED|CRITICAL|ERR!|\b(?:error|fatal|panic)(?:\[\w+\])?:"
@@ -61,11 +63,17 @@ def passages(prompt: str) -> list[str]:
     return list(dict.fromkeys(re.sub(_TIME_STAMP, "", line) for line in chosen if not re.match(_MUTE, line)))
 
 
+def sentences(prompt: str) -> list[str]:
+    """The sentences of a prompt that has a few. People wrap a problem in chat, or list it among others."""
+    found = [part for part in re.split(_SENTENCE_END, prompt) if len(part) >= _SHORTEST_SENTENCE]
+    return found if 1 < len(found) <= _SENTENCES else []
+
+
 def _lines(text: str) -> list[str]:
     """A very long line counts as its sentences."""
     found: list[str] = []
     for line in text.splitlines():
-        found += [line] if len(line) <= _LINE_CHARS else re.split(r"(?<=[.!?])\s|。|\\n", line)
+        found += [line] if len(line) <= _LINE_CHARS else re.split(_SENTENCE_END, line)
     return [stripped[:_LINE_CHARS] for line in found if (stripped := line.strip())]
 
 

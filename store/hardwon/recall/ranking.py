@@ -1,25 +1,22 @@
 """Scores the stores' records for a query. Recall, search, replay and "why not" all rank here."""
 
-from collections.abc import Collection, Mapping, Sequence
-from heapq import nlargest
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from hardwon.db.store import Store
-from hardwon.db.words import LENGTH_BITS
 from hardwon.db.workspace import Workspace
 from hardwon.model.recall import Candidate, Query
 from hardwon.model.record import NOTHING, RECALLABLE, Filter, Record
 from hardwon.model.settings import Settings
-from hardwon.recall import candidates, excerpts, expectations
-from hardwon.recall.meaning.reading import Reader, Reading
+from hardwon.recall import excerpts, expectations
+from hardwon.recall.field import Field, Text
+from hardwon.recall.meaning.reading import Reader
 from hardwon.recall.query import take_apart
-from hardwon.recall.scoring import Estimate, Scorer, Signals, tie_breakers
+from hardwon.recall.scoring import Scorer, Signals, tie_breakers
 from hardwon.recall.wording import Wording
 from hardwon.text.safe import shorten
 
 #: How many records a recall judges and logs.
 JUDGED = 10
-_INACTIVE_JUDGED = 3
 #: Everything is a little like everything else, so a search hit that shares no word needs this much meaning.
 _WORTH_LISTING = 0.65
 
@@ -36,13 +33,6 @@ class Ranking(NamedTuple):
     terms: frozenset[str]
     #: `meaning`, the model, with the prompt's `vector`; or `words_only`, why no model took part.
     notes: Mapping[str, Any] = NOTHING
-
-
-class _Text(NamedTuple):
-    """A prompt, or one passage of it, ready to score."""
-
-    scorer: Scorer
-    reading: Reading | None
 
 
 def rank(
@@ -68,23 +58,33 @@ def rank(
     stores = [store for store in stores if store.words.totals()[0]]
     reader = Reader(settings.model, stores, wanted=meaning and settings.weights.get("meaning", 1) > 0)
     reader.recollect(query.prompt, logged)
-    texts: list[_Text] = []
-    for text in dict.fromkeys([query.prompt, *excerpts.passages(query.prompt)]):
+    indexes = [store.words for store in stores]
+
+    def prepare(text: str, shortest_typo: int | None) -> Text:
         wanted = take_apart(query._replace(prompt=text), settings.synonyms)
-        indexes = [store.words for store in stores]
-        wording = Wording(wanted, indexes, typing=typing, shortest_typo=4 if search else 5)
+        wording = Wording(wanted, indexes, typing=typing, shortest_typo=shortest_typo)
         # To a recall, "ok, go on" has no terms and so no meaning. A search is never small talk.
         reading = reader.read(text) if (len(text) > 2 if search else wanted.words) else None
         small_talk = reading.small_talk if reading and not search else 0.0
-        scorer = Scorer(wording, small_talk, passage=bool(texts))
-        texts.append(_Text(scorer, reading))
+        return Text(Scorer(wording, small_talk, passage=text != query.prompt), reading)
+
+    passages = excerpts.passages(query.prompt)
+    texts = [prepare(query.prompt, 4 if search else 5), *(prepare(text, None) for text in passages)]
+    sentences = (
+        [] if passages or search else [prepare(text, None) for text in excerpts.sentences(query.prompt)]
+    )
 
     vector = texts[0].reading.vector if texts[0].reading else b""
     nudges = {} if search else expectations.matching(workspace, query, vector)
     now, scored = workspace.clock(), []
     for store in stores:
         asked = store.doc_ids([*also, *nudges]) if also or nudges else []
-        best = _best(store, texts, asked, limit, where, search)
+        field = Field(store, where, asked, limit, search)
+        for text in texts:
+            field.look_up(text)
+        for sentence in sentences:
+            field.reconsider(sentence)
+        best = field.best()
         for doc, record in store.numbered(best).items():
             estimate, scorer = best[doc]
             signals = scorer.signals(estimate, record)
@@ -105,37 +105,6 @@ def rank(
 
 def unscored(record: Record) -> Candidate:
     return Candidate(record.id, record.revision, shorten(record.title, 120), record.status, 0.0, {}, {})
-
-
-def _best(
-    store: Store, texts: Sequence[_Text], asked: Sequence[int], limit: int, where: Filter, search: bool
-) -> dict[int, tuple[Estimate, Scorer]]:
-    """The records worth reading, by document id, each with the text that it matches best."""
-    found: dict[int, tuple[Estimate, Scorer]] = {}
-    passing: set[int] = set()
-    size = max(3 * limit, 30) if limit < 30 else limit + 60
-    for scorer, reading in texts:
-        ranked = candidates.by_words(store, scorer.wording, thorough=search) if limit else []
-        kept, failing = candidates.sift(store, ranked, size, where)
-        docs = {*kept, *asked, *failing[: 0 if search else _INACTIVE_JUDGED]}
-        passing.update(kept)
-        closeness = reading.closeness(store, docs, limit and size) if reading else {}
-        if closeness and limit:
-            ranked = sorted(closeness, key=closeness.__getitem__, reverse=True)
-            kept, failing = candidates.sift(store, ranked, limit + 5, where)
-            docs.update(kept, failing[: 0 if search else _INACTIVE_JUDGED])
-            passing.update(kept)
-        for row, profile in store.words.profiles_of(docs).items():
-            doc = row >> LENGTH_BITS
-            estimate = scorer.estimate(profile, closeness.get(doc))
-            if doc not in found or estimate.total > found[doc][0].total:
-                found[doc] = estimate, scorer
-
-    def leading(docs: Collection[int], count: int) -> list[int]:
-        return nlargest(count, docs, key=lambda doc: (found[doc][0].total, doc))
-
-    chosen = leading(found.keys() & passing, limit + 2) + leading(found.keys() - passing, _INACTIVE_JUDGED)
-    return {doc: found[doc] for doc in (*chosen, *asked)}
 
 
 def _matches(signals: Signals, least_meaning: float) -> bool:

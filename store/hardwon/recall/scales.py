@@ -37,7 +37,7 @@ class Scale:
         likely = 0.45 + 0.035 * crowd
         self._by_words = Bars(likely, likely + 0.1 + 0.05 * crowd)
         # Long texts, like empty ones, resemble everything a little.
-        likely = max(0.04 + 0.075 * crowd + 0.3 * small_talk + 0.025 * log(1 + asked), 0.25)
+        likely = max(0.045 + 0.075 * crowd + 0.25 * small_talk + 0.025 * log(1 + asked), 0.25)
         self._with_meaning = Bars(likely, 1.3 * likely + 0.21)
 
     def scores(self, overlap: Overlap, closeness: float | None) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from hardwon.text.paths import same_file
 from hardwon.text.terms import file_mark, symbol_mark, tag_mark
 
 #: What a rare file, symbol or tag earns when a short prompt names it.
-NAMED = {"file": 0.9, "symbol": 0.5, "tag": 0.2}
+NAMED = {"file": 0.9, "symbol": 0.4, "tag": 0.2}
 #: In a prompt whose words are worth this much, a name earns half: it is one thing among many.
 _HALF_AT = 8
 #: What a rare file or symbol at hand earns if the prompt points at it, shares a word, or does neither.

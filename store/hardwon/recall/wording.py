@@ -37,7 +37,7 @@ class Wording:
     """One prompt against the statistics of the stores that it will search."""
 
     def __init__(
-        self, wanted: Wanted, indexes: Sequence[WordIndex], *, typing: str = "", shortest_typo: int = 5
+        self, wanted: Wanted, indexes: Sequence[WordIndex], *, typing: str = "", shortest_typo: int | None = 5
     ) -> None:
         self.wanted, self._indexes = wanted, indexes
         totals = [index.totals() for index in indexes]
@@ -93,10 +93,10 @@ class Wording:
             ]
         return parts
 
-    def _guess(self, typing: str, shortest_typo: int) -> dict[str, str]:
+    def _guess(self, typing: str, shortest_typo: int | None) -> dict[str, str]:
         words = self.wanted.words
         guesses: dict[str, str] = {}
-        if len(words) <= _TYPOS_MATTER:
+        if shortest_typo and len(words) <= _TYPOS_MATTER:
             unknown = [t for t in words if t not in self.frequencies and t not in EVERYDAY and t.isalpha()]
             # A part of an identifier or a path stands for itself.
             spelled = {t: words[t].lower() if stem(words[t].lower()) == t else t for t in unknown}

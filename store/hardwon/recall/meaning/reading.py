@@ -2,6 +2,7 @@
 
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from hardwon.db import vectors
@@ -66,7 +67,7 @@ class Reader:
             self._decline("the model reads only English")
             return None
         try:
-            vector = self._known.get(text) or embed(self._files, text)
+            vector = self._known.get(text) or _embed_prompt(self._files, text)
         except HardwonError as error:
             self._files = None
             self._decline(str(error))
@@ -95,3 +96,7 @@ def embed(files: models.ModelFiles, text: str) -> bytes:
     from hardwon.recall.meaning import encoder
 
     return vectors.pack(encoder.load(files).encode(text))
+
+
+# Replaying the trail meets the same passages again, whose vectors are not logged.
+_embed_prompt = lru_cache(maxsize=2048)(embed)
