@@ -121,6 +121,13 @@ def test_without_a_compaction_signal_what_was_shown_expires(send, memory, findin
     assert [bool(send("codex/UserPromptSubmit")) for _ in range(4)] == [True, False, False, False]
 
 
+def test_only_gemini_loses_what_it_was_shown_by_resuming(send, finding):
+    for harness, prompt in (("gemini-cli", "BeforeAgent"), ("codex", "UserPromptSubmit")):
+        assert finding.id in send(f"{harness}/{prompt}")
+        send(f"{harness}/SessionStart.startup", source="resume")
+        assert (finding.id in send(f"{harness}/{prompt}")) is (harness == "gemini-cli")
+
+
 def test_codex_summary_comes_from_its_transcript(notice, tmp_path):
     lines = [{"type": "compacted", "payload": {"message": text}} for text in ("older", "newest")]
     lines.append({"type": "response_item", "payload": {"message": "compacted"}})

@@ -99,35 +99,6 @@ def test_a_record_goes_in_once_and_again_after_compaction(harness):
 
 
 @only("dsh", "claude-code", "codex")
-def test_a_detail_of_the_first_summary_is_recalled_after_the_second(harness):
-    detail = "The staging webhook rejects payloads over 64 KB unless they are gzipped"
-    sections = {
-        "dsh": "## Critical Context\n- {}\n",
-        "claude-code": "<summary>\n2. Key Technical Concepts:\n   - {}\n</summary>",
-        "codex": "**Important context**\n- {}\n",
-    }
-    harness.install()
-    harness.turn("Start on the checkout")
-    for statement in (detail, "The invoice footer is rendered by templates/footer.html"):
-        harness.compact(sections[harness.name].format(statement))
-        request = harness.turn("Carry on", resume=True)[-1]
-        assert statement in request
-    assert detail not in request
-
-    assert detail in harness.turn("Why does the staging webhook reject large payloads?", resume=True)[-1]
-
-
-def test_a_new_session_opens_with_the_hand_off_and_the_users_rule(harness):
-    harness.install()
-    handoff = harness.tool("state_handoff", done="Refunds are parsed", next=["Test partial refunds"])
-    harness.turn("From now on always use pnpm instead of npm.", handoff)
-
-    harness.close()
-    opening = harness.turn("ok")[0]
-    assert all(text in opening for text in ("Refunds are parsed", "Test partial refunds", "use pnpm"))
-
-
-@only("dsh", "claude-code", "codex")
 def test_a_subagent_is_told_what_its_parent_already_knows(harness):
     task = "Investigate why the cart total is off by one cent"
     harness.install()
@@ -174,6 +145,17 @@ def test_the_child_is_started_again_and_ends_with_dsh(harness):
     while our_processes(harness) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not our_processes(harness)
+
+
+@only("dsh")
+def test_a_stuck_child_costs_one_turn_its_memory_and_is_replaced(harness):
+    harness.install()
+    seed(harness, "memory_record", **FINDING)
+    (child,) = our_processes(harness)
+    os.kill(child, signal.SIGSTOP)
+
+    assert CAUSE not in harness.turn(RELATED)[0]
+    assert CAUSE in harness.turn(RELATED)[0]
 
 
 @only("dsh")

@@ -60,8 +60,9 @@ def _events(payload: Payload, harness: str, cwd: str) -> list[Event]:
     match payload.get("hook_event_name"):
         case "SessionStart":
             source = string(payload, "source")
-            emptied = [Event("compaction", key=source)] if source in ("compact", "clear") else []
-            return [*emptied, Event("start")]
+            # Gemini CLI rebuilds a resumed session's history without what hooks added to it.
+            emptied = source in ("compact", "clear") or (source, harness) == ("resume", "gemini")
+            return [Event("compaction", key=source), Event("start")] if emptied else [Event("start")]
         case "SubagentStart":
             return [Event("start"), Event("task", key=string(payload, "agent_type"))]
         case "UserPromptSubmit" | "BeforeAgent":
