@@ -1,6 +1,7 @@
 """The folder that holds every store and setting, for its owner's eyes only."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -8,6 +9,10 @@ from pathlib import Path
 
 from hardwon.errors import HardwonError
 
+_DATA_FOLDERS = {
+    "win32": ("LOCALAPPDATA", "~/AppData/Local"),
+    "darwin": ("XDG_DATA_HOME", "~/Library/Application Support"),
+}
 _HARNESS_HOMES = {
     "dsh": ("DSH_HOME", "~/.dsh"),
     "claude-code": ("CLAUDE_CONFIG_DIR", "~/.claude"),
@@ -18,9 +23,10 @@ _HARNESS_HOMES = {
 def default_home() -> Path:
     if chosen := os.environ.get("HARDWON_HOME"):
         return Path(chosen).expanduser().absolute()
-    from platformdirs import user_data_path
-
-    return user_data_path("hardwon", appauthor=False)
+    # What platformdirs would say. Importing it would add a fifth to every run of the hook.
+    variable, default = _DATA_FOLDERS.get(sys.platform, ("XDG_DATA_HOME", "~/.local/share"))
+    named = os.environ.get(variable, "")
+    return Path(named if os.path.isabs(named) else default).expanduser() / "hardwon"
 
 
 def harness_home(name: str) -> Path:

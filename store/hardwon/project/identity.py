@@ -2,6 +2,7 @@
 
 import os
 import sys
+import zlib
 from pathlib import Path
 
 from hardwon.errors import HardwonError
@@ -48,6 +49,12 @@ def locate(cwd: str | os.PathLike[str]) -> tuple[Path, Path]:
         if any(os.path.exists(f"{folder}/{marker}") for marker in MARKERS):
             return folder, folder
     return start, start
+
+
+def path_key(folder: Path) -> str:
+    """A file name that stands for a folder. Checksums, because loading hashlib would slow the hook."""
+    path = os.fsencode(os.path.normcase(folder))
+    return f"{zlib.crc32(path):08x}{zlib.crc32(path[::-1]):08x}{zlib.adler32(path):08x}"
 
 
 def folder_identity(folder: Path) -> str:

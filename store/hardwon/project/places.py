@@ -2,7 +2,6 @@
 
 import json
 import os
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from hardwon.errors import HardwonError, NotFound, StoreDamaged
 from hardwon.model.project import Project
 from hardwon.project import git
 from hardwon.project.home import locked, refusing_os_errors, write_whole
-from hardwon.project.identity import folder_identity, locate
+from hardwon.project.identity import folder_identity, locate, path_key
 
 #: Seconds that git gets to find the root commit: the hook may be waiting.
 _GIT_WAIT = 0.4
@@ -106,13 +105,7 @@ class Places:
         )
 
     def _file(self, root: Path) -> Path:
-        # Checksums, because loading hashlib would add a twentieth to the hook. `_lookup` checks the root.
-        path = os.fsencode(os.path.normcase(root))
-        return (
-            self.home
-            / "places"
-            / f"{zlib.crc32(path):08x}{zlib.crc32(path[::-1]):08x}{zlib.adler32(path):08x}.json"
-        )
+        return self.home / "places" / f"{path_key(root)}.json"
 
     def _all(self) -> list[_Place]:
         places = []

@@ -25,7 +25,9 @@ def decide(writer: Writer, record_id: str, *, accept: bool) -> Record:
             raise HardwonError(f"Nothing is waiting on {record.id}.")
         successor = writer.workspace.find(proposal["record"].get("superseded_by", "")) if proposal else record
         group = [record.id]
-        if successor and successor.status == "pending":
+        # What came through git names its own links, so accepting one such record must not accept another.
+        arrived = "offer" in (proposal or ()) or (successor and successor.origin.actor == "sync")
+        if successor and successor.status == "pending" and not arrived:
             group += [successor.id, *successor.supersedes]
         for member in writer.workspace.get_many(group).values():
             if member.status == "pending":

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +9,7 @@ from contextlib import suppress
 from hardwon.db.source_index import SourceIndex
 from hardwon.db.workspace import Workspace
 from hardwon.project.home import refusing_os_errors, write_whole
-from hardwon.sources.files import digest
+from hardwon.project.identity import path_key
 
 
 class IndexHome:
@@ -18,7 +17,7 @@ class IndexHome:
 
     def __init__(self, workspace: Workspace) -> None:
         self._worktree = os.fsencode(workspace.worktree)
-        self._folder = workspace.project.folder / "sources" / digest(os.path.normcase(self._worktree))
+        self._folder = workspace.project.folder / "sources" / path_key(workspace.worktree)
         self._watcher: threading.Thread | None = None
         self._stop = threading.Event()
         self._starting = threading.Lock()
@@ -65,6 +64,8 @@ class IndexHome:
 
         Whatever differs is caught like any other change: paths are relative, and content is compared.
         """
+        import shutil
+
         for note in list(self._folder.parent.glob("*/worktree.json")):
             with suppress(OSError, ValueError, TypeError):
                 if os.path.exists(json.loads(note.read_bytes())):
