@@ -105,6 +105,7 @@ def opened(size, *, full_trail=False):
             with Memory.open(project, home=draft, actor=Actor("import")) as memory:
                 memory.settings.set("backups", 0, "user")
                 fill(memory, size)
+            (draft / "settings.toml").unlink()
         if not home.exists():
             draft.rename(home)
     before = os.environ.get("HARDWON_HOME", "")

@@ -117,7 +117,7 @@ def combined(twin: Record, again: Record) -> Record:
 
 
 def _reinforce(writer: Writer, twin: Record, again: Record) -> Record:
-    if not writer.may_change(twin) or (writer.holding and twin.live):
+    if writer.barrier(twin) or (writer.holding and twin.live):
         return twin
     merged = combined(twin, again)
     if (merged.files, merged.symbols) != (twin.files, twin.symbols):

@@ -148,14 +148,18 @@ class Writer:
                 f"{record.id} is at revision {record.revision}, not {expect_revision}: it changed after you read "
                 "it. Read it again, then make your change."
             )
-        if not self.may_change(record):
-            raise HardwonError(f"{record.id} is a person's global note, and only a person can change it.")
+        if barrier := self.barrier(record):
+            raise HardwonError(f"{record.id} {barrier}, and only a person can change it.")
         return record
 
-    def may_change(self, record: Record) -> bool:
-        return self.actor.kind not in ("agent", "harvest") or not (
-            record.scope == "global" and record.vouched
-        )
+    def barrier(self, record: Record) -> str:
+        """Why this actor may not change a record, or ""."""
+        if self.actor.kind in ("agent", "harvest"):
+            if record.scope == "global" and record.vouched:
+                return "is a person's global note"
+            if record.origin.actor == "sync" and record.status == "pending":
+                return "arrived from the repository and waits for review"
+        return ""
 
     def save(self, old: Record | None, new: Record, verb: str, reason: str = "") -> Record:
         """Write a valid, redacted record as the revision after `old`, and return it as stored."""
