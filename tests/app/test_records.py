@@ -122,6 +122,12 @@ async def test_a_long_list_reads_only_the_rows_in_view_and_holds_its_place(memor
         await person.notice()
         assert [text[:50] for text in person.sees.splitlines()[3:-2]] == before
 
+        rows.scroll_to(y=300, animate=False)
+        await person.wait()
+        memory.remember("Another newcomer")
+        await person.notice()
+        assert rows.scroll_y == 301
+
 
 async def test_links_lead_to_records_that_the_list_hides(memory, stocked):
     memory.forget(stocked.old)

@@ -1,4 +1,4 @@
-"""Our two themes. Screens name theme variables only, so every Textual theme works too."""
+"""Our two themes. Screens name theme variables only, so Textual's own work too."""
 
 from textual.theme import Theme
 

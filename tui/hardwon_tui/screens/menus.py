@@ -80,7 +80,7 @@ async def show_faults(app: "HardwonApp") -> None:
     faults = await in_thread(app.memory.faults)
     app.chores.saw_faults()
     intro = "A hook that fails says nothing to the agent, and leaves the cause here. `hardwon doctor` checks more."
-    rows = [
+    rows: list[Block] = [
         Row(moment(time), plain(f"{where}: ", "bold") + plain(cause), 18) for time, where, cause in faults
     ]
     await app.push_screen_wait(Reader("Faults", [plain(intro, MUTED), BLANK, *(rows or [plain("None.")])]))
@@ -90,7 +90,8 @@ async def choose_theme(app: "HardwonApp") -> None:
     """Each theme shows as the cursor passes it. The one chosen is kept for every project."""
     before = app.theme
     themes = sorted(app.available_themes.values(), key=lambda t: (not t.name.startswith("hardwon"), t.name))
-    options = {theme.name: Option(theme.name, "dark" if theme.dark else "light") for theme in themes}
+    # ANSI colours cannot be blended, and the cursor and the muted text are blends.
+    options = {t.name: Option(t.name, "dark" if t.dark else "light") for t in themes if not t.ansi}
     chosen = await app.push_screen_wait(
         Picker("Theme", options, before, lambda name: setattr(app, "theme", name))
     )

@@ -191,9 +191,10 @@ async def _agreed(screen: "MainScreen", verb: str, records: Sequence[Record]) ->
     """One record needs no question, because undo is a key away."""
     if len(records) == 1:
         return True
-    return bool(
-        await screen.app.push_screen_wait(Confirm(f"{verb} {_named(records)}?", _listing(records), verb))
-    )
+    question = Confirm(f"{verb} {_named(records)}?", _listing(records), verb)
+    if agreed := bool(await screen.app.push_screen_wait(question)):
+        screen.app.announce(f"Working on {_named(records)}…")
+    return agreed
 
 
 def _as_one(screen: "MainScreen", verb: str, records: Sequence[Record], step: Step) -> Callable[[], None]:

@@ -115,6 +115,7 @@ class VirtualList(ScrollView, Generic[K, V], can_focus=True):
     ) -> None:
         """Replace the rows. The cursor stays on its key, and on its line of the screen; else at its position."""
         before, position = self.current, self.cursor
+        wheeled_away = not 0 <= position * self._height - self.scroll_offset.y < max(self.size.height, 1)
         self.keys = keys
         # Old values are drawn until fresh ones arrive, so that a refresh does not flicker.
         self.values = {**(self.values if self._fetch else {}), **(values or {})}
@@ -128,7 +129,10 @@ class VirtualList(ScrollView, Generic[K, V], can_focus=True):
         else:
             self.cursor, top = max(min(position, len(keys) - 1), 0), self.scroll_offset.y
         self.virtual_size = Size(0, len(keys) * self._height)
-        self._keep_in_view(top)
+        if keep_cursor and wheeled_away and self.size.height:
+            self.scroll_target_y = self.scroll_y = max(top, 0)
+        else:
+            self._keep_in_view(top)
         self.refresh()
         if self.marks:
             self.set_marks(self.marks.intersection(keys))
