@@ -51,7 +51,6 @@ class MainScreen(Screen[None]):
         Binding("u", "undo", "undo", tooltip="Undo the last change"),
         Binding("ctrl+r", "redo", "redo", tooltip="Redo what was undone"),
         Binding("t", "playground", "try", tooltip="Playground: try a prompt and move the weights"),
-        Binding("I", "exchange('bring_in')", "import", tooltip="Import from another store or an export"),
         Binding("ctrl+x", "exchange('take_out')", "export", tooltip="Export to a file"),
         Binding("ctrl+g", "exchange('show_shared')", "shared", tooltip="List what is shared through git"),
         Binding("T", "exchange('trust')", "trust", tooltip="Trust this repository's shared records, or stop"),

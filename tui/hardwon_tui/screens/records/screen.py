@@ -49,6 +49,7 @@ class RecordsScreen(RecordScreen):
         Binding("a", "add", "add", tooltip="Add a record"),
         Binding("f", "filter", "filter", tooltip="Filter by status, kind, scope, file or tag"),
         Binding("O", "order", "order", tooltip="Change the order"),
+        Binding("I", "exchange('bring_in')", "import", tooltip="Import from another store or an export"),
     ]
     FOOTER = ("slash", "a", "e", "c", "i", "d", "f", "C", "w", "u", "space", "colon")
 
