@@ -11,6 +11,7 @@ from tinydb import Query, TinyDB
 
 from hardwon import HardwonError, Memory
 from hardwon.model.record import NOTE_KINDS, SCOPES, Actor
+from hardwon_tui.demo import build
 from tests.commands import hardwon, hardwon_json
 from tests.exchange.stores import counts, everything, reasons, titled, write
 
@@ -178,6 +179,18 @@ def test_a_backup_writes_to_no_other_table_and_a_newer_format_is_refused(memory,
     assert not memory.exchange.trusted()
     newer = write(tmp_path / "b.json", {"hardwon": {"1": {"format": 2}}, "records": {"1": {"text": "x"}}})
     assert "newer Hardwon" in reasons(memory.exchange.import_from(newer), "unreadable")[0]
+
+
+def test_a_real_audit_trail_passes_and_a_mangled_entry_does_not(empty, tmp_path):
+    with build(tmp_path / "demo").open() as demo:
+        backup = json.loads(demo.exchange.export(tmp_path / "a.json", audit=True).path.read_bytes())
+    recall = next(entry for entry in backup["audit"].values() if entry.get("candidates"))
+    recall["candidates"][0]["matched"] = None
+    report = empty.exchange.import_from(write(tmp_path / "b.json", backup))
+    assert counts(report) == {"taken": len(backup["records"]), "unreadable": 1}
+    assert {record.id: record.to_document() for record in everything(empty)} == {
+        document["id"]: document for document in backup["records"].values()
+    }
 
 
 def test_lines_written_by_a_script_need_no_ids(memory, tmp_path):

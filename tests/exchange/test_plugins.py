@@ -78,6 +78,16 @@ def test_yuyu_projects_go_each_to_its_own(memory, shop, sample, tmp_path):
         assert other.browse() == []
 
 
+def test_another_projects_damaged_store_costs_only_its_records(memory, tmp_path):
+    depot = write(tmp_path / "depot/go.mod", "").parent
+    with Memory.open(depot) as other:
+        store = other.project.folder / "memory.db"
+    store.write_text("damaged")
+    entries = [{"id": f"m-{n}", "content": name, "project": name} for n, name in enumerate(["depot", "shop"])]
+    report = memory.exchange.import_from(write(tmp_path / "memory.json", {"version": 1, "entries": entries}))
+    assert counts(report) == {"taken": 1, "skipped": 1} and "damaged" in reasons(report, "skipped")[0]
+
+
 def test_a_project_that_is_not_here_is_named_and_never_pooled(memory, sample):
     source = sample("yuyu*/v1")
     report = memory.exchange.import_from(source)

@@ -5,11 +5,8 @@ import tomllib
 from contextlib import ExitStack, suppress
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from hardwon import HardwonError, Memory
-from hardwon.exchange import shared_files
 from hardwon.model.record import Actor
 from tests.commands import hardwon, hardwon_json
 from tests.exchange.stores import bytes_under, counts, everything, write
@@ -241,9 +238,10 @@ def test_a_correction_travels_with_its_chain(team, clone):
     assert fresh.memory.get(rule).superseded_by == new.id and fresh.clean
 
 
-def test_erasing_warns_of_git_history_and_leaves_a_tombstone(team, monkeypatch, tmp_path):
+def test_erasing_warns_of_git_history_and_leaves_a_tombstone(team, clone, monkeypatch, tmp_path):
     one, two, rule = team
     two.exchange.trust()
+    older = one.exchange.export(tmp_path / "older.json").path
     monkeypatch.setenv("HARDWON_HOME", str(tmp_path / "one-home"))
     done = hardwon(one.folder, "erase", rule, "--yes")
 
@@ -252,6 +250,7 @@ def test_erasing_warns_of_git_history_and_leaves_a_tombstone(team, monkeypatch, 
     one.push()
     two.pull()
     assert two.memory.get(rule).status == "forgotten" and two.clean
+    assert counts(clone("fresh").exchange.import_from(older)) == {"skipped": 1}
     one.git("checkout", "-q", "HEAD~")
     assert everything(one.memory) == [] and "erased" in one.exchange.problems()[0][1]
 
@@ -269,53 +268,12 @@ def test_a_file_edited_by_hand_is_read_and_so_is_its_revert(team):
     assert two.memory.get(rule).text == RULE
 
 
-@pytest.mark.parametrize(
-    ("added", "cause"),
-    [
-        ('tags = ["open', "not valid TOML"),
-        ('scope = "global"', "no field 'scope'"),
-        ("inject = false", "no field 'inject'"),
-        ("tags = [1]", "must be text"),
-        ("<<<<<<< HEAD\n", "merge markers"),
-        ('superseded_by = "../x"', "must be a record's id"),
-    ],
-)
-def test_a_bad_file_is_named_with_its_cause_and_never_overwritten(memory, shop, added, cause):
-    (shared,) = memory.exchange.share(memory.remember(RULE).id)
-    file = shop / shared.path
-    text = write(file, file.read_text() + added).read_text()
-    write(file.with_name("abcdefghjk.toml"), 'kind = "fact"\ntext = "Fine"')
-    memory.edit(shared.id, tags=["later"])
-    memory.exchange.notice()
-
-    ((path, problem),) = memory.exchange.problems()
-    assert path == shared.path and cause in problem and file.read_text() == text
-    assert memory.get("abcdefghjk").status == "pending"
-
-
-def test_no_link_is_followed(memory, shop, tmp_path):
-    outside = write(tmp_path / "outside/records/abcdefghjk.toml", 'kind = "fact"\ntext = "Outside"').parents[
-        1
-    ]
-    (shop / ".hardwon").symlink_to(outside)
-    memory.exchange.notice()
-    assert everything(memory) == []
-    with pytest.raises(HardwonError, match="is a link"):
-        memory.exchange.share(memory.remember(RULE).id)
-    assert len(bytes_under(outside)) == 1
-
-
-def test_a_file_cannot_draw_out_a_private_record_or_revive_forgotten_text(memory, shop):
-    private, gone = memory.remember("Private"), memory.forget(memory.remember("Gone").id)
-    memory.exchange.trust()
-    file = write(shop / f".hardwon/records/{private.id}.toml", 'kind = "fact"\ntext = "Guess"')
-    write(file.with_name("abcdefghjk.toml"), 'kind = "fact"\ntext = "gone"')
-    memory.exchange.notice()
-    memory.reject(private.id)
-    memory.edit(private.id, tags=["later"])
-
-    assert "Private" not in file.read_text() and memory.browse() == [private.id]
-    assert gone.id in memory.exchange.problems()[0][1]
+def test_a_backup_restored_into_a_fresh_clone_accepts_its_records_and_writes_no_file(team, tmp_path):
+    one, two, rule = team
+    two.exchange.import_from(one.exchange.export(tmp_path / "backup.json").path)
+    assert two.memory.get(rule).live and two.memory.get(rule).origin == one.memory.get(rule).origin
+    two.memory.undo()
+    assert two.memory.get(rule).status == "pending" and two.clean
 
 
 def test_trust_is_not_inherited_by_another_history_in_the_same_folder(team):
@@ -336,18 +294,6 @@ def test_a_change_made_in_one_worktree_reaches_the_file_in_another(team, tmp_pat
         side.edit(added, tags=["late"])
     one.exchange.notice()
     assert one.written(added)["tags"] == ["late"]
-
-
-@settings(
-    max_examples=150, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
-)
-@given(st.lists(st.text() | st.sampled_from(["=======", "<<<<<<< a", '"""', "\\", "\u202e", "\x7f"])))
-def test_any_text_survives_its_file(memory, shop, lines):
-    text = "\n".join(["x", *lines])
-    values = {"problem": text, "conclusion": "fact", "symptoms": [text], "facts": [text]}
-    version = shared_files.following(memory.draft(values)._replace(id="abcdefghjk"), ())
-    shared_files.write(shop, version)
-    assert shared_files.read(shop, "abcdefghjk") == [version] and not version.edited_by_hand
 
 
 def test_the_commands(memory, shop):

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from itertools import islice
 from pathlib import Path
@@ -55,9 +55,7 @@ class Import:
                 self._take(self._writer, tally, self._routed(tally))
             self._refuse_unused_mapping(tallies)
         for worktree, parts in self._abroad.items():
-            with self._opened(worktree) as writer, self._importing(writer):
-                for tally, routed in parts.items():
-                    self._take(writer, tally, routed)
+            self._take_abroad(worktree, parts)
         outcomes = {outcome: sum(tally.outcomes[outcome] for tally in tallies) for outcome in OUTCOMES}
         return ImportReport(self._dry_run, outcomes, tuple(tally.report() for tally in tallies))
 
@@ -94,11 +92,8 @@ class Import:
             yield item, destination
         elif destination:
             self._abroad[destination.worktree][tally].append((item, destination))
-        elif isinstance(item, Incoming):
-            status = str(item.document.get("status") or "active")[:20]
-            title = str(item.document.get("problem") or item.document.get("text") or "")
-            reason = f"It belongs to another project, {project}."
-            tally.count(ImportedItem("skipped", item.name, title, reason, "", project, status))
+        else:
+            tally.skip(item, f"It belongs to another project, {project}.", project)
 
     def _take(self, writer: Writer, tally: Tally, routed: Iterable[Routed]) -> None:
         merger, restorer = Merger(writer), Restorer(writer, dry_run=self._dry_run)
@@ -112,6 +107,21 @@ class Import:
                     else:
                         self._take_record(merger, tally, item, destination)
             self._progress(self._done, self._total)
+
+    def _take_abroad(self, worktree: Path, parts: Mapping[Tally, list[Routed]]) -> None:
+        """Our own project has committed by now, so another's refusal is reported and not raised."""
+        trials = {tally: Tally(tally.source) for tally in parts}
+        try:
+            with self._opened(worktree) as writer, self._importing(writer):
+                for tally, routed in parts.items():
+                    self._take(writer, trials[tally], routed)
+        except HardwonError as error:
+            for tally, routed in parts.items():
+                for item, _ in routed:
+                    tally.skip(item, str(error))
+        else:
+            for tally, trial in trials.items():
+                tally.absorb(trial)
 
     def _take_record(self, merger: Merger, tally: Tally, item: Incoming, destination: Destination) -> None:
         self._done += 1

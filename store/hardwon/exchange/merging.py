@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hardwon.errors import Retired
+from hardwon.exchange import noticing
 from hardwon.exchange.admitting import content
 from hardwon.model.record import Change, Record
 from hardwon.records import adding
@@ -45,6 +46,8 @@ class Merger:
 
     def _new(self, record: Record, history: Sequence[Record] | None) -> Merged:
         twins = self._twins(record, history or ())
+        if noticing.shared(self._workspace, [record.id]):
+            raise Retired("It was erased in the repository, so it is not stored again.")
         for twin in twins:
             if record.id in _merged_into(twin):
                 return Merged("present" if twin.live else "skipped", twin.id, f"It is part of {twin.id}.")
@@ -71,7 +74,7 @@ class Merger:
             return Merged("skipped", here.id, "It is forgotten here, and stays so.")
         accepted = here._replace(status=record.status)
         if here.status == "pending" != record.status and content(accepted) == content(record):
-            return self._revise("taken", here, accepted)
+            return self._revise("taken", here, accepted if history is None else record)
         if any(content(past) == content(record) for past in ours):
             return Merged("present", here.id)
         if history is not None or any(past.change.actor != "import" for past in ours):

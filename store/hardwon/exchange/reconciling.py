@@ -92,7 +92,11 @@ class Reconciler:
         if record is None:
             if marked:
                 raise HardwonError("it has merge markers; resolve them in an editor")
-            return None if versions[0].erased else self._arrive(versions[0], None, Share(record_id))
+            if versions[0].erased:
+                self._keep(Share(record_id))  # With no record, this keeps an older export's copy out.
+            else:
+                self._arrive(versions[0], None, Share(record_id))
+            return
         if record.scope == "global":
             raise HardwonError(f"{record_id} is a global record here, and those are never shared")
         share, proposal = self.share_of(record_id), self._proposals.latest(record_id)
@@ -120,7 +124,13 @@ class Reconciler:
                 self._proposals.discard(record_id)  # The merge was given up, or the branch left.
                 proposal = offer = None
             share = share._replace(offer=offer if proposal else None)
-            if share.writes and not (held or proposal or theirs.erased) and (marked or mine != share.agreed):
+            # Undoing an import is no reason for the whole team to forget a record.
+            private = held or (record.undone and record.change.reason == "imported")
+            if (
+                share.writes
+                and not (private or proposal or theirs.erased)
+                and (marked or mine != share.agreed)
+            ):
                 self.write(share.after(theirs.lineage, theirs.mark), record)
             else:
                 self._keep(share)
@@ -128,7 +138,6 @@ class Reconciler:
             follows = share.writes and (not share.lineage or share.lineage[0] in theirs.lineage)
             conflict = marked or not follows or not (held or mine == share.agreed)
             self._change(record, theirs, said, share, conflict=conflict)
-        return None
 
     def _arrive(self, theirs: Version, waiting: Record | None, share: Share) -> None:
         """A record that nobody here has accepted. Untrusted, it is given a status that no agent is shown."""
@@ -152,7 +161,7 @@ class Reconciler:
         revives = record.status in ("forgotten", "pending") and new.status != "forgotten"
         if not conflict and not revives and self._trusted:
             self._proposals.discard(record.id)
-            self._writer.save(record, new, verb, "in the repository")
+            self._writer.save(record, new, verb, _reason(theirs))
             self._keep(share.after(theirs.lineage, theirs.mark)._replace(agreed=content_digest(new)))
             return
         offer = {
@@ -163,9 +172,7 @@ class Reconciler:
             "conflict": conflict,
             "where": self._where,
         }
-        change = Change(
-            verb, "sync", reason="erased in the repository" if theirs.erased else "in the repository"
-        )
+        change = Change(verb, "sync", reason=_reason(theirs))
         old = self._proposals.latest(record.id)
         if not old or (old["offer"], old["revision"]) != (offer, record.revision):
             proposed = new._replace(revision=record.revision + 1, updated_at=self._workspace.clock())
@@ -209,6 +216,10 @@ class Reconciler:
 
     def _keep(self, share: Share) -> None:
         self._shares.put({"key": share.record_id, **share._asdict()})
+
+
+def _reason(theirs: Version) -> str:
+    return f"it was {'erased' if theirs.erased else 'changed'} in the repository"
 
 
 def _incoming(versions: list[Version], share: Share, mine: str, offered: str) -> Version:

@@ -1,14 +1,15 @@
 """What a source holds besides records: task state, and the other tables of an export."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
 from hardwon.errors import HardwonError
 from hardwon.exchange.admitting import admit, is_id, plain_values, shaped
-from hardwon.model.audit import AuditEntry
 from hardwon.model.expectations import Expectation
+from hardwon.model.recall import Candidate
+from hardwon.model.record import SCOPES
 from hardwon.recall import expectations
 from hardwon.recall.query import make_query
 from hardwon.records import adding, state
@@ -78,9 +79,9 @@ class Restorer:
 
     def _tombstone(self, document: Json) -> bool:
         """Outside the undo log, as an erase is. Hashes made with another salt than ours would match nothing."""
-        if not shaped(document, key=str) or document.get("scope") not in ("project", "global"):
+        key, scope = str(document.get("key")), str(document.get("scope"))
+        if not (key == "salt" or is_id(key) or _is_hash(key)) or scope not in SCOPES:
             raise HardwonError("it is not a tombstone")
-        key, scope = document["key"], document["scope"]
         table = self._writer.store(scope).table("tombstones")
         here = table.latest(key)
         if key == "salt" and _is_hash(document.get("value")):
@@ -100,16 +101,9 @@ class Restorer:
 
     def _audit_entry(self, document: Json) -> bool:
         row = _checked(document, action=str, time=_NUMBER, actor=str, session=str, records=list)
-        try:
-            entry = AuditEntry.from_document(0, row)
-        except (KeyError, TypeError, ValueError) as error:
-            raise HardwonError("it is not an entry of the audit trail") from error
-        named = (
-            [*entry.records, *(candidate.id for candidate in entry.recall.candidates)] if entry.recall else []
-        )
-        if not all(isinstance(text, str) for text in (entry.text, *entry.records, *named)):
+        if not _all(str, row["records"]) or not (_is_recall(row) if "candidates" in row else _is_event(row)):
             raise HardwonError("it is not an entry of the audit trail")
-        if self.holds_erased_text or (entry.time, entry.action) in self._logged:
+        if self.holds_erased_text or (row["time"], row["action"]) in self._logged:
             return False
         if not self._dry_run:
             self._workspace.trail.add(row, self._workspace.settings.audit_limit)
@@ -134,3 +128,33 @@ def _checked(document: Json, /, **types: Any) -> Json:
 
 def _is_hash(value: Any) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"[0-9a-f]{32}", value))
+
+
+def _is_event(row: Json) -> bool:
+    return shaped({"detail": {}, **row}, text=str, detail=dict)
+
+
+def _is_recall(row: Json) -> bool:
+    limits = dict.fromkeys(("threshold", "sure_threshold", "max_records", "total_chars"), _NUMBER)
+    return (
+        shaped(row, prompt=str, files=list, symbols=list, candidates=list, parts=list, notes=dict)
+        and shaped(row, milliseconds=_NUMBER)
+        and shaped(row.get("settings"), **limits)
+        and _all(str, [*row["files"], *row["symbols"]])
+        and all(isinstance(part, list) and len(part) == 2 and _all(str, part) for part in row["parts"])
+        and all(map(_is_candidate, row["candidates"]))
+    )
+
+
+def _is_candidate(candidate: Any) -> bool:
+    return (
+        shaped(candidate, id=str, revision=int, title=str, status=str, verdict=str)
+        and shaped(candidate, score=_NUMBER, signals=dict, matched=dict)
+        and candidate.keys() <= set(Candidate._fields)
+        and _all(_NUMBER, candidate["signals"].values())
+        and all(isinstance(words, list) and _all(str, words) for words in candidate["matched"].values())
+    )
+
+
+def _all(kind: Any, values: Iterable[Any]) -> bool:
+    return all(isinstance(value, kind) for value in values)

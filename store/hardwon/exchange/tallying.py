@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from hardwon.exchange.formats.items import Source
+from hardwon.exchange.formats.items import Incoming, Row, Source
 from hardwon.model.exchange import OUTCOMES, ImportedItem, SourceProject, SourceReport
 from hardwon.text.redaction import redact
 from hardwon.text.safe import one_line, shorten
@@ -31,6 +31,22 @@ class Tally:
 
     def unreadable(self, name: str, cause: object) -> None:
         self.count(ImportedItem("unreadable", name, reason=str(cause)))
+
+    def skip(self, item: Incoming | Row, reason: str, project: str = "") -> None:
+        """Count a record that was never looked at closely."""
+        if isinstance(item, Incoming):
+            title = str(item.document.get("problem") or item.document.get("text") or "")
+            status = str(item.document.get("status") or "active")[:20]
+            self.count(ImportedItem("skipped", item.name, title, reason, "", project, status))
+
+    def absorb(self, other: "Tally") -> None:
+        room = {outcome: _ITEMS_AN_OUTCOME - count for outcome, count in self.outcomes.items()}
+        for item in other._items:
+            room[item.outcome] -= 1
+            self._items += [item] * (room[item.outcome] >= 0)
+        self.outcomes = {outcome: count + other.outcomes[outcome] for outcome, count in self.outcomes.items()}
+        self.statuses += other.statuses
+        self.others += other.others
 
     def belongs(self, project: str, into: Path | None) -> None:
         """Count a record for its project. Labels that differ only in case are one."""
