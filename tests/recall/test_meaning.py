@@ -7,9 +7,10 @@ import time
 
 import pytest
 
+from hardwon import Memory
 from hardwon.model.record import EVERYTHING, Actor
 from hardwon.recall import engine
-from hardwon.recall.meaning import encoder
+from hardwon.recall.meaning import encoder, upkeep
 
 PROBLEM = "Checkout charges the card twice"
 REWORDED = "a customer was billed two times for one purchase"
@@ -130,6 +131,32 @@ def test_another_model_rebuilds_the_vectors(model, memory, tmp_path):
     recall = memory.recall(REWORDED)
     assert recall.injected == (record.id,)
     assert "copy" in recall.method
+
+
+def test_a_projects_own_model_leaves_the_global_notes_vectors_alone(model, memory, tmp_path):
+    note = memory.remember(PROBLEM, scope="global")
+    (tmp_path / "other").mkdir()
+    with Memory.open(tmp_path / "other") as other:
+        other.settings.set("model", str(shutil.copytree(model.folder, tmp_path / "copy")), "project")
+        other.remember("Staging is reset every Monday")
+        other.remember("Commit subjects are imperative", scope="global")
+        other.model.fill()
+        assert other.model.status().without_vector == 0
+        assert other.recall("checkout charges twice").injected == (note.id,)
+    assert memory.model.status().without_vector == 0
+    assert memory.rehearse(REWORDED).injected == (note.id,)
+
+
+def test_background_filling_stops_when_its_time_is_up(model, memory, home, monkeypatch):
+    for text in ("Staging is reset every Monday", "Releases are tagged", "Logs are kept for a week"):
+        memory.acting_as(Actor("import")).remember(text)
+    sign = memory.project.folder / "vectors.filling"
+    sign.touch()
+    monkeypatch.setattr(upkeep, "_BATCH", 2)
+    monkeypatch.setattr(upkeep, "_SHIFT", -1)
+    upkeep._fill_for_a_while(memory.workspace.local.database.path, model.name, home)
+    assert memory.model.status().without_vector == 1
+    assert not sign.exists()
 
 
 def test_a_broken_model_costs_no_write_and_no_recall(model, memory, tmp_path):

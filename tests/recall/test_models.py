@@ -11,6 +11,7 @@ from tests.commands import hardwon_json
 
 
 def lay_out(folder):
+    pytest.importorskip("onnxruntime")
     (folder / "onnx").mkdir(parents=True)
     (folder / "onnx" / "model.onnx").touch()
     (folder / "tokenizer.json").touch()
@@ -47,6 +48,7 @@ def test_a_repository_cannot_supply_the_model(tmp_path, monkeypatch):
 
 
 def test_what_is_no_model_is_refused_by_name(tmp_path):
+    pytest.importorskip("onnxruntime")
     with pytest.raises(HardwonError, match="has no ONNX model"):
         models.fetch(str(tmp_path))
     with pytest.raises(HardwonError, match="neither a hub name"):

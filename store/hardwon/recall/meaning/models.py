@@ -18,6 +18,7 @@ _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onn
 class ModelFiles(NamedTuple):
     """A model that is on this machine. When `stamp` changes, so would its vectors."""
 
+    name: str
     folder: str
     weights: str
     tokenizer: str
@@ -46,7 +47,7 @@ def locate(model: str) -> ModelFiles | None:
             weights = os.path.normpath(os.path.join(folder, name))
             if os.path.isfile(weights) and _can_run():
                 stamp = f"{model} {os.path.basename(folder)} {os.path.getsize(weights)}"
-                return ModelFiles(folder, weights, tokenizer, stamp)
+                return ModelFiles(model, folder, weights, tokenizer, stamp)
     return None
 
 

@@ -52,7 +52,6 @@ class Reader:
             self._decline(models.obstacle(model))
         elif not self._space:
             self._decline("the records have no vectors yet")
-        self._model = model
 
     def recollect(self, text: str, notes: Mapping[str, Any]) -> None:
         """Take a text's vector from the notes of a logged recall, if the same model made it."""
@@ -73,7 +72,7 @@ class Reader:
             self._decline(str(error))
             return None
         logged = b2a_base64(vector, newline=False).decode()
-        self.notes = self.notes or {"meaning": self._model, "space": self._space.model, "vector": logged}
+        self.notes = self.notes or {"meaning": self._files.name, "space": self._space.model, "vector": logged}
         return Reading(vector, self._space)
 
     def _decline(self, reason: str) -> None:

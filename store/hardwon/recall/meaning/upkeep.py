@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from hardwon.model.recall import ModelStatus
 from hardwon.model.record import Record
 from hardwon.model.settings import Settings
 from hardwon.project import faults
+from hardwon.project.settings import SettingsFiles
 from hardwon.recall.meaning import models
 from hardwon.recall.meaning.models import ModelFiles
 from hardwon.recall.meaning.reading import embed, is_english_script
@@ -25,6 +26,8 @@ _BATCH = 128
 _FILLING = "vectors.filling"
 #: Seconds after which a silent background process is taken for dead.
 _SILENCE = 60
+#: Seconds after which a background process ends anyway. A later recall starts the next.
+_SHIFT = 20
 
 
 class Model:
@@ -34,27 +37,31 @@ class Model:
         self._workspace = workspace
 
     def status(self) -> ModelStatus:
-        name, stores = self._workspace.settings.model, self._workspace.stores
+        name = self._workspace.settings.model
         files = models.locate(name)
-        records = sum(store.words.totals()[0] for store in stores)
-        missing = sum(_count_missing(store, files) for store in stores) if files else records
-        return ModelStatus(name, models.obstacle(name), files.folder if files else "", records, missing)
+        records = sum(store.words.totals()[0] for store in self._workspace.stores)
+        embedded = sum(
+            store.words.totals()[0] - store.vectors.count_missing()
+            for store, its_model in _embeddable(self._workspace)
+            if _is_current(store, its_model)
+        )
+        folder = files.folder if files else ""
+        return ModelStatus(name, models.obstacle(name), folder, records, records - embedded)
 
     def download(self, *, force: bool = False) -> None:
         download(self._workspace.settings.model, force=force)
 
     def fill(self, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
         """Embed every record that lacks a vector, if the model is here."""
-        files = models.locate(self._workspace.settings.model)
         done, total = 0, self.status().without_vector
-        for store in self._workspace.stores:
-            while files and (count := _fill_some(store, files)):
+        for store, files in _embeddable(self._workspace):
+            while count := _fill_some(store, files):
                 done += count
                 progress(done, max(done, total))
 
     def warm_up(self) -> None:
         """Load the model now, so that the first search does not wait for it. Does nothing without one."""
-        if files := _at_hand(self._workspace):
+        if models.switched_on() and (files := models.locate(self._workspace.settings.model)):
             fill_in_background(self._workspace)
             with suppress(HardwonError):
                 embed(files, "")
@@ -70,26 +77,36 @@ def download(model: str = Settings().model, *, force: bool = False) -> str:
 def embed_written(workspace: Workspace, ids: Sequence[str]) -> None:
     """Embed records that were just written, if the model is at hand. A failure is noted, not raised."""
     try:
-        if files := _at_hand(workspace):
-            for store in workspace.stores:
-                docs = store.doc_ids(ids)
-                for start in range(0, len(docs), _BATCH):
-                    _embed(store, files, docs[start : start + _BATCH])
+        for store, files in _embeddable(workspace) if models.switched_on() else ():
+            docs = store.doc_ids(ids)
+            for start in range(0, len(docs), _BATCH):
+                _embed(store, files, docs[start : start + _BATCH])
     except HardwonError as error:
         faults.note("embedding", error, workspace.home)
 
 
 def fill_in_background(workspace: Workspace) -> None:
-    """Start a process that embeds what is missing and then ends, unless one is at it. Returns at once."""
-    files = _at_hand(workspace)
-    for store in workspace.stores if files else ():
-        if files and not store.database.writing and _is_behind(store, files):
+    """Start a process that embeds what is missing and soon ends, unless one is at it. Returns at once."""
+    for store, files in _embeddable(workspace) if models.switched_on() else ():
+        if not store.database.writing and _is_behind(store, files):
             with suppress(OSError):
-                _start_filling(store, workspace.settings.model, workspace.home)
+                _start_filling(store, files.name, workspace.home)
 
 
-def _at_hand(workspace: Workspace) -> ModelFiles | None:
-    return models.locate(workspace.settings.model) if models.switched_on() else None
+def _embeddable(workspace: Workspace) -> Iterator[tuple[Store, ModelFiles]]:
+    """The stores that hold records and whose model is here, each with that model.
+
+    All projects share the global notes, so their model is the user's, whatever a project sets.
+    """
+    for store in workspace.stores:
+        if store.words.totals()[0]:
+            settings = workspace.settings_files if store is workspace.local else workspace.keep(_user_wide)
+            if files := models.locate(settings.current().model):
+                yield store, files
+
+
+def _user_wide(workspace: Workspace) -> SettingsFiles:
+    return SettingsFiles(workspace.home, workspace.home)
 
 
 def _is_current(store: Store, files: ModelFiles) -> bool:
@@ -101,17 +118,12 @@ def _is_behind(store: Store, files: ModelFiles) -> bool:
     return bool(store.vectors.missing(1) if _is_current(store, files) else store.words.totals()[0])
 
 
-def _count_missing(store: Store, files: ModelFiles) -> int:
-    return store.vectors.count_missing() if _is_current(store, files) else store.words.totals()[0]
-
-
 def _fill_some(store: Store, files: ModelFiles) -> int:
     """Embed one batch. Returns how many records were in it."""
     if not _is_behind(store, files):
         return 0
     _space(store, files)
-    docs = store.vectors.missing(_BATCH)
-    return _embed(store, files, docs)
+    return _embed(store, files, store.vectors.missing(_BATCH))
 
 
 def _space(store: Store, files: ModelFiles) -> Space:
@@ -167,17 +179,14 @@ def _start_filling(store: Store, model: str, home: Path) -> None:
     threading.Thread(target=process.wait, daemon=True).start()
 
 
-def _fill_until_done(path: Path, model: str, home: Path) -> None:
-    if sys.platform != "win32":
-        os.nice(10)
+def _fill_for_a_while(path: Path, model: str, home: Path) -> None:
     store, sign = Store(path, ""), path.with_name(_FILLING)
     try:
-        files = models.locate(model)
-        started = False
-        # It gives way when the store is deleted, or when another process starts on another model.
-        while files and (not started or _is_current(store, files)) and _fill_some(store, files):
-            started = True
-            os.utime(sign)
+        files, end = models.locate(model), time.monotonic() + _SHIFT
+        while files and _fill_some(store, files):
+            os.utime(sign)  # Fails once the store has been deleted.
+            if time.monotonic() > end or not _is_current(store, files):
+                break
         sign.unlink()
     except (HardwonError, OSError) as error:
         if sign.exists():
@@ -187,4 +196,6 @@ def _fill_until_done(path: Path, model: str, home: Path) -> None:
 
 
 if __name__ == "__main__":
-    _fill_until_done(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+    if sys.platform != "win32":
+        os.nice(10)
+    _fill_for_a_while(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
