@@ -61,7 +61,7 @@ class Memory:
         """Open the project that holds `cwd`. `wait` is how many seconds a write waits for another's lock."""
         home = Path(home).absolute() if home else default_home()
         workspace = Workspace(
-            home, Places(home).project_at(cwd), actor=actor, wait=wait, clock=clock, entropy=entropy
+            home, Places(home, wait).project_at(cwd), actor=actor, wait=wait, clock=clock, entropy=entropy
         )
         try:
             interrupted = [job for store in workspace.stores for job in store.table("erasures").newest(1)]

@@ -1,9 +1,12 @@
 """The record commands, through the installed program."""
 
 import os
+from importlib import import_module
 
 import pytest
+import typer
 
+from hardwon_tui.cli.root import FAMILIES
 from tests.commands import hardwon, hardwon_json
 
 
@@ -67,6 +70,17 @@ def test_relinking_a_project_that_was_not_followed(shop, tmp_path):
     (tmp_path / "copy").mkdir()
     assert hardwon(tmp_path / "copy", "projects", "relink", "shop").returncode == 0
     assert [(p["name"], p["records"]) for p in hardwon_json(tmp_path / "copy", "projects")] == [("copy", 1)]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_command_is_listed_under_its_module(family):
+    group = typer.main.get_group(import_module(f"hardwon_tui.cli.{family}").commands)
+    assert set(group.commands) == set(FAMILIES[family])
+
+
+def test_the_shell_completes_commands(shop):
+    env = os.environ | {"_HARDWON_COMPLETE": "complete_bash", "COMP_WORDS": "hardwon rep", "COMP_CWORD": "1"}
+    assert hardwon(shop, env=env).stdout.split() == ["replay"]
 
 
 def test_changing_a_setting(shop):

@@ -84,8 +84,11 @@ def test_a_clone_stays_apart_until_linked(repository, git, tmp_path):
     remember(clone, "ours")
     assert texts(clone) == {"ours"}
     with Memory.open(clone) as memory:
+        memory.search("asked in the clone")
         assert memory.projects.link("original") == 1
     assert texts(clone) == texts(original) == {"theirs", "ours"}
+    with Memory.open(clone) as memory:
+        assert [entry.text for entry in memory.audit("search")] == ["asked in the clone"]
 
 
 def test_a_folder_that_is_not_there_is_refused(tmp_path):

@@ -1,5 +1,7 @@
 """Writing records, and the rules of their life cycle."""
 
+import pickle
+
 import pytest
 from tinydb import Query
 
@@ -27,6 +29,7 @@ def test_a_finding_reads_back_in_another_handle(finding, shop):
         assert other.get(finding.id.upper()) == finding
         assert other.query(Query().tags.any(["locking"])) == [finding]
     assert finding.attempts == (Attempt("raise the timeout", "failed", "it only hangs longer"),)
+    assert {pickle.loads(pickle.dumps(finding))} == {finding}
     assert finding.files == ("cart/lock.py",)
 
 

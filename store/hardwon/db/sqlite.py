@@ -71,6 +71,8 @@ class Database:
         nested = connection.in_transaction
         self.rows("SAVEPOINT nested" if nested else "BEGIN IMMEDIATE")
         try:
+            if not nested and self._local.inode != _inode(self.path):
+                raise StoreBusy(f"{self.path} was replaced while this write waited for it. Try again.")
             yield
             self.rows("RELEASE nested" if nested else "COMMIT")
         except BaseException:

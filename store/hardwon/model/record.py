@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 FINDING = "finding"
@@ -17,7 +16,8 @@ REPLACED = ("superseded", "corrected")
 INACTIVE = (*REPLACED, "invalidated", "forgotten")
 STATUSES = (*LIVE, "pending", *INACTIVE)
 
-NOTHING: Mapping[str, Any] = MappingProxyType({})
+#: Not a mapping proxy, which could not be pickled for another process.
+NOTHING: Mapping[str, Any] = {}
 
 
 class Actor(NamedTuple):
@@ -110,6 +110,9 @@ class Record(NamedTuple):
     anchors: Mapping[str, Any] = NOTHING
     #: What an import brought that has no field here.
     extra: Mapping[str, Any] = NOTHING
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.revision))
 
     @property
     def title(self) -> str:

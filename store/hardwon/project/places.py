@@ -23,8 +23,8 @@ class _Place(NamedTuple):
 
 
 class Places:
-    def __init__(self, home: Path) -> None:
-        self.home = home
+    def __init__(self, home: Path, wait: float = 10.0) -> None:
+        self.home, self._wait = home, wait
 
     def project_at(self, cwd: str | os.PathLike[str]) -> Project:
         """The project that holds `cwd`. A root seen for the first time is registered."""
@@ -55,7 +55,7 @@ class Places:
 
     def point(self, here: Project, there: Project, *, moved: bool) -> None:
         """Make one root use another's store. If the project `moved`, the other root gives it up."""
-        with refusing_os_errors(f"write to {self.home}"), locked(self.home):
+        with refusing_os_errors(f"write to {self.home}"), locked(self.home, self._wait):
             self._write(self._describe(here.root, here.worktree)._replace(project=there.id))
             if moved and there.root != here.root:
                 self._file(there.root).unlink(missing_ok=True)
@@ -64,7 +64,7 @@ class Places:
         """Note the root commit of a project that was registered before it had one."""
         place = self._read(self._file(project.root))
         if place and not place.root_commit and (commit := git.root_commit(project.worktree, _GIT_WAIT)):
-            with refusing_os_errors(f"write to {self.home}"), locked(self.home):
+            with refusing_os_errors(f"write to {self.home}"), locked(self.home, self._wait):
                 if self._read(self._file(project.root)) == place:
                     self._write(place._replace(root_commit=commit))
 
@@ -76,7 +76,7 @@ class Places:
 
     def _register(self, root: Path, worktree: Path) -> _Place:
         place = self._describe(root, worktree)
-        with locked(self.home):
+        with locked(self.home, self._wait):
             if registered := self._read(self._file(root)):
                 return registered
             known = self._all()

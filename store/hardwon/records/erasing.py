@@ -134,5 +134,7 @@ def _purge(store: Store) -> None:
 
 def _phrases(revisions: Sequence[Record]) -> set[str]:
     parts = {part for revision in revisions for group in revision.field_groups() for part in group}
-    long_words = {word for part in parts for word in part.split() if len(word) > LONGEST_TERM}
-    return {part for part in parts if len(part) >= _QUOTE_CHARS} | long_words
+    # Long or numbered tokens are not single terms, so the index cannot say whether they were this record's alone.
+    words = {word.strip(".,;:()") for part in parts for word in part.split()}
+    tokens = {w for w in words if len(w) > LONGEST_TERM or (len(w) >= 8 and any(map(str.isdigit, w)))}
+    return {part for part in parts if len(part) >= _QUOTE_CHARS} | tokens

@@ -1,7 +1,8 @@
 """The projects in a home, and joining one project's memory to another's."""
 
+import shutil
 from collections import Counter
-from pathlib import Path
+from contextlib import suppress
 
 from hardwon.db.store import FILE, Store
 from hardwon.db.workspace import Workspace
@@ -53,13 +54,15 @@ class Projects:
     def link(self, name: str, *, moved: bool = False) -> int:
         """Use another project's memory from this root too, or, if it `moved` here, from this root alone.
 
-        This root's records are carried over, and their number is returned. Open the memory again afterwards.
+        This root's records, task state and audit trail are carried over, and the number of records is
+        returned. Open the memory again afterwards.
         """
         require_person(self._writer, "link projects")
         here = self._workspace.project
         there = self._places.find(name)
         if there.id == here.id:
             raise HardwonError(f"{here.root} already uses the memory of {there.id}.")
+        retired = here.folder.with_name(f".{here.id}.linked")
         target = Workspace(self._workspace.home, there, clock=self._workspace.clock)
         try:
             with self._workspace.local.transaction():
@@ -67,10 +70,14 @@ class Projects:
                 for sharing in self._places.all():
                     if sharing.id == here.id:
                         self._places.point(sharing, there, moved=moved)
+                # A writer that is waiting for the lock must find the store gone. Windows cannot do this.
+                with suppress(OSError):
+                    here.folder.rename(retired)
         finally:
             target.close()
         self._workspace.close()
-        _remove(here.folder)
+        for folder in (retired, here.folder):  # What is left is a copy that no erase could reach.
+            shutil.rmtree(folder, ignore_errors=True)
         return carried
 
     def _carry(self, writer: Writer) -> int:
@@ -87,11 +94,8 @@ class Projects:
                 )
             for document in state.exported(self._workspace):
                 state.adopt(writer, document)
+        trail, limit = writer.workspace.trail, writer.workspace.settings.audit_limit
+        with trail.database.transaction():
+            for entry in self._workspace.trail.entries:
+                trail.add(entry, limit)
         return carried
-
-
-def _remove(folder: Path) -> None:
-    """What is left is a copy that no erase could reach, and the trail of a store that is gone."""
-    import shutil
-
-    shutil.rmtree(folder, ignore_errors=True)

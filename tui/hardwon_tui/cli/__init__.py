@@ -1,10 +1,12 @@
 """The `hardwon` command. Each module here holds one family of subcommands."""
 
+import gc
 import io
 import sys
 
 
 def main() -> None:
+    gc.disable()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

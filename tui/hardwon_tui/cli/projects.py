@@ -67,9 +67,7 @@ def _join(other: str, yes: bool, as_json: bool, *, moved: bool) -> None:
     with hardwon.Memory.open() as memory:
         there = memory.projects.find(other)
         if own := memory.projects.size(memory.project):
-            question = (
-                f"Move this folder's {counted(own, 'record')} into {there.id}, and drop its audit trail?"
-            )
+            question = f"Move this folder's {counted(own, 'record')} into {there.id} for good?"
             confirm(question, yes)
         carried = memory.projects.link(other, moved=moved)
     if as_json:

@@ -1,6 +1,6 @@
 """Puts the subcommands together, and turns a refusal into a message and an exit code."""
 
-import pkgutil
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -10,6 +10,23 @@ import typer
 
 from hardwon.errors import HardwonError
 from hardwon.text.safe import printable
+
+#: Each module's commands, in the order of the help. Running one command loads only its own module.
+FAMILIES = {
+    "records": ("add", "edit", "correct", "forget", "restore", "erase", "undo", "redo"),
+    "reading": ("list", "search", "show"),
+    "replay": ("recall", "replay", "why-not", "expect", "unexpect", "check"),
+    "audit": ("audit",),
+    "review": ("review", "merge", "preview"),
+    "sources": ("index", "watch", "read", "docs-check", "architecture-check"),
+    "continuity": ("state", "handoff", "status"),
+    "exchange": ("import", "export", "share", "trust"),
+    "agents": ("call", "install", "uninstall", "doctor"),
+    "demo": ("demo",),
+    "model": ("model",),
+    "projects": ("projects",),
+    "settings": ("settings",),
+}
 
 program = typer.Typer(
     help="Project memory for coding agents. With no command, opens the app on the current project.",
@@ -35,11 +52,13 @@ def open_app(
 
 
 def run() -> None:
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        if commands := getattr(import_module(f"hardwon_tui.cli.{module.name}"), "commands", None):
-            program.add_typer(commands)
+    asked = sys.argv[1] if sys.argv[1:] else ""
+    for family in [name for name, commands in FAMILIES.items() if asked in commands] or FAMILIES:
+        program.add_typer(import_module(f"hardwon_tui.cli.{family}").commands)
+    gc.freeze()  # What was imported lives to the end, and need not be traced at every collection.
+    gc.enable()
     try:
         program(prog_name="hardwon")
-    except HardwonError as error:
+    except (HardwonError, OSError) as error:
         print(f"hardwon: {printable(str(error))}", file=sys.stderr)
         sys.exit(1)
