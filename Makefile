@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+# Without compiled files, every run of the hook would compile it again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check test-harnesses stress bench bench-recall screenshots model
+.PHONY: demo test check test-harnesses stress bench bench-peers bench-recall screenshots model
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -37,3 +39,11 @@ bench-recall: model
 test-harnesses: $(READY)
 	tests/harnesses/install-tools.sh
 	tests/harnesses/run.sh --quiet
+
+BENCHMARKS ?= recall_speed writes harnesses commands app replay curation continuity sources exchange
+bench: model
+	@for name in $(BENCHMARKS); do echo "# $$name"; $(BIN)/python -m tests.benchmarks.$$name || exit; done
+
+bench-peers: model
+	tests/benchmarks/install-peers.sh
+	$(BIN)/python -m tests.benchmarks.peers
