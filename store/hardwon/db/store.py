@@ -96,6 +96,10 @@ class Store:
         self.catalog.put(doc, record)
         self._unindexed.writes.append((doc, record, new))
 
+    def skip_indexing(self) -> None:
+        """Keep the writes so far out of the word index. Only for a transaction that will be rolled back."""
+        self._unindexed.writes = []
+
     def remove(self, record_id: str) -> None:
         """Delete a record and its history, inside a transaction."""
         for doc in self.doc_ids([record_id]):

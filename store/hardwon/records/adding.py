@@ -67,8 +67,8 @@ def retired(twin: Record) -> Retired:
 def was_erased(store: Store, record: Record) -> bool:
     """Whether this id or this text has a tombstone."""
     tombstones = store.table("tombstones")
-    salt = tombstones.latest(_SALT)
-    return bool(salt and tombstones.find_each([_salted(salt["value"], record), record.id]))
+    salts = [salt["value"] for salt in tombstones.find(_SALT)]  # An imported backup brings its own.
+    return bool(salts and tombstones.find_each([record.id, *(_salted(salt, record) for salt in salts)]))
 
 
 def bury(store: Store, revisions: list[Record]) -> None:

@@ -12,6 +12,7 @@ from hardwon.model.health import Check
 from hardwon.project.home import default_home, refusing_os_errors
 from hardwon.project.places import Places
 from hardwon.records import erasing
+from hardwon.text.phrases import counted
 
 
 def examine(cwd: str | os.PathLike[str]) -> list[Check]:
@@ -25,7 +26,7 @@ def examine(cwd: str | os.PathLike[str]) -> list[Check]:
         unfinished = "; an erase was interrupted, and finishes at the next open" * len(
             store.table("erasures")
         )
-        return f"{count:,} records in {store.database.path}{unfinished}"
+        return f"{counted(count, 'record')} in {store.database.path}{unfinished}"
 
     def trail() -> str:
         integrity.check_file(workspace.trail.database)

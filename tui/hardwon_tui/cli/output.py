@@ -64,7 +64,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, wide: st
         grid.add_column(heading, no_wrap=True, ratio=1 if heading == (wide or headings[-1]) else None)
     for row in rows:
         grid.add_row(*(one_line(str(cell)) for cell in row))
-    console().print(grid)
+    terminal = console()
+    with terminal.capture() as drawn:
+        terminal.print(grid)
+    print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
 
 
 def confirm(question: str, yes: bool) -> None:
