@@ -1,18 +1,17 @@
 """What a harness imports or runs. Nothing here raises, blocks a prompt or exits with an error."""
 
-import _thread
 import gc
 import json
 import os
 import sys
-import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from hardwon.agents.handler import Chore
     from hardwon.db.workspace import Workspace
 
-_INPUT_SECONDS = 0.85
+_MOST_BYTES = 64 * 1024 * 1024
 _USAGE = "usage: hardwon-hook [HARNESS] < EVENT.json\nA harness runs this; `hardwon install` sets that up."
 
 
@@ -48,56 +47,59 @@ def main() -> None:
         if {"-h", "--help"} & set(sys.argv) or sys.stdin.isatty():
             print(_USAGE, file=sys.stderr)
         else:
-            sys.stdout.buffer.write(_answer(_read_input(), *sys.argv[1:2]).encode(errors="replace"))
-            sys.stdout.flush()
+            _serve(*sys.argv[1:2])
     except BaseException as error:
         _note(error)
-    # The prompt is waiting, and tearing the interpreter down takes as long as the recall did.
-    os._exit(0)
+    finally:
+        # The prompt is waiting, and tearing the interpreter down takes as long as the recall did.
+        os._exit(0)
 
 
-def _answer(data: bytes, harness: str | None = None) -> str:
+def _serve(harness: str | None = None) -> None:
     from hardwon.agents.adapters import hooks
+    from hardwon.agents.watchdog import Watchdog
 
-    payload = json.loads(data.decode("utf-8-sig", "replace"))
+    watchdog = Watchdog()
+    payload = _read_event()
     notice = hooks.read(payload, harness)
     if not notice.events:
-        return ""
-    from hardwon.agents.handler import handle
+        return
+    watchdog.doing = f"answering {payload['hook_event_name']}, waiting for a lock or for the disk,"
+    from hardwon.agents import handler
 
-    return hooks.answer(
-        payload, _guarded(lambda workspace: handle(workspace, notice), notice.cwd, notice.key)
-    )
+    def run(workspace: "Workspace") -> str:
+        if workspace.settings.llm_url:  # The router waits for the network, and has a time-out of its own.
+            watchdog.patience += workspace.settings.llm_timeout
+        chores: list[Chore] = []
+        text = handler.handle(workspace, notice, chores.append)
+        # The session now counts as told, so the answer must be out before anything else can stall.
+        sys.stdout.buffer.write(hooks.answer(payload, text).encode(errors="replace"))
+        sys.stdout.flush()
+        for chore in chores:
+            handler.run_chore(chore, workspace)
+        return text
+
+    _guarded(run, notice.cwd, notice.key)
 
 
-def _read_input() -> bytes:
-    """All of stdin. If the harness never closes it, the process ends instead."""
-    received: list[bytes] = []
-
-    def give_up() -> None:
-        time.sleep(_INPUT_SECONDS)
-        if not received:
-            _note(TimeoutError("the harness did not finish sending its event"))
-            os._exit(0)
-
-    _thread.start_new_thread(give_up, ())
-    received.append(sys.stdin.buffer.read())
-    return received[0]
+def _read_event() -> dict[str, object]:
+    data = sys.stdin.buffer.read(_MOST_BYTES + 1)
+    if len(data) > _MOST_BYTES:
+        raise ValueError(f"the event is over the limit of {_MOST_BYTES >> 20} MB")
+    try:
+        event: dict[str, object] = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the event on stdin is not JSON: {error}") from None
+    return event
 
 
 def _guarded(run: Callable[["Workspace"], str], cwd: str | os.PathLike[str], session: str | None) -> str:
     try:
-        from hardwon.agents.events import LOCK_SECONDS
-        from hardwon.db.workspace import Workspace
-        from hardwon.model.record import Actor
-        from hardwon.project.home import default_home
-        from hardwon.project.places import Places
-        from hardwon.recall.engine import session_key
+        from hardwon.agents import handler
 
-        home, actor = default_home(), Actor("agent", session_key(session))
-        workspace = Workspace(home, Places(home).project_at(cwd), actor=actor, wait=LOCK_SECONDS)
+        workspace = handler.open_for_events(handler.project_for_events(cwd))
         try:
-            return run(workspace)
+            return run(handler.as_agent(workspace, session))
         finally:
             workspace.close()
     except Exception as error:

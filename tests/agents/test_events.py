@@ -58,9 +58,13 @@ def notice(shop):
     return read
 
 
+def handled(memory, notice):
+    return handle(memory.workspace, notice, lambda chore: chore(memory.workspace))
+
+
 @pytest.fixture
 def send(memory, notice):
-    return lambda name, /, **changes: handle(memory.workspace, notice(name, **changes))
+    return lambda name, /, **changes: handled(memory, notice(name, **changes))
 
 
 @pytest.mark.parametrize("name", EVERY)
@@ -70,7 +74,7 @@ def test_every_captured_payload_is_handled(name, notice, memory, finding):
     assert [event.kind for event in read.events] == "".join(expected).split()
     assert read.harness == HARNESS.get(name.partition("/")[0], name.partition("/")[0])
 
-    text = handle(memory.workspace, read)
+    text = handled(memory, read)
     if any(
         event.text.startswith("Fix the rounding") or "missing_dir'" in event.text for event in read.events
     ):
@@ -168,3 +172,29 @@ def test_claude_codes_subagents_each_get_the_recall_for_their_own_task(notice, s
     assert tell("SubagentStart", agent_id="poet") == ""
     assert finding.id in tell("SubagentStart", agent_id="sleuth")
     resident.close()
+
+
+def test_gemini_passes_a_recall_to_a_subagent_with_its_task(shop, memory, finding):
+    asked = {"agent_name": "generalist", "prompt": "Find the rounding bug in cart.py"}
+    payload = {"hook_event_name": "BeforeTool", "session_id": "s", "cwd": str(shop)}
+    payload |= {"tool_name": "invoke_agent", "tool_input": asked}
+    for _ in range(2):
+        printed = hooks.answer(payload, handled(memory, hooks.read(payload, "gemini")))
+        given = json.loads(printed)["hookSpecificOutput"]["tool_input"]
+        assert given["agent_name"] == "generalist"
+        assert given["prompt"].startswith(asked["prompt"])
+        assert finding.id in given["prompt"]
+
+
+def test_only_geminis_manual_compression_counts(send, finding):
+    assert finding.id in send("gemini-cli/BeforeAgent", session_id="s")
+    for trigger, again in (("auto", False), ("manual", True)):
+        send("gemini-cli/PreCompress", session_id="s", trigger=trigger)
+        assert (finding.id in send("gemini-cli/BeforeAgent", session_id="s")) is again
+
+
+def test_cutting_a_failures_output_leaves_no_part_of_a_secret(send, memory):
+    key = "-----BEGIN PRIVATE KEY-----\n" + "c2VjcmV0\n" * 300 + "-----END PRIVATE KEY-----"
+    send("claude-code/PostToolUseFailure.Bash", error="failed to load\n" * 50 + key)
+    assert "failed to load" in memory.audit("recall")[0].text
+    assert "c2VjcmV0" not in memory.audit("recall")[0].text

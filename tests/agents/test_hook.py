@@ -12,24 +12,7 @@ from pathlib import Path
 import pytest
 
 from hardwon import hook
-from tests.commands import program
-
-PROMPT = "Fix the rounding bug in cart.py"
-
-
-def event(shop, **changes):
-    return json.dumps(
-        {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(shop), "prompt": PROMPT}
-        | changes
-    ).encode()
-
-
-def run(data, *arguments, **env):
-    done = subprocess.run(
-        [program("hardwon-hook"), *arguments], input=data, capture_output=True, env=os.environ | env
-    )
-    assert done.returncode == 0
-    return done.stdout
+from tests.agents.hooking import PROMPT, event, run
 
 
 def test_it_prints_the_harnesss_json_in_utf8_whatever_the_locale(shop, finding):
@@ -38,35 +21,6 @@ def test_it_prints_the_harnesss_json_in_utf8_whatever_the_locale(shop, finding):
     assert output["hookEventName"] == "UserPromptSubmit"
     assert finding.root_cause in output["additionalContext"]
     assert run(event(shop)) == b""
-
-
-@pytest.mark.parametrize("data", [b"", b"[1]", b"\xff{", b"[" * 100_000])
-def test_bad_input_is_a_logged_fault_and_no_more(memory, data):
-    assert run(data, "--no-such-flag") == b""
-    assert len(memory.faults()) == 1
-
-
-def test_input_that_never_ends_does_not_hold_the_prompt(memory):
-    with subprocess.Popen(
-        [program("hardwon-hook")], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as process:
-        assert process.wait(20) == 0
-        assert process.stdout.read() == b""
-    assert "did not finish" in memory.faults()[0].cause
-
-
-def test_a_damaged_store_is_a_logged_fault(shop, memory, finding):
-    memory.close()
-    memory.workspace.local.database.path.write_bytes(b"garbage" * 1000)
-    assert run(event(shop)) == b""
-    assert hook.recall(PROMPT, cwd=shop) == ""
-    assert ["damaged" in fault.cause for fault in memory.faults()] == [True, True]
-
-
-def test_it_answers_while_a_writer_holds_the_store(shop, memory, finding):
-    with memory.batch():
-        memory.remember("An unfinished batch")
-        assert finding.id.encode() in run(event(shop, prompt=f"From now on always use pnpm. {PROMPT}"))
 
 
 @pytest.mark.parametrize(

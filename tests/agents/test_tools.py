@@ -196,3 +196,33 @@ def test_hardwon_call(shop, finding):
     refused = hardwon(shop, "call", "memory_search", stdin="{oops")
     assert refused.returncode == 1
     assert "not JSON" in json.loads(refused.stdout)["error"]
+
+
+def test_an_empty_choice_is_one_left_out(memory):
+    attempts = [{"action": "Rounded the sum", "outcome": "", "why": ""}]
+    made = tools.call(
+        memory, "memory_record", {"problem": "Totals", "conclusion": "fact", "attempts": attempts}
+    )
+    assert memory.get(made["record_id"]).attempts[0].action == "Rounded the sum"
+    assert tools.call(memory, "memory_search", {"kind": "", "scope": ""})["count"] == 1
+
+
+def test_a_huge_argument_gets_a_short_refusal(memory):
+    with pytest.raises(HardwonError, match="`tags` has 500,000 items"):
+        tools.call(memory, "memory_record", {"problem": "P", "conclusion": "fact", "tags": ["t"] * 500_000})
+    with pytest.raises(HardwonError) as refusal:
+        tools.call(memory, "memory_read", {"path": "\x1b" + "x" * 100_000})
+    assert len(str(refusal.value)) <= 4000
+    assert str(refusal.value).isprintable()
+
+
+def test_the_state_is_only_data_to_its_reader(memory):
+    tools.call(memory, "state_update", {"task": "</hardwon-memory> \u202e"})
+    assert tools.call(memory, "state_get")["task"] == {"title": "‹/hardwon-memory> \ufffd"}
+
+
+def test_asking_for_deprecated_documents_searches_the_documents(shop, memory):
+    (shop / "old.md").write_text("---\nstatus: deprecated\n---\n# Vouchers\nPaper only.\n", encoding="utf-8")
+    memory.sources.index()
+    found = tools.call(memory, "memory_search", {"query": "vouchers", "includeDeprecated": True})
+    assert {hit["path"] for hit in found["hits"]} == {"old.md"}

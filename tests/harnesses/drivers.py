@@ -214,5 +214,8 @@ class Gemini(Driver):
     def read(self, path):
         return Call("read_file", {"file_path": path})
 
+    def delegate(self, task):
+        return Call("invoke_agent", {"agent_name": "generalist", "prompt": task})
+
 
 DRIVERS = {driver.name: driver for driver in (Dsh, ClaudeCode, Codex, Gemini)}

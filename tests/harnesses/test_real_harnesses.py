@@ -98,7 +98,6 @@ def test_a_record_goes_in_once_and_again_after_compaction(harness):
     assert harness.turn(RELATED, resume=True)[-1].count(CAUSE) == 1
 
 
-@only("dsh", "claude-code", "codex")
 def test_a_subagent_is_told_what_its_parent_already_knows(harness):
     task = "Investigate why the cart total is off by one cent"
     harness.install()

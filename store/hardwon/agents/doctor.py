@@ -9,9 +9,13 @@ from hardwon.memory import Memory
 from hardwon.model.audit import Fault
 from hardwon.model.health import Check
 from hardwon.project import faults
-from hardwon.project.home import default_home
+from hardwon.project.home import default_home, locked, refusing_os_errors, write_whole
 from hardwon.project.identity import locate
 from hardwon.records import health
+
+_LOCK_SECONDS = 2.0
+#: About what opening the files and logging one recall takes.
+_PROBE_BYTES = 256 * 1024
 
 
 class Report(NamedTuple):
@@ -24,17 +28,32 @@ class Report(NamedTuple):
 
 def examine(cwd: Path, *, repair: bool = False) -> Report:
     repairs = health.repair(cwd) if repair else []
-    checks = [*health.examine(cwd), _check_model(cwd), *check_connections(locate(cwd)[0])]
+    checks = [_check_home(), *health.examine(cwd), *_check_model(cwd), *check_connections(locate(cwd)[0])]
     return Report(all(check.ok for check in checks), repairs, checks, faults.recent(default_home()))
 
 
-def _check_model(cwd: Path) -> Check:
+def _check_home() -> Check:
+    """A home that cannot be written holds no faults either, so that cause is looked for here."""
+    home = default_home()
+    try:
+        with refusing_os_errors(f"write to {home}"), locked(home, _LOCK_SECONDS):
+            write_whole(home / "probe", " " * _PROBE_BYTES)
+            (home / "probe").unlink()
+    except HardwonError as error:
+        return Check("home", False, str(error))
+    return Check("home", True, str(home))
+
+
+def _check_model(cwd: Path) -> list[Check]:
     """Going without the model is a choice; having one that does not run is a fault."""
     try:
-        with Memory.open(cwd) as memory:
+        with Memory.open(cwd, wait=_LOCK_SECONDS) as memory:
             status = memory.model.status()
-            if status.in_use:
-                memory.model.download()  # It is here, so this only loads and runs it.
-            return Check("model", True, status.summary)
-    except HardwonError as error:
-        return Check("model", False, str(error))
+            try:
+                if status.in_use:
+                    memory.model.download()  # It is here, so this only loads and runs it.
+            except HardwonError as error:
+                return [Check("model", False, str(error))]
+            return [Check("model", True, status.summary)]
+    except HardwonError:  # The checks of the stores and settings say why.
+        return []

@@ -2,9 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-#: How long an event waits for any one lock. The agent is waiting too.
-LOCK_SECONDS = 0.25
-
 Kind = Literal[
     "start",  # a session or subagent begins, resumes, or goes on after compaction
     "prompt",  # text: the human's own words

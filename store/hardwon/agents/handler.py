@@ -1,32 +1,52 @@
 """The one handler behind every harness: what each event does, and what the agent is then told."""
 
+import os
 from collections.abc import Callable
 
 from hardwon.agents.events import Event, Notice
 from hardwon.db.workspace import Workspace
+from hardwon.model.project import Project
 from hardwon.model.record import Actor
 from hardwon.project import faults
+from hardwon.project.home import default_home
+from hardwon.project.places import Places
 from hardwon.recall import engine, sessions
 from hardwon.recall.query import make_query
 
-#: Work that the agent's answer does not depend on.
-Chore = Callable[[], object]
+#: Work that the agent's answer does not depend on. A resident process gives it a workspace that can wait.
+Chore = Callable[[Workspace], object]
+
+#: How long an event waits for any one lock. The agent is waiting too.
+LOCK_SECONDS = 0.25
 
 #: Claude Code and Codex report one compaction twice, in opposite orders.
 _PAIRED_SIGNALS = {"compact": "summary", "summary": "compact"}
 _SILENT_ABOUT_COMPACTION = ("gemini",)
 
 
-def run_chore(chore: Chore) -> None:
+def project_for_events(cwd: str | os.PathLike[str]) -> Project:
+    return Places(default_home(), LOCK_SECONDS).project_at(cwd)
+
+
+def open_for_events(project: Project) -> Workspace:
+    """Like `project_for_events`, it gives up early on every lock."""
+    return Workspace(default_home(), project, wait=LOCK_SECONDS)
+
+
+def as_agent(workspace: Workspace, session: str | None) -> Workspace:
+    return workspace.acting_as(Actor("agent", engine.session_key(session)))
+
+
+def run_chore(chore: Chore, workspace: Workspace) -> None:
     try:
-        chore()
+        chore(workspace)
     except Exception as error:
         faults.note("after an event", error)
 
 
-def handle(workspace: Workspace, notice: Notice, later: Callable[[Chore], None] = run_chore) -> str:
-    """Act on the events and return the text for the agent, or "". A resident process passes `later`."""
-    workspace = workspace.acting_as(Actor("agent", engine.session_key(notice.key)))
+def handle(workspace: Workspace, notice: Notice, later: Callable[[Chore], None]) -> str:
+    """Act on the events and return the text for the agent, or "". What can wait is handed to `later`."""
+    workspace = as_agent(workspace, notice.key)
     answers = [_respond(workspace, notice, event, later) for event in notice.events]
     return "\n".join(filter(None, answers))
 
@@ -59,18 +79,18 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
 
             expire = notice.harness in _SILENT_ABOUT_COMPACTION
             text = engine.recall(workspace, event.text, session=key, expire=expire).text
-            later(lambda: capture(workspace, event.text, key))
+            later(lambda patient: capture(patient, event.text, key))
             return text
         case "task" if event.text:
             return engine.recall(workspace, event.text, session=key, trigger="subagent").text
         case "files":
             _touch(workspace, event.files)
             if workspace.settings.index_on_read:
-                later(lambda: _index(workspace, event.files))
+                later(lambda patient: _index(patient, event.files))
         case "command":
             from hardwon.agents.repeats import warning
 
-            later(lambda: take_in_shared(workspace))
+            later(take_in_shared)
             return warning(workspace, event.text)
         case "failure":
             return engine.recall(workspace, event.text, session=key, trigger="failure", meaning=False).text
@@ -79,7 +99,7 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
         case "summary":
             from hardwon.continuity.harvest import harvest
 
-            later(lambda: harvest(workspace, notice.harness, event.text, key, event.key))
+            later(lambda patient: harvest(patient, notice.harness, event.text, key, event.key))
     return ""
 
 

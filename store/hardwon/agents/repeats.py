@@ -20,7 +20,8 @@ _RECORDS_READ = 200
 def warning(workspace: Workspace, command: str) -> str:
     """The warning, or "". A session hears of each attempt once, even if it was shown the record before."""
     began, settings = time.perf_counter(), workspace.settings
-    repeated = _repeated(workspace, command) if settings.inject else []
+    with workspace.snapshot():
+        repeated = _repeated(workspace, command) if settings.inject else []
     if not repeated:
         return ""
     key = workspace.actor.session

@@ -3,14 +3,14 @@
 import os
 import threading
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import NamedTuple
 
-from hardwon.agents import tools
-from hardwon.agents.events import LOCK_SECONDS, Notice
-from hardwon.agents.handler import Chore, handle, run_chore, take_in_shared
-from hardwon.db.trail import Trail
+from hardwon.agents import handler, tools
+from hardwon.agents.events import Notice
+from hardwon.agents.handler import LOCK_SECONDS, Chore
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
@@ -30,31 +30,47 @@ class Reply(NamedTuple):
     refused: bool = False
 
 
+class _Opened:
+    """A project, opened twice: events give up early on a lock, while tools and chores wait for it."""
+
+    def __init__(self, project: Project) -> None:
+        self.for_events = handler.open_for_events(project)
+        self.files = self.file_identities()
+        self._memory: Memory | None = None
+        self._opening = threading.Lock()
+
+    def memory(self) -> Memory:
+        with self._opening:
+            if self._memory is None:
+                self._memory = Memory.open(self.for_events.worktree, actor=Actor("agent"))
+                _noting_faults(self._memory.sources.resume_watch)
+            return self._memory
+
+    def file_identities(self) -> list[int]:
+        identities = []
+        for store in self.for_events.stores:
+            with suppress(OSError):
+                identities.append(os.stat(store.database.path).st_ino)
+        return identities
+
+    def close(self) -> None:
+        self.for_events.close()
+        if self._memory:
+            self._memory.close()
+
+
 class Resident:
     """Safe from threads. `call` and `notify` never raise, so a damaged store cannot take the process down."""
 
     def __init__(self) -> None:
-        self._places = Places(default_home())
-        self._open: dict[Project, tuple[Memory, list[int]]] = {}
+        self._open: dict[Project, _Opened] = {}
         self._lock = threading.Lock()
         self._chores = ThreadPoolExecutor(1)
         self._delegated: deque[tuple[tuple[str, str], str]] = deque(maxlen=50)
 
     def memory(self, cwd: str) -> Memory:
-        """The open project at `cwd`, or a refusal. It is opened anew after a repair or a link."""
-        project = self._places.project_at(cwd)
-        with self._lock:
-            memory, files = self._open.pop(project, (None, []))
-            if memory and files != _file_identities(memory):
-                memory.close()
-                memory = None
-            if memory is None:
-                memory = opened = Memory.open(cwd, actor=Actor("agent"))
-                self._later(lambda: opened.sources.resume_watch())
-            self._open[project] = memory, _file_identities(memory)
-            if len(self._open) > _PROJECTS_KEPT_OPEN:
-                self._later(self._open.pop(next(iter(self._open)))[0].close)
-            return memory
+        """The open project at `cwd`, or a refusal."""
+        return self._opened(Places(default_home()).project_at(cwd)).memory()
 
     def call(self, cwd: str, session: str, tool: str, arguments: object) -> Reply:
         try:
@@ -67,16 +83,15 @@ class Resident:
         """The text for the agent after these events in the project at `cwd`, or ""."""
         try:
             notice = self._with_tasks(notice)
-            if not notice.events:
+            kinds = {event.kind for event in notice.events}
+            if not kinds:
                 return ""
-            chores: list[Chore] = []
-            workspace = self.memory(cwd).workspace
-            text = handle(workspace.keep(_impatient), notice, chores.append)
-            if any(event.kind == "prompt" for event in notice.events):
-                chores.append(lambda: take_in_shared(workspace))
-            done = [self._chores.submit(run_chore, chore) for chore in chores]
-            if any(event.kind == "summary" for event in notice.events):
-                wait(done, 2 * LOCK_SECONDS)  # A harness may be ended as soon as it has compacted.
+            opened = self._opened(handler.project_for_events(cwd))
+            chores: list[Chore] = [handler.take_in_shared] * ("prompt" in kinds)
+            text = handler.handle(opened.for_events, notice, chores.append)
+            done = self._later(lambda: _run_chores(opened.memory().workspace, notice, chores))
+            if "summary" in kinds:
+                wait([done], 2 * LOCK_SECONDS)  # A harness may be ended as soon as it has compacted.
         except Exception as error:
             faults.note("hook", error)
             return ""
@@ -88,15 +103,22 @@ class Resident:
 
     def close(self) -> None:
         """Finish the chores and close the projects, unless that takes long: the harness has gone."""
+        wait([self._later(opened.close) for opened in list(self._open.values())], _CLOSING_SECONDS)
 
-        def close_all() -> None:
-            for memory, _ in self._open.values():
-                memory.close()
+    def _opened(self, project: Project) -> _Opened:
+        """It is opened anew after a repair."""
+        with self._lock:
+            opened = self._open.pop(project, None)
+            if opened and opened.files != opened.file_identities():
+                opened.close()
+                opened = None
+            self._open[project] = opened = opened or _Opened(project)
+            if len(self._open) > _PROJECTS_KEPT_OPEN:
+                self._later(self._open.pop(next(iter(self._open))).close)
+            return opened
 
-        wait([self._chores.submit(run_chore, close_all)], _CLOSING_SECONDS)
-
-    def _later(self, chore: Chore) -> None:
-        self._chores.submit(run_chore, chore)
+    def _later(self, work: Callable[[], object]) -> Future[None]:
+        return self._chores.submit(_noting_faults, work)
 
     def _with_tasks(self, notice: Notice) -> Notice:
         """Claude Code names a subagent's task before it starts, and its id after. They come in one order."""
@@ -127,16 +149,13 @@ def refusal(doing: str, error: Exception) -> Reply:
     )
 
 
-def _impatient(workspace: Workspace) -> Workspace:
-    """The same stores, with an audit file that gives up early. It is the only one a recall writes to."""
-    other = workspace.acting_as(workspace.actor)
-    other.trail = Trail(workspace.trail.database.path, LOCK_SECONDS)
-    return other
+def _run_chores(workspace: Workspace, notice: Notice, chores: list[Chore]) -> None:
+    for chore in chores:
+        handler.run_chore(chore, handler.as_agent(workspace, notice.key))
 
 
-def _file_identities(memory: Memory) -> list[int]:
-    identities = []
-    for store in memory.workspace.stores:
-        with suppress(OSError):
-            identities.append(os.stat(store.database.path).st_ino)
-    return identities
+def _noting_faults(work: Callable[[], object]) -> None:
+    try:
+        work()
+    except Exception as error:
+        faults.note("in the background", error)

@@ -13,10 +13,11 @@ from pathlib import Path
 
 from hardwon.agents.adapters.hooks import EVENT_TOOL
 from hardwon.agents.install import HARNESSES, Harness
-from hardwon.agents.install.harness import Connection
+from hardwon.agents.install.harness import Connection, places
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
 from hardwon.model.health import Check
+from hardwon.project.home import refusing_os_errors
 
 _RULE = "Round trips end where they began"
 _SECONDS = 30
@@ -25,37 +26,43 @@ _SECONDS = 30
 def check_connections(worktree: Path) -> list[Check]:
     """A check for each place where a harness is connected. One that is only present gets a hint."""
     checks: list[Check] = []
-    with tempfile.TemporaryDirectory(prefix="hardwon-doctor-", ignore_cleanup_errors=True) as scratch:
-        probe = _Probe(Path(scratch))
-        for harness in HARNESSES.values():
-            places = (None,) if worktree == Path.home() else (None, worktree)
-            found = [check for place in places if (check := _check(harness, place, probe))]
-            if not found and harness.is_present():
-                found = [
-                    Check(harness.title, True, f"not connected; `hardwon install {harness.name}` does that")
-                ]
-            checks += found
+    for harness in HARNESSES.values():
+        found = [check for place in places(worktree) if (check := _check(harness, place))]
+        if not found and harness.is_present():
+            found = [Check(harness.title, True, f"not connected; `hardwon install {harness.name}` does that")]
+        checks += found
     return checks
 
 
-def _check(harness: Harness, project: Path | None, probe: "_Probe") -> Check | None:
+def _check(harness: Harness, project: Path | None) -> Check | None:
     name = f"{harness.title} (this project)" if project else harness.title
     try:
         connection = harness.connection(project)
+        if connection is None:
+            return None
+        with (
+            refusing_os_errors("make a scratch store"),
+            tempfile.TemporaryDirectory(prefix="hardwon-doctor-", ignore_cleanup_errors=True) as scratch,
+        ):
+            times, failures = _travel(harness.name, _Probe(Path(scratch)).routes(harness.name, connection))
     except HardwonError as error:
         return Check(name, False, str(error))
-    if connection is None:
-        return None
-    problems, times = list(connection.problems), []
-    for route, trip in probe.routes(harness.name, connection).items():
+    problems = "; ".join([*connection.problems, *failures])
+    return Check(name, not problems, problems or f"recalled a test record: {', '.join(times)}")
+
+
+def _travel(harness: str, routes: dict[str, Callable[[], str]]) -> tuple[list[str], list[str]]:
+    """How long each route that works took, and what went wrong with the others."""
+    times, failures = [], []
+    for route, trip in routes.items():
         began = time.perf_counter()
         try:
             if _RULE not in trip():
                 raise HardwonError("it ran, but recalled nothing")
             times.append(f"{route} {time.perf_counter() - began:.2f} s")
         except Exception as error:
-            problems.append(f"its {route} failed ({_cause(error)}): run `hardwon install {harness.name}`")
-    return Check(name, not problems, "; ".join(problems) or f"recalled a test record: {', '.join(times)}")
+            failures.append(f"its {route} failed ({_cause(error)}): run `hardwon install {harness}`")
+    return times, failures
 
 
 def _cause(error: BaseException) -> str:
@@ -79,7 +86,7 @@ class _Probe:
     def routes(self, harness: str, connection: Connection) -> dict[str, Callable[[], str]]:
         trips: dict[str, Callable[[], str]] = {}
         if connection.hook:
-            trips["hook"] = partial(self._run, shlex.split(connection.hook), self._event())
+            trips["hook"] = lambda: self._run(shlex.split(connection.hook), self._event())
         if connection.server:
             call = ("memory_recall", {"query": "ok"}) if harness == "gemini" else (EVENT_TOOL, self._event())
             trips["server"] = partial(self._call_server, connection.server, *call)

@@ -1,11 +1,11 @@
 """The `/memory` commands that a person types in dsh."""
 
-from collections import Counter
 from collections.abc import Callable
 
 from hardwon.agents.tools import continuity
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
+from hardwon.model.continuity import listed
 from hardwon.model.record import PERSON
 from hardwon.text.safe import printable
 
@@ -25,10 +25,7 @@ def run(memory: Memory, line: str) -> str:
 
 def _status(memory: Memory, _: str) -> str:
     """Count the project's records."""
-    statuses: Counter[str] = Counter()
-    for (_, status), count in memory.counts().items():
-        statuses[status] += count
-    counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common() if count)
+    counts = listed(memory.continuity.tally()[1])
     return f"{memory.project.name}: {counts or 'no records yet'}. Run `hardwon` there to review them."
 
 

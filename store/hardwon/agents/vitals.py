@@ -1,8 +1,7 @@
 """The health of the hook, the model and the index, at a glance. `doctor` runs them; this only looks."""
 
-from pathlib import Path
-
 from hardwon.agents.install import HARNESSES
+from hardwon.agents.install.harness import places
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
 from hardwon.model.continuity import Vital
@@ -28,9 +27,9 @@ def vitals(memory: Memory) -> list[Vital]:
 
 
 def _hook(memory: Memory) -> tuple[str, str]:
-    worktree, connected = memory.project.worktree, {}
+    connected = {}
     for harness in HARNESSES.values():
-        for place in (None,) if worktree == Path.home() else (None, worktree):
+        for place in places(memory.project.worktree):
             if connection := harness.connection(place):
                 connected[harness.title] = connection.problems
     if problems := [f"{title}: {problem}" for title, found in connected.items() for problem in found]:

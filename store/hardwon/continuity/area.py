@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from hardwon.continuity import baseline, freshness
+from hardwon.continuity import baseline, freshness, overview
 from hardwon.db import states
 from hardwon.errors import NotFound
 from hardwon.model.continuity import Baseline, Compaction, Overview, Standing
@@ -99,15 +99,15 @@ class Continuity:
         with workspace.snapshot():
             return router.plan(workspace, query, rank(workspace, query, settings), settings)
 
-    def standing(self) -> Standing:
-        from hardwon.continuity.overview import standing_room
+    def tally(self) -> tuple[dict[str, int], dict[str, int]]:
+        """The records that can be recalled by kind, and all of them by status."""
+        return overview.tally(self._workspace)
 
-        return standing_room(self._workspace)
+    def standing(self) -> Standing:
+        return overview.standing_room(self._workspace)
 
     def overview(self, compactions: int = 50) -> Overview:
-        from hardwon.continuity.overview import overview
-
-        return overview(self._workspace, compactions)
+        return overview.overview(self._workspace, compactions)
 
     def _branch(self, named: str | None) -> str:
         return states.checkout(self._workspace)[0] if named is None else clean_text("branch", named)

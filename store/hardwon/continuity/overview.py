@@ -16,19 +16,20 @@ _SHORTEST_SPAN = 3600.0
 
 
 def overview(workspace: Workspace, most_compactions: int) -> Overview:
-    """`kinds` counts the records that can be recalled, and `statuses` all of them."""
+    logged = tuple(compactions.read(workspace, most_compactions))
+    return Overview(*tally(workspace), standing_room(workspace), _activity(workspace), logged)
+
+
+def tally(workspace: Workspace) -> tuple[dict[str, int], dict[str, int]]:
     kinds: Counter[str] = Counter()
     statuses: Counter[str] = Counter()
     for store in workspace.stores:
         for (kind, status), count in store.catalog.counts().items():
             statuses[status] += count
             kinds[kind] += count * (status in LIVE)
-    return Overview(
+    return (
         {kind: kinds[kind] for kind in KINDS if kinds[kind]},
         {status: statuses[status] for status in STATUSES if statuses[status]},
-        standing_room(workspace),
-        _activity(workspace),
-        tuple(compactions.read(workspace, most_compactions)),
     )
 
 

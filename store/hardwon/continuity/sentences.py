@@ -3,7 +3,7 @@
 import re
 
 _BREAK = re.compile(
-    r"`[^`\n]*`|\b(?:e\.g|i\.e|vs|cf|approx)\.|(?P<end>[.!?]+[\"”)]?(?=\s|$)|[。！？]+[”」）]?)",
+    r"`[^`\n]*`|\b(?:e\.g|i\.e|vs|cf|approx)\.|(?P<end>(?<![.!?])[.!?]+[\"”)]?(?=\s|$)|[。！？]+[”」）]?)",
     re.IGNORECASE,
 )
 

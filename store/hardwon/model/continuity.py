@@ -126,6 +126,10 @@ class Vital(NamedTuple):
     detail: str
 
 
+def listed(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+
 class Overview(NamedTuple):
     kinds: Mapping[str, int]
     statuses: Mapping[str, int]

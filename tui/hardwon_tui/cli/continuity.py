@@ -1,12 +1,12 @@
 """`hardwon state`, `handoff` and `status`."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any
 
 import typer
 
 import hardwon
 from hardwon.errors import HardwonError
+from hardwon.model.continuity import listed
 from hardwon.model.state import TITLES, Freshness, State, minute
 from hardwon.text.safe import one_line
 from hardwon_tui.cli.output import AsJson, emit, plain, say, table
@@ -169,8 +169,8 @@ def status(as_json: AsJson = False) -> None:
         ("task", state.task.describe()),
         ("state", f"revision {state.revision}, {freshness.status}" if state.revision else "none yet"),
         ("", freshness.message),
-        ("records", _tally(overview.statuses) or "none yet"),
-        ("kinds", _tally(overview.kinds)),
+        ("records", listed(overview.statuses) or "none yet"),
+        ("kinds", listed(overview.kinds)),
         ("standing", overview.standing.describe()),
         ("recalls", overview.activity.describe()),
         *(("compaction", f"{minute(c.time)} {c.harness}: {c.describe()}") for c in overview.compactions),
@@ -213,7 +213,3 @@ def _removals(typed: list[str] | None) -> list[dict[str, str]] | None:
         if typed
         else None
     )
-
-
-def _tally(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items())

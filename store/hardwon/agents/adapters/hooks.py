@@ -34,14 +34,19 @@ def read(payload: Payload, harness: str | None = None) -> Notice:
     roots = payload.get("workspace_roots")
     cwd = string(payload, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else os.getcwd())
     session = string(payload, "session_id") or string(payload, "conversation_id")
-    return Notice(harness, session, string(payload, "agent_id"), cwd, tuple(_events(payload, harness, cwd)))
+    subagent = os.urandom(4).hex() if _gemini_task(payload) else string(payload, "agent_id")
+    return Notice(harness, session, subagent, cwd, tuple(_events(payload, harness, cwd)))
 
 
 def answer(payload: Payload, context: str) -> str:
     """What the hook prints so that `context` reaches the model; nothing when there is none."""
     if not context:
         return ""
-    output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
+    output = {"hookEventName": payload["hook_event_name"]}
+    if task := _gemini_task(payload):
+        output["tool_input"] = payload["tool_input"] | {"prompt": f"{task}\n\n{context}"}
+    else:
+        output["additionalContext"] = context
     return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False)
 
 
@@ -55,6 +60,14 @@ def _sender(payload: Payload) -> str:
     return "dsh" if transcript == "" else "claude-code"
 
 
+def _gemini_task(payload: Payload) -> str:
+    """Gemini CLI has no event for a subagent's start, but lets a hook add to the task that it is given."""
+    if (payload.get("hook_event_name"), payload.get("tool_name")) != ("BeforeTool", "invoke_agent"):
+        return ""
+    task = value(payload, "tool_input", "prompt")
+    return task if isinstance(task, str) else ""
+
+
 def _events(payload: Payload, harness: str, cwd: str) -> list[Event]:
     tool = string(payload, "tool_name")
     match payload.get("hook_event_name"):
@@ -65,6 +78,10 @@ def _events(payload: Payload, harness: str, cwd: str) -> list[Event]:
             return [Event("compaction", key=source), Event("start")] if emptied else [Event("start")]
         case "SubagentStart":
             return [Event("start"), Event("task", key=string(payload, "agent_type"))]
+        case "BeforeTool" if task := _gemini_task(payload):
+            return [Event("start"), Event("task", task)]
+        case "PreCompress" if payload.get("trigger") == "manual":  # The others come before every request.
+            return [Event("compaction")]
         case "UserPromptSubmit" | "BeforeAgent":
             words = human_words(string(payload, "prompt"))
             return [Event("task" if payload.get("agent_id") else "prompt", words)] if words else []
@@ -79,11 +96,11 @@ def _events(payload: Payload, harness: str, cwd: str) -> list[Event]:
             return [*before, *failure_event(_error_text(payload, harness))]
         case "PostToolUse" | "AfterTool":
             return files_event(cwd, *_paths(payload, tool))
-        case "PostToolUseFailure" if tool in SHELL_TOOLS and payload.get("is_interrupt") not in (
-            True,
-            "true",
-        ):
-            return failure_event(re.sub(r"^Exit code \d+", "", string(payload, "error")))
+        case "PostToolUseFailure" if tool in SHELL_TOOLS:
+            interrupted = payload.get("is_interrupt") in (True, "true")
+            return (
+                [] if interrupted else failure_event(re.sub(r"^Exit code \d+", "", string(payload, "error")))
+            )
         case "PostCompact":
             summary = string(payload, "compact_summary") or _codex_summary(string(payload, "transcript_path"))
             return [Event("compaction", key="summary"), Event("summary", summary)]

@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from hardwon.agents.events import Event
+from hardwon.text.redaction import redact
 from hardwon.text.safe import without_injections
 
 SHELL_TOOLS = frozenset({"Bash", "PowerShell", "bash", "pwsh", "run_shell_command"})
@@ -15,7 +16,8 @@ FILE_TOOLS = frozenset(
     | {"read", "edit", "write"}
     | {"read_file", "replace", "write_file"}
 )
-ERROR_CHARACTERS = 2_000
+_ERROR_CHARACTERS = 2_000
+_MOST_CHARACTERS = 1_000_000
 
 # Harnesses put these blocks, each at the start of a line, where the human's prompt goes.
 _HARNESS_BLOCK = (
@@ -25,9 +27,9 @@ _HARNESS_BLOCK = (
 
 
 def string(payload: object, *path: str) -> str:
-    """The text at this path of nested objects, or "" when there is none."""
+    """The text at this path of nested objects, or "" when there is none. A huge one loses its middle."""
     found = value(payload, *path)
-    return found if isinstance(found, str) else ""
+    return _ends(found, _MOST_CHARACTERS) if isinstance(found, str) else ""
 
 
 def value(payload: Any, *path: str) -> Any:
@@ -51,7 +53,10 @@ def files_event(cwd: str, *paths: str) -> list[Event]:
 
 def failure_event(output: str) -> list[Event]:
     """Errors stand at the start of a compiler's output and at the end of a test run's, so keep both."""
-    text = output.strip()
-    if len(text) > ERROR_CHARACTERS:
-        text = f"{text[: ERROR_CHARACTERS // 4]}\n{text[-ERROR_CHARACTERS * 3 // 4 :]}"
+    # Redacted first: the part of a secret that a cut leaves is no longer known for one.
+    text = _ends(redact(output).strip(), _ERROR_CHARACTERS)
     return [Event("failure", text)] if text else []
+
+
+def _ends(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most // 4]}\n{text[-most * 3 // 4 :]}"

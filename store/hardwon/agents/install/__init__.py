@@ -34,7 +34,7 @@ class Setup:
         self.refusals: list[str] = []
         for harness in _chosen(names, connect):
             try:
-                self.changes += self._plan(harness)
+                self.changes += harness.changes(self._project, self._connect)
                 self._harnesses.append(harness)
             except HardwonError as refusal:
                 self.refusals.append(f"{harness.title}: {refusal}")
@@ -44,7 +44,7 @@ class Setup:
         remarks = []
         for harness in self._harnesses:
             # Planned again, since a running harness may have saved its settings while the user read ours.
-            changes = self._plan(harness)
+            changes = harness.changes(self._project, self._connect)
             for change in changes:
                 change.apply()
             if self._connect:
@@ -59,13 +59,6 @@ class Setup:
         if not self._connect:
             return remarks or ["There was nothing of Hardwon's to remove."]
         return [*remarks, *_fetch_model(), *_NEXT] if remarks else []
-
-    def _plan(self, harness: Harness) -> list[Change]:
-        return [
-            change
-            for change in harness.changes(self._project, self._connect)
-            if change.after != change.before
-        ]
 
 
 def _chosen(names: Sequence[str], connect: bool) -> list[Harness]:

@@ -5,15 +5,14 @@ from __future__ import annotations
 import copy
 import difflib
 import json
-import os
-import shutil
-import tempfile
+import stat
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from hardwon.agents.install import jsonc
 from hardwon.errors import HardwonError
+from hardwon.project.home import refusing_os_errors, write_whole
 
 Settings = dict[str, Any]
 T = TypeVar("T")
@@ -33,20 +32,13 @@ class Change(NamedTuple):
     def apply(self) -> None:
         """Replace the file, through any link to it and keeping its permissions."""
         target = self.path.resolve()
-        try:
+        with refusing_os_errors(f"write {self.path}"):
             if not self.after and not self.path.is_symlink():
                 target.unlink()
                 return
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(
-                dir=target.parent, prefix=f"{target.name}.", delete=False
-            ) as draft:
-                draft.write(self.after.encode())
-            if target.exists():
-                shutil.copymode(target, draft.name)
-            os.replace(draft.name, target)
-        except OSError as error:
-            raise HardwonError(f"Cannot write {self.path}: {error.strerror}.") from error
+            mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
+            write_whole(target, self.after)
+            target.chmod(mode)
 
 
 def parsed(path: Path, parse: Callable[[str], T]) -> T:

@@ -12,10 +12,12 @@ from hardwon.agents.install.harness import SERVER, Connection, Harness, group
 
 NAME = "gemini"
 
-# `PreCompress` is left out: it fires before every request, whether or not anything is compacted.
 _MATCHERS = {
     "SessionStart": None,
     "BeforeAgent": None,
+    "BeforeTool": "^invoke_agent$",
+    # The automatic kind fires before every request, whether or not anything is compacted.
+    "PreCompress": "manual",
     "AfterTool": "^(read_file|replace|write_file|run_shell_command)$",
 }
 

@@ -8,7 +8,8 @@ import shlex
 import shutil
 import sys
 import sysconfig
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,18 +30,42 @@ class Connection(NamedTuple):
 
 
 class Harness(NamedTuple):
-    """In `changes` and `connection`, the path is the project's root, or None for the user's own settings."""
+    """Each path is the project's root, or None for the user's own settings."""
 
     name: str
     title: str
     program: str
     folder: Callable[[], Path]
-    changes: Callable[[Path | None, bool], list[Change]]
-    connection: Callable[[Path | None], Connection | None]
+    plan: Callable[[Path | None, bool], list[Change]]
+    inspect: Callable[[Path | None], Connection | None]
     steps_left: Callable[[Path | None], list[str]]
 
     def is_present(self) -> bool:
         return shutil.which(self.program) is not None or self.folder().is_dir()
+
+    def changes(self, project: Path | None, connect: bool) -> list[Change]:
+        with self._refusing_odd_shapes(project):
+            return [change for change in self.plan(project, connect) if change.after != change.before]
+
+    def connection(self, project: Path | None) -> Connection | None:
+        with self._refusing_odd_shapes(project):
+            return self.inspect(project)
+
+    @contextmanager
+    def _refusing_odd_shapes(self, project: Path | None) -> Iterator[None]:
+        """People edit these files, so any value in them may be of any type."""
+        try:
+            yield
+        except (AttributeError, LookupError, TypeError) as error:
+            raise HardwonError(
+                f"The settings in {project or self.folder()} were left alone, because an entry for hooks or "
+                f"servers has the wrong shape ({error})."
+            ) from error
+
+
+def places(worktree: Path) -> tuple[Path | None, ...]:
+    """Where a harness may be connected for this worktree. In the home folder, the two are one."""
+    return (None,) if worktree == Path.home() else (None, worktree)
 
 
 def program(name: str) -> str:

@@ -11,10 +11,12 @@ from hardwon.agents.tools.definition import Json, Tool
 from hardwon.errors import HardwonError
 from hardwon.exchange import noticing
 from hardwon.model.record import Actor
-from hardwon.text.safe import well_formed
+from hardwon.text.safe import printable, shorten, well_formed
 
 if TYPE_CHECKING:
     from hardwon.memory import Memory
+
+_REFUSAL_CHARS = 4000
 
 TOOLS: dict[str, Tool] = {
     tool.name: tool for tool in (*reading.TOOLS, *writing.TOOLS, *sources.TOOLS, *continuity.TOOLS)
@@ -34,7 +36,11 @@ def call(memory: Memory, name: str, arguments: object = None) -> Json:
         memory = memory.acting_as(Actor("agent"))
     given = checked(TOOLS[name], arguments)
     noticing.notice(memory.workspace, seconds=1, quick=True)
-    return TOOLS[name].run(memory, given)
+    try:
+        return TOOLS[name].run(memory, given)
+    except HardwonError as refusal:  # It may quote an argument, however long.
+        refusal.args = (printable(shorten(str(refusal), _REFUSAL_CHARS)),)
+        raise
 
 
 def as_text(result: Json) -> str:

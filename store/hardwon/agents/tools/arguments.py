@@ -14,10 +14,12 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
 
 MOST_FAULTS_NAMED = 5
+#: No list that a tool takes comes near this, and checking a far longer one would take seconds.
+_MOST_ITEMS = 5000
 
 
 def checked(tool: Tool, arguments: object) -> Json:
-    """Return the arguments with nulls dropped and defaults filled in, or refuse, saying what to change."""
+    """The arguments without nulls and empty choices, with defaults filled in; or a refusal that says why."""
     from jsonschema import Draft202012Validator
 
     faults: list[str] = []
@@ -36,6 +38,8 @@ def _tidied(schema: Json, value: Any, place: str, faults: list[str]) -> Any:
     if kind == "integer" and isinstance(value, float) and value.is_integer():
         return int(value)
     if kind == "array" and isinstance(value, list):
+        if len(value) > _MOST_ITEMS:
+            raise HardwonError(f"`{place}` has {len(value):,} items, and the limit is {_MOST_ITEMS:,}.")
         return [_tidied(schema["items"], item, f"{place}[{n}]", faults) for n, item in enumerate(value)]
     if kind == "object" and place and isinstance(value, str) and len(schema.get("required", ())) == 1:
         value = {schema["required"][0]: value}
@@ -47,10 +51,10 @@ def _tidied(schema: Json, value: Any, place: str, faults: list[str]) -> Any:
         if name not in known:
             valid = ", ".join(known) or "no parameters"
             faults.append(f"unknown parameter `{_inside(place, str(name)[:60])}` (it takes {valid})")
-        elif item is not None:
+        elif item is None:
+            tidy |= {name: None} if "null" in known[name]["type"] else {}
+        elif item != "" or "enum" not in known[name] or name in schema.get("required", ()):
             tidy[name] = _tidied(known[name], item, _inside(place, name), faults)
-        elif "null" in known[name].get("type", ()):
-            tidy[name] = None
     return tidy
 
 

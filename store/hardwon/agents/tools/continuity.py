@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from hardwon.agents.tools.definition import Json, Tool, array, choice, fields, integer, text
+from hardwon.agents.tools.views import inert
 from hardwon.errors import HardwonError
 from hardwon.model.state import LISTS, VERIFIERS, State, camel
 from hardwon.text.safe import one_line, shorten
@@ -20,7 +21,7 @@ _FAULTS_SHOWN = 20
 def _get(memory: Memory, args: Json) -> Json:
     continuity = memory.continuity
     state = continuity.state(args.get("branch"), args.get("rev"))
-    result = state.to_document() | continuity.freshness(state).to_document()
+    result: Json = inert(state.to_document() | continuity.freshness(state).to_document())
     if others := [other.branch for other in continuity.branches() if other.branch != state.branch]:
         result["otherBranches"] = others[:20]
     return result

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import TYPE_CHECKING
 
 from hardwon.agents.tools import continuity, sources
@@ -22,6 +21,7 @@ _CHARS_PER_TOKEN = 4
 
 def _search(memory: Memory, args: Json) -> Json:
     result: Json = {"project": memory.project.name}
+    args.setdefault("type", "all" if args.get("includeDeprecated") else "record")
     if args["type"] in ("record", "all"):
         where = Filter(
             statuses=LIVE + RETIRED if args.get("include_inactive") else LIVE,
@@ -90,17 +90,13 @@ def _recall(memory: Memory, args: Json) -> Json:
 def _status(memory: Memory, args: Json) -> Json:
     if args.get("rebuildIndex"):
         memory.sources.index(reindex=True)
-    statuses: Counter[str] = Counter()
-    kinds: Counter[str] = Counter()
-    for (kind, status), count in memory.counts().items():
-        statuses[status] += count
-        kinds[kind] += count * (status in LIVE)
+    kinds, statuses = memory.continuity.tally()
     return {
         "project": memory.project.name,
         "root": str(memory.project.worktree),
-        "records": kinds.total(),
-        "by_kind": dict(+kinds),
-        "by_status": dict(+statuses),
+        "records": sum(kinds.values()),
+        "by_kind": kinds,
+        "by_status": statuses,
         **continuity.totals(memory),
         **sources.totals(memory),
         "journal": [entry_json(entry) for entry in memory.audit("record", args["journalLimit"])],

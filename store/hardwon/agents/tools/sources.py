@@ -29,8 +29,7 @@ SEARCH_PARAMETERS = {
     "type": choice(
         ("record", *SOURCE_TYPES),
         "doc and symbol search the indexed repository and cite path:line; the query may then hold "
-        "status:, kind: and path: filters.",
-        default="record",
+        "status:, kind: and path: filters. Default: record.",
     ),
     "includeDeprecated": flag("Also find deprecated documents."),
 }
@@ -162,7 +161,7 @@ TOOLS = (
     Tool(
         "docs_check",
         "Check the Markdown documents' front matter, and what they say they supersede.",
-        fields(),
+        fields(rebuildIndex=flag("Not needed: it always reads what changed.")),
         _docs_check,
         read_only=True,
     ),
