@@ -16,6 +16,7 @@ import termios
 import time
 
 from tests.benchmarks import stores
+from tests.benchmarks.recall_speed import give_vectors
 from tests.benchmarks.timing import once, row, sizes
 from tests.commands import program
 
@@ -37,8 +38,9 @@ class Terminal:
         began, seen = time.perf_counter(), b""
         os.write(self._ours, keys.encode())
         while text.encode() not in _ESCAPES.sub(b"", seen):
-            assert select.select([self._ours], [], [], 60)[0], f"{text!r} never appeared"
-            seen += os.read(self._ours, 1 << 16)
+            assert time.perf_counter() < began + 30, f"{text!r} never appeared"
+            if select.select([self._ours], [], [], 1)[0]:
+                seen += os.read(self._ours, 1 << 16)
         return (time.perf_counter() - began) * 1000
 
     def rest(self, keys="", seconds=0.3):
@@ -47,8 +49,11 @@ class Terminal:
         while select.select([self._ours], [], [], seconds)[0]:
             os.read(self._ours, 1 << 16)
 
+    def megabytes(self):
+        # Not `ru_maxrss`, which on Linux starts from the size of the parent.
+        return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.process.pid)])) / 1024
+
     def quit(self):
-        """The most megabytes that the app held."""
         os.write(self._ours, b"\x11")
         try:
             while os.read(self._ours, 1 << 16):
@@ -56,8 +61,7 @@ class Terminal:
         except OSError:  # How Linux says that the other end has closed.
             pass
         os.close(self._ours)
-        peak = os.wait4(self.process.pid, 0)[2].ru_maxrss
-        return peak / (1 << (20 if os.uname().sysname == "Darwin" else 10))
+        self.process.wait()
 
 
 def last_letters(memory, count):
@@ -72,37 +76,46 @@ def last_letters(memory, count):
                 break
 
 
-def measure(size):
-    with stores.opened(size) as memory:
-        ids, root = memory.browse(), memory.project.root
-        paints = []
-        for _ in range(5):
-            began, app = time.perf_counter(), Terminal(root)
-            app.until(f"1 of {size:,}")
-            paints.append((time.perf_counter() - began) * 1000)
-            app.quit()
-        row("app: start to the first rows", size, paints)
+def measure(memory, size, label):
+    ids, root = memory.browse(), memory.project.root
+    paints = []
+    for _ in range(5):
+        began, app = time.perf_counter(), Terminal(root)
+        app.until(f"1 of {size:,}")
+        paints.append((time.perf_counter() - began) * 1000)
+        app.quit()
+    row(f"{label}: start to the first rows", size, paints)
 
-        app = Terminal(root)
-        app.until(ids[0])
-        app.rest(seconds=2)
-        moves = []
-        for record_id in ids[1:21]:
-            moves.append(app.until(f"{record_id} · ", "j"))
-            app.rest(seconds=0.1)
-        row("app: next row, to its detail", size, moves)
-        row("app: last row, to its detail", size, app.until(f"{ids[-1]} · ", "G"))
-        keystrokes = []
-        for (text, best), _ in zip(last_letters(memory, 20), range(20), strict=False):
-            app.rest(f"/{text[:-1]}")
-            keystrokes.append(app.until(f"{best} · ", text[-1]))
-            app.rest("\x1b")
-        row("app: keystroke, to results and detail", size, keystrokes)
-        row("app: open the form", size, app.until("Hypotheses", "e"))
-        peak = []
-        row("app: quit", size, once(lambda: peak.append(app.quit())), f"peak memory {peak[0]:.0f} MB")
+    app = Terminal(root)
+    app.until(ids[0])
+    app.rest(seconds=2)
+    moves = []
+    for record_id in ids[1:21]:
+        moves.append(app.until(f"{record_id} · ", "j"))
+        app.rest(seconds=0.1)
+    row(f"{label}: next row, to its detail", size, moves)
+    row(f"{label}: last row, to its detail", size, app.until(f"{ids[-1]} · ", "G"))
+    keystrokes = []
+    for (text, best), _ in zip(last_letters(memory, 20), range(20), strict=False):
+        app.rest(f"/{text[:-1]}")
+        keystrokes.append(app.until(f"{best} · ", text[-1]))
+        app.rest("\x1b")
+    row(f"{label}: keystroke, to its results", size, keystrokes)
+    row(f"{label}: open the form", size, app.until("Hypotheses", "e"))
+    held = app.megabytes()
+    row(f"{label}: quit", size, once(app.quit), f"{held:.0f} MB resident before")
+
+
+def main():
+    for size in sizes((1_000, 10_000, 100_000)):
+        with stores.opened(size) as memory:
+            os.environ["HARDWON_SEMANTIC"] = "0"
+            measure(memory, size, "app")
+            del os.environ["HARDWON_SEMANTIC"]
+            if memory.model.status().in_use:
+                give_vectors(memory, size)
+                measure(memory, size, "app, model")
 
 
 if __name__ == "__main__":
-    for records in sizes((1_000, 10_000, 100_000)):
-        measure(records)
+    main()
