@@ -3,6 +3,7 @@ import pytest
 from hardwon import HardwonError
 from hardwon.errors import Conflict
 from hardwon.model.record import Actor, Change
+from tests.sources.parser import needs_parser
 
 
 def test_only_what_others_wrote_is_new(memory, agent, listed):
@@ -137,6 +138,7 @@ def test_a_dismissed_pair_stays_away_until_either_record_changes(memory, listed,
     assert listed() == [(new.id, "conflict")]
 
 
+@needs_parser
 def test_stale_until_confirmed_and_stale_again_after_the_next_change(code, memory, listed, decide):
     note = memory.remember("acquire fails if the lock exists", files=["lock.py"], symbols=["acquire"])
     code.write_text(code.read_text().replace("unlink()", "unlink(missing_ok=True)"))
@@ -156,6 +158,7 @@ def test_stale_until_confirmed_and_stale_again_after_the_next_change(code, memor
     assert listed() == [(note.id, "stale")]
 
 
+@needs_parser
 def test_a_rename_is_followed_and_a_later_deletion_is_stale(code, memory, shop, git, listed, decide):
     note = memory.remember("acquire fails if the lock exists", files=["lock.py"], symbols=["acquire"])
     git(shop, "mv", "lock.py", "locking.py")
@@ -215,6 +218,7 @@ def test_a_conflict_is_never_merged_unread(memory, decide):
         decide("merge")
 
 
+@needs_parser
 def test_of_two_records_on_one_file_only_the_one_whose_symbol_changed_is_stale(code, memory, listed):
     memory.remember("acquire fails if the lock exists", files=["lock.py"], symbols=["acquire"])
     memory.remember("Locking lives in one module", files=["lock.py"])

@@ -2,6 +2,7 @@ import pytest
 
 from hardwon_tui.places import Place
 from tests.app.driving import running
+from tests.sources.parser import needs_parser
 
 REVIEW = Place("review")
 
@@ -57,6 +58,7 @@ async def test_junk_is_filtered_marked_and_forgotten_in_one_undo(long_ago, memor
         assert len(memory.browse()) == 4
 
 
+@needs_parser
 async def test_a_stale_record_shows_the_code_and_confirming_clears_its_label(code, memory):
     memory.remember("acquire fails if the lock exists", files=["lock.py"], symbols=["acquire"])
     async with running(memory, start=REVIEW) as person:

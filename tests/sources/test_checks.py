@@ -6,6 +6,7 @@ from hardwon.errors import HardwonError
 from hardwon.sources.architecture import check_architecture
 from hardwon.sources.docs_check import check_documents
 from hardwon.sources.proposals import propose
+from tests.sources.parser import needs_parser
 
 
 def forbid(tree, importers, forbidden):
@@ -33,6 +34,7 @@ def forbid(tree, importers, forbidden):
         ("bin/a.sh", '. "$(dirname "$0")/../db/table.sh"', "db/table.sh"),
     ],
 )
+@needs_parser
 def test_a_forbidden_import_is_found_in_every_language(folder, importer, code, target):
     folder.write("go.mod", "module example.com/shop\n")
     folder.write(importer, code)
@@ -43,6 +45,7 @@ def test_a_forbidden_import_is_found_in_every_language(folder, importer, code, t
     ]
 
 
+@needs_parser
 def test_only_whole_names_and_real_imports_count(folder):
     folder.write("ui/a.py", "# import db\ntext = 'import db'\nimport dbm, db_tools, requests_mock\n")
     folder.write("ui-kit/b.py", "import db")
@@ -54,6 +57,7 @@ def test_only_whole_names_and_real_imports_count(folder):
     assert [v.specifier for v in check_architecture(folder.root).violations] == ["requests.adapters.Retry"]
 
 
+@needs_parser
 def test_rules_of_the_dsh_memory_plugin_and_dotted_names(folder):
     assert check_architecture(folder.root).verdict == "no-rules"
     rule = {"id": "layers", "kind": "forbid-import", "from": ["shop.ui"], "to": ["shop.db"], "reason": "Why"}

@@ -1,6 +1,7 @@
 import json
 
 from tests.commands import hardwon, hardwon_json
+from tests.sources.parser import needs_parser
 
 
 def call(folder, tool, **arguments):
@@ -9,6 +10,7 @@ def call(folder, tool, **arguments):
     return json.loads(done.stdout)
 
 
+@needs_parser
 def test_a_person_indexes_another_project_then_searches_and_reads_it(repo, tmp_path):
     repo.write("docs/locks.md", "# Locks\n\n## Timeouts\nSee `acquire`.\n")
     repo.write("lock.py", "def acquire(timeout=5): ...")
@@ -25,6 +27,7 @@ def test_a_person_indexes_another_project_then_searches_and_reads_it(repo, tmp_p
     assert "## Timeouts\nSee" in hardwon(repo.root / "docs", "read", "docs/locks.md:4").stdout
 
 
+@needs_parser
 def test_an_agent_goes_from_a_hit_to_its_section_and_links(repo):
     repo.write("docs/locks.md", "# Locks\n\n## Timeouts\nSee `acquire`.\n")
     repo.write("lock.py", "def acquire(timeout=5): ...")
@@ -36,6 +39,7 @@ def test_an_agent_goes_from_a_hit_to_its_section_and_links(repo):
     assert [problem["path"] for problem in call(repo, "docs_check")["problems"]] == [proposal["path"]]
 
 
+@needs_parser
 def test_the_checks_have_exit_codes_for_ci(repo):
     repo.write("a.md", "---\nstatus: final\n---\n")
     repo.write("ui/a.py", "import sqlite3")

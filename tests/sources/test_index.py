@@ -6,6 +6,7 @@ import time
 import pytest
 
 from hardwon import HardwonError, Memory
+from tests.sources.parser import needs_parser
 from tests.sources.pdfs import pdf
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
@@ -15,6 +16,7 @@ def cited(memory, query, **options):
     return [hit.citation for hit in memory.sources.search(query, **options).hits]
 
 
+@needs_parser
 def test_hits_cite_the_right_line_or_page(folder, memory):
     filler = "".join(f"Line {number} says little.\n" + "\n" * (number % 3 == 0) for number in range(3000))
     text = f"# Guide\n\n{filler}The zebra lives here.\n{'word ' * 2000}okapi {'word ' * 900}\n"
@@ -31,6 +33,7 @@ def test_hits_cite_the_right_line_or_page(folder, memory):
         assert cited(memory, query, type="symbol")[0] == "cart.py:4"
 
 
+@needs_parser
 def test_an_exact_name_comes_first_and_documents_crowd_out_no_symbols(folder, memory):
     folder.write("a.py", "def get_all_get(): ...\ndef get(): ...\ndef retry(): ...\n")
     folder.write("a.md", "# Retry\nretry retry\n" * 30)
@@ -43,6 +46,7 @@ def test_an_exact_name_comes_first_and_documents_crowd_out_no_symbols(folder, me
     ]
 
 
+@needs_parser
 def test_filters_and_deprecated_documents(folder, memory):
     folder.write("docs/old.md", "---\nstatus: deprecated\n---\n# Locks")
     folder.write("docs/adr/1.md", "# Locks")
@@ -66,6 +70,7 @@ def test_any_text_is_a_query(folder, memory, query):
     assert cited(memory, query) == cited(memory, query, typing=True) == []
 
 
+@needs_parser
 def test_indexing_is_incremental_by_content(tree, memory):
     for name in "abc":
         tree.write(f"{name}.py", f"def {name}_one(): ...")
@@ -80,6 +85,7 @@ def test_indexing_is_incremental_by_content(tree, memory):
     assert cited(memory, "") == ["b.py:1"]
 
 
+@needs_parser
 def test_a_hit_is_refreshed_before_it_is_returned(folder, memory):
     folder.write("a.py", "def acquire(): ...")
     folder.write("b.md", "acquire")
@@ -89,6 +95,7 @@ def test_a_hit_is_refreshed_before_it_is_returned(folder, memory):
     assert cited(memory, "acquire") == ["a.py:3"]
 
 
+@needs_parser
 def test_each_failure_has_a_reason_and_stops_nothing(folder, memory, tmp_path):
     folder.write("good.md", "# Good")
     folder.write("pkg/__init__.py", "")
@@ -147,6 +154,7 @@ def test_a_home_folder_is_never_indexed(folder, memory, monkeypatch):
     assert cited(memory, "diary") == []
 
 
+@needs_parser
 def test_a_file_is_indexed_when_an_agent_reads_it(tree, memory):
     tree.write(".gitignore", "ignored.py")
     paths = [
@@ -158,6 +166,7 @@ def test_a_file_is_indexed_when_an_agent_reads_it(tree, memory):
     assert [hit.citation for hit in found.hits] == ["read.py:1"] and "never indexed" in found.notes[0]
 
 
+@needs_parser
 def test_each_worktree_has_its_own_citations(repo, memory, tmp_path):
     repo.write("a.py", "def acquire(): ...")
     repo.commit()
@@ -169,6 +178,7 @@ def test_each_worktree_has_its_own_citations(repo, memory, tmp_path):
         assert (cited(memory, "acquire"), cited(second, "acquire")) == (["a.py:1"], ["a.py:2"])
 
 
+@needs_parser
 def test_the_index_follows_a_moved_project(repo, memory, tmp_path):
     repo.write("a.py", "def acquire(): ...")
     repo.commit()
@@ -179,6 +189,7 @@ def test_the_index_follows_a_moved_project(repo, memory, tmp_path):
         assert cited(moved, "acquire") == ["a.py:1"]
 
 
+@needs_parser
 def test_a_damaged_index_is_rebuilt_and_says_so(folder, memory, home):
     folder.write("a.py", "def acquire(): ...")
     memory.sources.index()
@@ -190,6 +201,7 @@ def test_a_damaged_index_is_rebuilt_and_says_so(folder, memory, home):
     assert len(found.hits) == 1 and "damaged" in found.notes[0]
 
 
+@needs_parser
 def test_watching_follows_new_changed_moved_and_ignored_files(tree, memory):
     tree.write("old/a.py", "def first(): ...")
     stop = threading.Event()
@@ -211,6 +223,7 @@ def test_watching_follows_new_changed_moved_and_ignored_files(tree, memory):
     rounds.close()
 
 
+@needs_parser
 def test_a_watch_is_remembered(folder, memory):
     memory.sources.set_watch(True)
     memory.close()

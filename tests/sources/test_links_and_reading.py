@@ -1,6 +1,7 @@
 import pytest
 
 from hardwon import HardwonError
+from tests.sources.parser import needs_parser
 from tests.sources.pdfs import pdf
 
 CODE = """def run(): ...
@@ -28,6 +29,7 @@ class Till:
         ("然后结算。", {"结算"}),
     ],
 )
+@needs_parser
 def test_passages_and_symbols_are_linked_by_whole_names_both_ways(folder, memory, text, names):
     folder.write("shop.py", CODE)
     folder.write("guide.md", text)
@@ -38,6 +40,7 @@ def test_passages_and_symbols_are_linked_by_whole_names_both_ways(folder, memory
     assert {symbol.title for symbol in symbols if memory.sources.links(symbol).entries == (passage,)} == names
 
 
+@needs_parser
 def test_records_are_linked_both_ways(folder, memory):
     folder.write("shop.py", CODE)
     folder.write("guide.md", "# Guide")

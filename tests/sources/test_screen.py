@@ -3,6 +3,7 @@ import sys
 import pytest
 
 from tests.app.driving import running
+from tests.sources.parser import needs_parser
 
 LOCK = (
     "import os\n\n\nclass Lock:\n    def acquire(self, names: list[str]):\n        return '[/tmp/x]\x1b[2J'\n"
@@ -18,6 +19,7 @@ def record(folder, memory):
     return memory.record(problem="A crash leaves acquire hanging", conclusion="fact", **cites)
 
 
+@needs_parser
 async def test_one_search_finds_all_three_and_previews_the_cited_line(memory, record):
     async with running(memory) as person:
         await person.press("4", "/")
@@ -32,6 +34,7 @@ async def test_one_search_finds_all_three_and_previews_the_cited_line(memory, re
     assert memory.audit("search") == []
 
 
+@needs_parser
 async def test_links_are_followed_and_escape_comes_back(memory, record):
     async with running(memory) as person:
         await person.press("4", "/")
@@ -45,6 +48,7 @@ async def test_links_are_followed_and_escape_comes_back(memory, record):
 @pytest.mark.parametrize(
     ("cited", "shown"), [("Lock.acquire", "▶5     def acquire"), ("deploy.yaml", "▶1 replicas")]
 )
+@needs_parser
 async def test_a_record_leads_to_what_it_cites_even_after_a_move(folder, memory, record, cited, shown):
     (folder.root / "cart/lock.py").rename(folder.root / "mutex.py")
     async with running(memory, size=(80, 24)) as person:
@@ -63,6 +67,7 @@ async def test_filtering_and_failures(folder, memory, record):
         assert "broken.pdf: a damaged PDF" in person.sees
 
 
+@needs_parser
 async def test_the_editor_opens_at_the_line_and_the_edit_is_indexed(
     folder, memory, record, monkeypatch, tmp_path
 ):

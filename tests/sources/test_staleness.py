@@ -7,6 +7,7 @@ import pytest
 
 from hardwon.sources.anchors import capture
 from hardwon.sources.staleness import drift
+from tests.sources.parser import needs_parser
 
 LOCK = """import os
 
@@ -34,6 +35,7 @@ def changes(tree, anchors):
     "name",
     ["acquire", "Lock.acquire", "Lock::acquire", "Lock#acquire", "acquire()", "cart.lock.Lock.acquire"],
 )
+@needs_parser
 def test_a_changed_body_is_stale_with_its_diff(folder, name):
     anchors = cite(folder, symbols=[name])
     folder.write("cart/lock.py", LOCK.replace("timeout=5", "timeout=9"))
@@ -56,6 +58,7 @@ def test_other_edits_and_reformatting_leave_nothing(folder, text):
     assert changes(folder, anchors) == []
 
 
+@needs_parser
 def test_an_edit_that_keeps_size_and_time_is_seen(folder):
     path = folder.write("lock.py", LOCK)
     os.utime(path, (1e9, 1e9))
@@ -65,6 +68,7 @@ def test_an_edit_that_keeps_size_and_time_is_seen(folder):
     assert changes(folder, anchors) == ([] if os.name == "nt" else [("Lock.acquire", "changed", None)])
 
 
+@needs_parser
 def test_a_switch_of_branch_and_back(repo):
     anchors = cite(repo)
     repo.git("checkout", "-b", "other")
@@ -75,6 +79,7 @@ def test_a_switch_of_branch_and_back(repo):
     assert changes(repo, anchors) == []
 
 
+@needs_parser
 def test_a_deleted_file(tree):
     anchors = cite(tree)
     (tree.root / "cart/lock.py").unlink()
@@ -88,6 +93,7 @@ def test_a_plain_move_is_followed_and_is_not_stale(tree):
     assert not drift(tree.root, anchors, seconds=30)[0].stale
 
 
+@needs_parser
 def test_renames_are_followed_through_commits_the_index_and_edits(repo):
     anchors = cite(repo)
     repo.git("mv", "cart/lock.py", "cart/锁 one.py")
@@ -107,6 +113,7 @@ def test_a_cited_folder_is_followed(repo):
     assert changes(repo, anchors) == [(None, "moved", "basket")]
 
 
+@needs_parser
 def test_a_symbol_cited_without_its_file_is_found_and_followed(tree):
     anchors = cite(tree, files=[], symbols=["Lock"])
     tree.write("cart/lock.py", "from mutex import Lock\n")
@@ -126,6 +133,7 @@ def test_nothing_outside_the_worktree_is_anchored(folder, tmp_path):
     assert capture(folder.root, cited, ["acquire", "", "()"]) == {}
 
 
+@needs_parser
 def test_anchors_are_small_and_hold_no_secret(folder):
     token = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
     folder.write("big.py", f"def big():\n    token = '{token}'\n" + "    step()\n" * 20_000)

@@ -9,6 +9,9 @@ from hardwon.sources.fingerprint import fingerprint
 from hardwon.sources.grammars import language_of
 from hardwon.sources.imports import parse_imports
 from hardwon.sources.symbols import parse_symbols
+from tests.sources.parser import needs_parser
+
+pytestmark = needs_parser
 
 SAMPLES = Path(__file__).parent / "samples"
 

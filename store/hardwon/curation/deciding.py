@@ -30,11 +30,8 @@ def decide(writer: Writer, items: Sequence[ReviewItem], decision: str, reason: s
             writer.get(item.record_id, item.revision)
             if item.proposal and item.proposal != _proposed(writer, item.record_id):
                 raise Conflict(f"What waits on {item.record_id} changed after you read it. Read it again.")
-        if decision not in (
-            "accept",
-            "dismiss",
-            *_ON_PAIRS,
-        ):  # These are about the record, whatever the reason.
+        if decision not in ("accept", "dismiss", *_ON_PAIRS):
+            # The others are about the record, whatever the reason.
             items = list({(item.record_id, item.held): item for item in reversed(items)}.values())[::-1]
         return [item for item in items if _apply(writer, item, decision, reason)]
 

@@ -14,6 +14,7 @@ from hardwon.model.sources import Drift
 from hardwon.project import git
 from hardwon.sources import files
 from hardwon.sources.staleness import drift
+from hardwon.sources.tracing import Answers
 
 #: For following one rename. A person can wait longer than the hook.
 _SECONDS = 2.0
@@ -40,6 +41,7 @@ class Drifting:
         versions = _by_file_version(outlines, stamp)
         commit = git.head(self._worktree).commit if versions else ""
         known: dict[object, _Answer] = {}
+        answers: Answers = {}
         found: defaultdict[str, list[str]] = defaultdict(list)
         # In order of path, so that a file is parsed once.
         for (path, *version), citing in sorted(versions.items(), key=lambda entry: entry[0][0]):
@@ -50,7 +52,8 @@ class Drifting:
             answer = self._known.get(key)
             if not answer or any(then == "" or stamp(read) != then for read, then in answer.stamps.items()):
                 joined = {**citing[0][0], "symbols": symbols} if symbols else citing[0][0]
-                drifts = drift(self._worktree, {path: joined}, seconds=_SECONDS + len(symbols) / 4)
+                seconds = _SECONDS + len(symbols) / 4
+                drifts = drift(self._worktree, {path: joined}, seconds=seconds, answers=answers)
                 stamps = {read: stamp(read) for read in (path, *(d.moved_to for d in drifts if d.moved_to))}
                 answer = _Answer([one for one in drifts if one.stale], stamps)
             known[key] = answer

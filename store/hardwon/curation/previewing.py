@@ -7,15 +7,15 @@ from hardwon.db.workspace import Workspace
 from hardwon.model.recall import SENT, Candidate, Recall
 from hardwon.model.record import Record
 from hardwon.model.review import Preview, Shift
+from hardwon.model.settings import Settings
 from hardwon.recall import engine
 from hardwon.recall.meaning.upkeep import embed_written
-from hardwon.recall.ranking import JUDGED
 from hardwon.records.writer import Writer
 
 #: With more changed records than this, running every recall is quicker than asking which they could touch.
 _SIFTED = 25
-#: The settings that decide which records are in the running. The rest only choose among those.
-_RANKING = {"weights", "synonyms", "model"}
+#: The settings that change what is looked up. The rest only choose among the records that were found.
+_LOOKING = {"synonyms", "model"}
 
 
 def of_change(writer: Writer, change: Callable[[], object], limit: int) -> Preview:
@@ -38,20 +38,44 @@ def of_change(writer: Writer, change: Callable[[], object], limit: int) -> Previ
 
 
 def of_settings(workspace: Workspace, values: Mapping[str, Any], limit: int) -> Preview:
-    settings = workspace.settings_files.changed(values)
-    past, runs = _past_recalls(workspace, limit), []
-    changed = {name for name in values if getattr(settings, name) != getattr(workspace.settings, name)}
-    reranked = bool(changed & _RANKING) or settings.max_records > max(
-        JUDGED - 2, workspace.settings.max_records
-    )
-    for then in past if changed & {"inject", *_RANKING, *engine.logged_settings(settings)} else ():
-        before = engine.rerun(workspace, then)
-        judged = [candidate.id for candidate in before.candidates]
-        after = (
-            engine.rerun(workspace, then, settings, judged, only=not reranked) if settings.inject else None
-        )
-        runs.append((then, before, after or before._replace(candidates=())))
+    old, new = workspace.settings, workspace.settings_files.changed(values)
+    past = _past_recalls(workspace, limit)
+    changed = {name for name in values if getattr(new, name) != getattr(old, name)}
+    if not changed & {"inject", *_LOOKING, *engine.logged_settings(new)}:
+        return Preview(len(past), (), {})
+    with workspace.snapshot():
+        runs = [(then, *_under_both(workspace, then, old, new, changed)) for then in past]
     return Preview(len(past), *_compare(runs, set(), set()))
+
+
+def _under_both(
+    workspace: Workspace, then: Recall, old: Settings, new: Settings, changed: set[str]
+) -> tuple[Recall, Recall]:
+    """Searching is the slow part, so the records found under the new settings are judged under the old."""
+    if not new.inject:
+        before = engine.rerun(workspace, then, old)
+        return before, before._replace(candidates=())
+    after = engine.rerun(workspace, then, new)
+    reweighted = {name for name, _ in old.weights.items() ^ new.weights.items()}
+    if changed & _LOOKING or bool(old.weights.get("meaning", 1)) != bool(new.weights.get("meaning", 1)):
+        return engine.rerun(workspace, then, old), after
+    if changed == {"weights"} and not _swayed(after, reweighted, old):
+        return after, after
+    return engine.rerun(workspace, then, old, [c.id for c in after.candidates], only=True), after
+
+
+def _swayed(after: Recall, reweighted: set[str], old: Settings) -> bool:
+    """Whether a record with one of these signals reaches the threshold under the new weights or the old."""
+    weights = after.settings["weights"]
+    for candidate in after.candidates:
+        highest = candidate.score
+        for name in reweighted & candidate.signals.keys():
+            if not (weight := weights.get(name, 1)):
+                return True  # What it earned before cannot be told from nothing.
+            highest += candidate.signals[name] * max(old.weights.get(name, 1) / weight - 1, 0)
+        if not reweighted.isdisjoint(candidate.signals) and highest >= old.threshold:
+            return True
+    return False
 
 
 def _past_recalls(workspace: Workspace, limit: int) -> list[Recall]:

@@ -106,6 +106,8 @@ class Import:
                         _take_row(restorer, tally, item)
                     else:
                         self._take_record(merger, tally, item, destination)
+                for store in writer.workspace.stores if self._dry_run else ():
+                    store.skip_indexing()
             self._progress(self._done, self._total)
 
     def _take_abroad(self, worktree: Path, parts: Mapping[Tally, list[Routed]]) -> None:

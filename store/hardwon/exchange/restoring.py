@@ -17,6 +17,8 @@ from hardwon.records.writer import Writer
 
 Json = Mapping[str, Any]
 _NUMBER = int | float
+#: Every write hashes its text once for each.
+_MOST_SALTS = 100
 
 
 class Restorer:
@@ -26,7 +28,6 @@ class Restorer:
         self._writer, self._workspace, self._dry_run = writer, writer.workspace, dry_run
         #: The source has text that was erased here, and its audit trail may quote that anywhere.
         self.holds_erased_text = False
-        self._foreign_salts: set[str] = set()
 
     def restore(self, table: str, document: Json) -> bool:
         """False if it is here already, or is about a record that is not."""
@@ -78,26 +79,20 @@ class Restorer:
         return True
 
     def _tombstone(self, document: Json) -> bool:
-        """Outside the undo log, as an erase is. Hashes made with another salt than ours would match nothing."""
-        key, scope = str(document.get("key")), str(document.get("scope"))
-        if not (key == "salt" or is_id(key) or _is_hash(key)) or scope not in SCOPES:
+        """Outside the undo log, as an erase is. A backup's salt joins ours, or its hashes would match nothing."""
+        key, scope, salt = str(document.get("key")), str(document.get("scope")), document.get("value")
+        if not (_is_hash(salt if key == "salt" else key) or is_id(key)) or scope not in SCOPES:
             raise HardwonError("it is not a tombstone")
         table = self._writer.store(scope).table("tombstones")
-        here = table.latest(key)
-        if key == "salt" and _is_hash(document.get("value")):
-            if here is None:
-                table.put({"key": key, "value": document["value"]})
-            elif here["value"] != document["value"]:
-                self._foreign_salts.add(scope)
-            return False
-        usable = (
-            not self._workspace.find(key)
-            if is_id(key)
-            else _is_hash(key) and scope not in self._foreign_salts
-        )
-        if usable and not here:
-            table.put({"key": key})
-        return usable and not here and is_id(key)
+        here = table.find(key)
+        if key == "salt" and all(known["value"] != salt for known in here):
+            if len(here) >= _MOST_SALTS:
+                raise HardwonError(f"this store already holds the erasures of {_MOST_SALTS} others")
+            table.insert({"key": key, "value": salt})
+        elif not here and not self._workspace.find(key):
+            table.insert({"key": key})
+            return is_id(key)
+        return False
 
     def _audit_entry(self, document: Json) -> bool:
         row = _checked(document, action=str, time=_NUMBER, actor=str, session=str, records=list)
@@ -114,9 +109,8 @@ class Restorer:
         return {(entry["time"], entry["action"]) for entry in self._workspace.trail.entries}
 
     def _wanted(self, table: str, key: str, row: Json) -> bool:
-        return bool(self._workspace.find(row["record_id"])) and not self._workspace.local.table(table).latest(
-            key
-        )
+        known = self._workspace.local.table(table).latest(key)
+        return not known and self._workspace.find(row["record_id"]) is not None
 
 
 def _checked(document: Json, /, **types: Any) -> Json:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from hardwon.errors import HardwonError
 from hardwon.model.sources import ArchitectureReport, Problem, Violation
 from hardwon.sources import files, walk
-from hardwon.sources.grammars import MAX_CODE_BYTES, language_of
+from hardwon.sources.grammars import language_of
 from hardwon.sources.imports import parse_imports
 from hardwon.sources.modules import Modules
 
@@ -55,7 +55,7 @@ def check_architecture(
         if not (target := files.inside(worktree, path)) or not target.exists():
             continue
         try:
-            imports = parse_imports(files.decode_code(files.read_bytes(target, MAX_CODE_BYTES)), language)
+            imports = parse_imports(files.decode_code(files.read_bytes(target)), language)
         except HardwonError as error:
             problems.append(Problem(path, str(error)))
             continue

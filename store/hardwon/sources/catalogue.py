@@ -7,6 +7,7 @@ from hardwon.model.sources import DOCUMENT_KINDS, DOCUMENT_STATUSES
 from hardwon.text.safe import well_formed
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n((?:.*\n){0,500}?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
+_FRONT_MATTER_CHARS = 50_000
 _KEY = re.compile(r"""^["']?[\w-]+["']?[ \t]*[:=]""", re.MULTILINE)
 # What decision records commonly say instead.
 _STATUS_SYNONYMS = {
@@ -101,6 +102,8 @@ def load_fields(source: str, *, toml: bool) -> dict[str, Any]:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
+    if len(source) > _FRONT_MATTER_CHARS:
+        raise ValueError(f"it is over the limit of {_FRONT_MATTER_CHARS:,} characters")
     try:
         # The base loader leaves every scalar a string, so a title of "No" or "1.10" stays as typed.
         fields = tomllib.loads(source) if toml else YAML(typ="base").load(source)

@@ -79,10 +79,10 @@ def read_code(worktree: Path, path: str) -> bytes | None:
 
 @lru_cache(maxsize=8)
 def parse_code(path: str, data: bytes) -> CodeFile | None:
-    """None if this is not code. Records tend to cite the same few files, so the last ones are kept."""
+    """None if it cannot be parsed. Records tend to cite the same few files, so the last ones are kept."""
     try:
         text = files.decode_code(data)
+        language = language_of(path, text)
+        return CodeFile(text, language) if language else None
     except HardwonError:
         return None
-    language = language_of(path, text)
-    return CodeFile(text, language) if language else None

@@ -10,6 +10,8 @@ from hardwon.model.sources import TRAIL, Entry
 from hardwon.sources.documents import Section, is_document, parse_document
 from hardwon.sources.files import decode_code
 from hardwon.sources.grammars import language_of, suffix_of
+from hardwon.sources.pieces import Piece, pieces
+from hardwon.sources.symbols import find_nodes, parse_symbols
 from hardwon.text.redaction import redact
 from hardwon.text.safe import shorten, well_formed
 
@@ -92,18 +94,25 @@ def _passages(section: Section) -> Iterator[tuple[int, str]]:
 
 
 def _code(path: str, text: str) -> Extracted:
-    from hardwon.sources.symbols import find_nodes, parse_symbols
-
     language = language_of(path, text)
     minified = len(text) > 10 * _MINIFIED_LINE and len(text) > _MINIFIED_LINE * (text.count("\n") + 1)
     if language is None or minified or _GENERATED.search(text, 0, 1000):
         return Extracted()
-    symbols = parse_symbols(text, language)
-    if not symbols and (errors := find_nodes(text, language, ["ERROR"])):
-        raise HardwonError(f"cannot be parsed as {language} (line {errors[0].range().start.line + 1})")
-    entries = []
-    for s in symbols:
+    entries: list[Entry] = []
+    problem = ""
+    for piece in pieces(text):
+        entries += _symbols(path, piece, language)
+        if piece.torn and not problem:
+            problem = f"indexed, but symbols after line {piece.lines_before} may lack their enclosing class"
+    for piece in () if entries else pieces(text):
+        if errors := find_nodes(piece.text, language, ["ERROR"]):
+            line = piece.lines_before + errors[0].range().start.line + 1
+            raise HardwonError(f"cannot be parsed as {language} (line {line})")
+    return Extracted("symbol", problem=problem, entries=tuple(entries))
+
+
+def _symbols(path: str, piece: Piece, language: str) -> Iterator[Entry]:
+    for s in parse_symbols(piece.text, language):
         signature, doc = (shorten(redact(part), _SYMBOL_CHARS) for part in (s.signature, s.doc))
-        title = redact(s.qualified_name)
-        entries.append(Entry("symbol", path, s.line, s.end_line, title, s.kind, signature, summary=doc))
-    return Extracted("symbol", entries=tuple(entries))
+        line, end = piece.lines_before + s.line, piece.lines_before + s.end_line
+        yield Entry("symbol", path, line, end, redact(s.qualified_name), s.kind, signature, summary=doc)

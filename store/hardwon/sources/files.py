@@ -1,6 +1,5 @@
 """Reading one file of a worktree, without leaving the worktree and without blocking on a pipe."""
 
-import io
 import os
 import stat
 import time
@@ -67,10 +66,11 @@ def decode(data: bytes, *, errors: str = "strict") -> str:
     if b"\0" in data[:8000]:
         raise HardwonError("binary or UTF-16, not UTF-8 text")
     try:
-        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors).read()
+        text = data.decode("utf-8", errors)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise HardwonError(f"not UTF-8 text (line {line}); save it as UTF-8") from error
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode_code(data: bytes) -> str:

@@ -26,9 +26,6 @@ LANGUAGES = {suffix: language for language, suffixes in _EXTENSIONS.items() for 
 _INTERPRETERS = {"python": "python", "node": "javascript", "ruby": "ruby", "php": "php"}
 _SHEBANG = re.compile(r"#!.*\b(python|node|ruby|php|bash|dash|zsh|ksh|sh)[\d.]*\b")
 
-# Tree-sitter needs some fifty times a file's size in memory, and nobody writes this much by hand.
-MAX_CODE_BYTES = 10 * 1024 * 1024
-
 
 def suffix_of(path: str) -> str:
     return posixpath.splitext(path)[1].lower()

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from hardwon.sources.pieces import pieces
 from hardwon.sources.symbols import find_nodes
 
 if TYPE_CHECKING:
@@ -28,8 +29,9 @@ def parse_imports(text: str, language: str) -> list[Import]:
     """Each thing imported, in full: `from a import b, c` gives `a.b` and `a.c`."""
     kinds, read = _READERS[language]
     return [
-        Import(node.range().start.line + 1, specifier)
-        for node in find_nodes(text, language, kinds.split())
+        Import(piece.lines_before + node.range().start.line + 1, specifier)
+        for piece in pieces(text)
+        for node in find_nodes(piece.text, language, kinds.split())
         for specifier in read(node)
         if specifier
     ]

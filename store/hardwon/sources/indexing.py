@@ -10,7 +10,8 @@ from hardwon.model.sources import Entry, IndexReport, Problem
 from hardwon.sources import files, walk
 from hardwon.sources.documents import is_document
 from hardwon.sources.entries import extract, may_hold_entries
-from hardwon.sources.grammars import MAX_CODE_BYTES, language_of
+from hardwon.sources.grammars import language_of
+from hardwon.sources.symbols import NoParser
 from hardwon.text.safe import well_formed
 
 #: Called before each file with how many are done, how many there are, and its path.
@@ -115,11 +116,13 @@ def _read(worktree: Path, path: str, old: FileState | None) -> _Reading | None:
             raise HardwonError("a link that leads out of the project")
         if target != worktree / path:
             return FileState(path, stamp, ""), ()  # What a link leads to is indexed under its own name.
-        data = files.read_bytes(target, files.MAX_FILE_BYTES if is_document(path) else MAX_CODE_BYTES)
+        data = files.read_bytes(target)
         digest = files.digest(data)
         if old and old.digest == digest:
             return old._replace(stamp=stamp), None
         type_, title, problem, entries = extract(path, data)
+    except NoParser as error:  # Left unstamped, so that it is read again once there is one.
+        return FileState(path, "", "", problem=str(error)), ()
     except HardwonError as error:
         expected = is_document(path) or language_of(path)
         return FileState(path, stamp, digest, problem=str(error) if expected else ""), ()

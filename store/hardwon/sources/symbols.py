@@ -31,6 +31,10 @@ _EXPORT_MACRO = re.compile(r"\b(class|struct) +[A-Z][A-Z\d_]{2,}(?= +(?!final\b)
 _BRACKET_PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 
 
+class NoParser(HardwonError):
+    """ast-grep-py is not installed, which is no fault of the file."""
+
+
 class Symbol(NamedTuple):
     name: str
     kind: str
@@ -63,7 +67,7 @@ def find_nodes(text: str, language: str, kinds: Sequence[str]) -> list[SgNode]:
     try:
         from ast_grep_py import SgRoot
     except ImportError:
-        raise HardwonError("parsing code needs ast-grep-py, which has no wheel for this Python") from None
+        raise NoParser("parsing code needs ast-grep-py, which has no wheel for this Python") from None
     found = SgRoot(text, language).root().find_all(any=[{"kind": kind} for kind in kinds])
     return [node for node in found if node.is_named()]
 

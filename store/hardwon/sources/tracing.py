@@ -15,11 +15,15 @@ from hardwon.sources.grammars import LANGUAGES, language_of
 _MOST_RENAMES = 20
 _SAME_FILE = 0.5  # the share of lines that git, too, asks of a rename
 
+#: What git printed, by its arguments. It holds for as long as the worktree stays as it is.
+Answers = dict[tuple[str, ...], str]
+
 
 class Tracer:
     """Searches of one worktree that share `seconds` between them."""
 
-    def __init__(self, worktree: Path, seconds: float) -> None:
+    def __init__(self, worktree: Path, seconds: float, answers: Answers | None = None) -> None:
+        self._answers = {} if answers is None else answers
         self._worktree = worktree
         self._deadline = time.monotonic() + seconds
         self._in_git = (worktree / ".git").exists()
@@ -51,9 +55,11 @@ class Tracer:
         return time.monotonic() >= self._deadline
 
     def _git(self, *arguments: str) -> str:
-        if not self._in_git or self.out_of_time:
-            return ""
-        return git.run(self._worktree, *arguments, timeout=self._deadline - time.monotonic()) or ""
+        if arguments not in self._answers and self._in_git and not self.out_of_time:
+            printed = git.run(self._worktree, *arguments, timeout=self._deadline - time.monotonic())
+            if printed is not None or not self.out_of_time:
+                self._answers[arguments] = printed or ""
+        return self._answers.get(arguments, "")
 
     def _walk(self) -> Iterator[str]:
         if walk.is_too_wide(self._worktree):
@@ -70,6 +76,11 @@ class Tracer:
         listing = ("-M", "-z", "--name-status", "--diff-filter=R")
         if staged := _new_name(self._git("diff-index", "--cached", *listing, "HEAD"), path):
             return staged
+        # Files tend to move together, so the commit that moved another may have moved this one.
+        for arguments, changes in self._answers.items():
+            moved = _new_name(changes, path) if arguments[0] == "diff-tree" else None
+            if moved and (self._worktree / moved).exists():
+                return moved
         # With a path given, git shows a rename as a deletion; the whole commit says where it went.
         commit = self._git("--literal-pathspecs", "rev-list", "-1", "HEAD", "--", path).strip()
         changes = commit and self._git("diff-tree", "-r", "-m", "--no-commit-id", *listing, commit)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,12 @@ from hardwon.exchange.formats.items import (
     Source,
     Total,
     Unreadable,
+    bounded_lines,
     converted,
     derived_id,
     expect,
     json_lines,
+    line_text,
     optional,
     parse,
     rest,
@@ -54,9 +57,8 @@ def read_json(source: Source) -> Iterator[Item]:
 
 
 def read_lines(source: Source) -> Iterator[Item]:
-    with source.path.open("rb") as file:
-        for name, raw in json_lines(source.path.name, file):
-            yield converted(name, raw, _record)
+    for name, raw in json_lines(source.path.name, bounded_lines(source.path)):
+        yield converted(name, raw, _record)
 
 
 def read_shared(source: Source) -> Iterator[Item]:
@@ -120,18 +122,16 @@ def _loaded(whole: Json, wanted: Callable[[str], bool]) -> Iterator[tuple[str, s
 
 def _streamed(path: Path, wanted: Callable[[str], bool]) -> Iterator[tuple[str, str, Any]]:
     table, reading, last = HEADER, wanted(HEADER), b""
-    with path.open("rb") as file:
-        file.readline()
-        for number, line in enumerate(file, 2):
-            last = line.strip() or last
-            if opening := _TABLE.fullmatch(last):
-                table = opening[1].decode()
-                reading = wanted(table)
-            elif reading and line.strip() not in (b"", b"},", b"}}"):
-                try:
-                    key, _, text = last.decode().removesuffix(",").partition(": ")
-                    yield table, key.strip('"'), parse(text)
-                except (HardwonError, UnicodeDecodeError) as error:
-                    yield table, f"on line {number}", HardwonError(str(error))
+    for number, line in islice(enumerate(bounded_lines(path), 1), 1, None):
+        last = line.strip() or last
+        if opening := _TABLE.fullmatch(last):
+            table = opening[1].decode()
+            reading = wanted(table)
+        elif reading and not line.isspace() and last not in (b"},", b"}}"):
+            try:
+                key, _, text = line_text(line).removesuffix(",").partition(": ")
+                yield table, key.strip('"'), parse(text)
+            except HardwonError as error:
+                yield table, f"on line {number}", error
     if last != b"}}" and wanted("the file"):
         yield "the file", "", HardwonError("it is cut short, and what came after the cut is missing")

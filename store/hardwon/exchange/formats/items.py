@@ -13,6 +13,7 @@ from hardwon.sources import files
 
 Json = Mapping[str, Any]
 _SHAPES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+_LINE_BYTES = files.MAX_FILE_BYTES
 
 
 class Incoming(NamedTuple):
@@ -63,8 +64,8 @@ class Source(NamedTuple):
     #: The project of all its records, unless that is the one being imported into.
     project: str = ""
 
-    def text(self, file: Path) -> str:
-        return files.decode(self._bytes(file))
+    def text(self, file: Path, limit: int = files.MAX_FILE_BYTES) -> str:
+        return files.decode(self._bytes(file, limit))
 
     def load(self, file: Path) -> Any:
         return parse(self.text(file))
@@ -72,10 +73,10 @@ class Source(NamedTuple):
     def lines(self, file: Path) -> Iterator[tuple[str, Any]]:
         return json_lines(file.name, self._bytes(file).splitlines())
 
-    def _bytes(self, file: Path) -> bytes:
+    def _bytes(self, file: Path, limit: int = files.MAX_FILE_BYTES) -> bytes:
         if self.within and not files.inside(self.within, str(file)):
             raise HardwonError(f"a link that leads out of {self.within}")
-        return files.read_bytes(file)
+        return files.read_bytes(file, limit)
 
 
 def parse(text: str) -> Any:
@@ -85,11 +86,27 @@ def parse(text: str) -> Any:
         raise HardwonError(f"not valid JSON ({error})") from error
 
 
+def bounded_lines(file: Path) -> Iterator[bytes]:
+    """The lines of a file of any size. Of one that is over the limit, only enough to tell that it is."""
+    with file.open("rb") as stream:
+        while line := stream.readline(_LINE_BYTES + 1):
+            skipped = line if len(line) > _LINE_BYTES else b""
+            while skipped and not skipped.endswith(b"\n"):
+                skipped = stream.readline(1 << 20)
+            yield line
+
+
+def line_text(line: bytes) -> str:
+    if len(line) > _LINE_BYTES:
+        raise HardwonError(f"too long: the limit for a line is {_LINE_BYTES >> 20} MB")
+    return files.decode(line).strip()
+
+
 def json_lines(name: str, lines: Iterable[bytes]) -> Iterator[tuple[str, Any]]:
     """Each line's name and value, or in place of the value the refusal that says why there is none."""
     for number, line in enumerate(lines, 1):
         try:
-            if (text := files.decode(line)).strip():
+            if text := line_text(line):
                 yield f"{name} line {number}", parse(text)
         except HardwonError as error:
             yield f"{name} line {number}", error

@@ -14,6 +14,8 @@ from hardwon.exchange.formats.items import Incoming, Item, Remark, Source, deriv
 from hardwon.sources.catalogue import load_fields, read_card
 from hardwon.text.terms import normalised
 
+#: The parser's tokens take forty times the text's memory, and a harness shows its agent far less than this.
+_MOST_BYTES = 5 * 1024 * 1024
 _AGAINST = r"\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited)\b|禁止|不要|不得|不能|避免"
 _RULE = re.compile(
     rf"(?i){_AGAINST}|\b(?:must|always|only|should|shall|required?)\b|^(?:use|no)\b|必须|总是|只能"
@@ -40,7 +42,7 @@ class _Passage(NamedTuple):
 
 def read_rules(source: Source, scope: str = "project") -> Iterator[Item]:
     """They do not stand, because the harness already shows its agent the whole file."""
-    text = source.text(source.path)
+    text = source.text(source.path, _MOST_BYTES)
     if text.startswith(MARKDOWN_MARK):
         raise HardwonError("a Markdown export is for reading; import a .json or .jsonl export")
     for passage in _passages(text):
@@ -60,7 +62,7 @@ def read_claude(source: Source) -> Iterator[Item]:
 
 def _claude_file(source: Source, file: Path) -> Iterator[Item]:
     """A file with front matter is one fact. Any other is a page of notes, or the index of links."""
-    text = source.text(file)
+    text = source.text(file, _MOST_BYTES)
     lines, opening = text.split("\n"), _front_matter_lines(text)
     if not opening:
         yield from (_note(file, passage) for passage in _passages(text))
@@ -98,7 +100,7 @@ def read_codex(source: Source) -> Iterator[Item]:
 
 def _codex_file(source: Source, file: Path) -> Iterator[Item]:
     folders: dict[tuple[str, ...], str] = {}
-    for passage in _passages(source.text(file)):
+    for passage in _passages(source.text(file, _MOST_BYTES)):
         group, headings = passage.headings[:1], [heading.casefold() for heading in passage.headings]
         if found := re.search(r"(?m)^applies_to:.*?cwd=(.+?)(?:;|, | and cwd=|$)", passage.text):
             folders[group] = found[1].strip(" `")
