@@ -12,6 +12,7 @@ import sys
 from contextlib import contextmanager
 from itertools import count
 
+from hardwon import hook
 from tests.benchmarks import stores, timing
 from tests.commands import program
 
@@ -112,12 +113,32 @@ def measure(memory, size, with_model):
         events = hook_events(project, prompts)
         del events["session start"]
         rows("Claude Code, Codex", events, lambda event: call("harness_event", event))
+    if not with_model:
+        recalls = timing.each(lambda prompt: hook.recall(prompt, project, prompt[:20]), prompts)
+        timing.row("hook.recall, in a running process", size, recalls)
     rows(
         "hardwon-hook (Gemini)",
         hook_events(project, prompts[:15]),
         lambda event: timing.process([program("hardwon-hook"), "gemini"], [json.dumps(event)], **options),
     )
     assert not memory.faults(), memory.faults()
+
+
+def measure_faults(memory, size):
+    """How long the command takes to give up."""
+    project = memory.project.worktree
+    event = json.dumps(hook_events(str(project), ["Why do totals differ?"])["prompt"][0])
+
+    def row(fault, sent=event):
+        timing.row(f"hardwon-hook: {fault}", size, timing.process([program("hardwon-hook")], [sent] * 5))
+
+    with memory.trail.database.transaction():
+        row("the audit file is locked")
+    row("a prompt of 50 MB", event.replace("Why", "<a> token 12 ok\\n" * 3_000_000))
+    if hasattr(os, "mkfifo"):
+        os.mkfifo(settings := memory.workspace.home / "settings.toml")
+        row("a file never answers")
+        settings.unlink()
 
 
 def main():
@@ -134,6 +155,7 @@ def main():
             if memory.model.status().in_use:
                 memory.model.fill()
                 measure(memory, size, with_model=True)
+            measure_faults(memory, size)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,7 @@ from hardwon.model.recall import Recall
 from hardwon.model.record import Record
 from hardwon.recall import engine, sessions
 from hardwon.recall.query import make_query
-from hardwon.recall.ranking import unscored
-from hardwon.recall.selection import Selection
+from hardwon.recall.selection import Selection, unscored
 from hardwon.text.safe import as_data, one_line, shorten
 from hardwon.text.terms import terms
 

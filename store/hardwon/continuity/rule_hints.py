@@ -4,16 +4,24 @@ from itertools import pairwise
 
 #: An order has one of these. "Never mind" and "always fails" do not.
 VERBS = """
-    add alter amend annotate answer apply ask assume avoid back base branch build bump bypass cache call catch change
-    check cherry-pick clean close comment commit compare compile compute confirm convert copy create declare
-    define delete depend deploy disable do document downgrade drop edit enable ensure escape explain export expose
-    fetch fix follow force force-push format generate give go handle hard-code hardcode ignore import include indent
-    inline install introduce invoke keep label leave let link lint list load lock log make mark mention merge migrate
-    mock modify move mutate name open overwrite pass patch pin place prefer prefix print publish pull push put query
-    quote raise read rebase refactor regenerate reformat release rely remove rename replace reply report require reset
-    respond restart retry return reuse revert review rewrite round run sanitise sanitize save send set share ship show
-    sign skip sort specify spell squash start stash stick stop store suppress swallow sync tag talk tell test throw
-    touch treat trust update upgrade upload use validate verify wait work wrap write git rm sudo
+    accept access add alias allow alter amend annotate answer apply approve ask assume attach avoid await back
+    base block branch build bump bundle bypass cache call cast catch change check cherry-pick clean clear
+    clone close combine comment commit compare compile compute concatenate configure confirm connect consult
+    convert copy cover create debug declare decode define delete depend deploy disable do document downcast
+    downgrade drop duplicate edit email enable encode encrypt ensure erase escape eval evaluate execute
+    explain export expose extend fabricate fake fetch fix flush follow force force-push fork format generate
+    git give go guess handle hard-code hardcode hash hide hit ignore import include indent initialise
+    initialize inject inline insert inspect install introduce invent invoke keep kill label launch leak leave
+    let link lint list load lock log make mark mention merge migrate mix mock modify move mutate name nest
+    normalise normalize omit open override overwrite parse pass paste patch persist pin place post prefer
+    prefix preserve print proceed publish pull purge push put query quote raise read rebase recommend record
+    redact refactor reference reformat regenerate register reinstall release rely remove rename reorder
+    replace reply report represent request require reset resolve respond restart restore restructure retry
+    return reuse revert review revoke rewrite rm rotate round run sanitise sanitize save scan search seed send
+    serialize set shadow share ship show sign silence skip sort specify spell split squash stage start stash
+    stick stop store subclass submit sudo suggest suppress swallow switch sync tag talk tell test throw touch
+    treat trigger trim truncate trust turn type-annotate type-check uninstall unwrap update upgrade upload use
+    validate vendor verify wait weaken wipe work wrap write
     """.split()  # noqa: SIM905
 _PHRASES = """
     now on|here on|going forward|moving forward|point on|point forward|now forward|here forward|in future|in the future

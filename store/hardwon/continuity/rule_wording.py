@@ -34,7 +34,7 @@ _ORDER = any_case(
     rf"{_THING} must (?:never|always) \w",  # prices must always be whole cents
 )
 _NOT_LASTING = any_case(
-    words("yet, for now, right now, just now, today, tonight, tomorrow, until, temporarily"),
+    words("yet, for now, right now, just now, today, tonight, tomorrow, later, until, temporarily"),
     words(
         "for the (?:moment|time being|rest of), maybe, perhaps, might, probably, i think, i guess, kidding"
     ),
@@ -44,7 +44,7 @@ _NOT_LASTING = any_case(
         """time, once, task, ticket, pr, session, chat, conversation, change, run, fix, one, tests?, function,
         method, file, script, branch, demo, refactor, migration, week, sprint, loop, endpoint, field"""
     ),
-    r"\bbefore\W*$|\brun (?:into|out of)\b",  # never run into this before
+    r"\bbefore\W*$|\brun (?:into|out of)\b|\bgive up\W*$",  # never run into this before
     r"\b(?:is|was|seems|sounds) (?:a |an |the |what |bad|wrong|too )",  # always use tabs is bad advice
     rf"(?:never|always|ever|on,?) (?:don't )?{_VERB} (?:it|this|that|them|so)(?: again| like that| \w+ way)?\W*$",
     rf"^in this \w+,? {_WHO}(?!use|prefer|avoid|keep|do not){_VERB}",  # in this repo, add a README
