@@ -64,12 +64,13 @@ def _serve(harness: str | None = None) -> None:
     notice = hooks.read(payload, harness)
     if not notice.events:
         return
-    watchdog.doing = f"answering {payload['hook_event_name']}, waiting for a lock or for the disk,"
+    watchdog.doing = f"answering {payload['hook_event_name']}"
     from hardwon.agents import handler
 
     def run(workspace: "Workspace") -> str:
-        if workspace.settings.llm_url:  # The router waits for the network, and has a time-out of its own.
-            watchdog.patience += workspace.settings.llm_timeout
+        settings = workspace.settings
+        if settings.llm_url and settings.router != "off" and notice.events[0].kind == "prompt":
+            watchdog.patience += settings.llm_timeout  # The router has a time-out of its own.
         chores: list[Chore] = []
         text = handler.handle(workspace, notice, chores.append)
         # The session now counts as told, so the answer must be out before anything else can stall.

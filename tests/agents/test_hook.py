@@ -13,6 +13,7 @@ import pytest
 
 from hardwon import hook
 from tests.agents.hooking import PROMPT, event, run
+from tests.test_manual import blocks
 
 
 def test_it_prints_the_harnesss_json_in_utf8_whatever_the_locale(shop, finding):
@@ -59,9 +60,8 @@ def test_threads_and_asyncio_send_a_record_once_a_session(shop, finding):
 
 
 def test_the_agent_loop_in_the_manual_works(shop):
-    manual = (Path(__file__).parents[2] / "docs" / "harnesses.md").read_text(encoding="utf-8")
     example = {}
-    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], example)
+    exec(*blocks("harnesses.md", "python"), example)
     calls = [
         ("memory_record", {"problem": PROMPT}),
         ("memory_record", {"problem": PROMPT, "conclusion": "fact"}),
@@ -77,3 +77,17 @@ def test_the_agent_loop_in_the_manual_works(shop):
     assert "add `conclusion`" in received[1]
     example["run"](model, "Where is the rounding bug in cart.py?", str(shop), "second")
     assert PROMPT in received[-1]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [("harnesses.md", "additionalContext"), ("tools.md", "Totals differ"), ("continuity.md", "Hand-off of")],
+)
+def test_the_shell_examples_in_the_manual_work(shop, memory, page, expected):
+    memory.record("Totals differ between the cart and the invoice", "fact")
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    command = ["sh", "-ec", blocks(page, "sh")[-1]]
+    done = subprocess.run(command, cwd=shop, env=env, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    assert expected in done.stdout

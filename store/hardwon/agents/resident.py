@@ -87,8 +87,10 @@ class Resident:
             if not kinds:
                 return ""
             opened = self._opened(handler.project_for_events(cwd))
-            chores: list[Chore] = [handler.take_in_shared] * ("prompt" in kinds)
+            chores: list[Chore] = []
             text = handler.handle(opened.for_events, notice, chores.append)
+            if "prompt" in kinds:
+                chores.append(handler.take_in_shared)
             done = self._later(lambda: _run_chores(opened.memory().workspace, notice, chores))
             if "summary" in kinds:
                 wait([done], 2 * LOCK_SECONDS)  # A harness may be ended as soon as it has compacted.

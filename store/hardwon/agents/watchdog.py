@@ -36,8 +36,9 @@ class Watchdog:
             if work - worked < _BUSY_SHARE * _TICK:
                 idle += min(now - before, 1.5 * _TICK)  # If this thread woke late, nothing could run.
             before, worked = now, work
+        why = "waiting for input, a lock or a disk" if idle >= self.patience else "still at work"
         try:
-            _note(TimeoutError(f"gave up {self.doing} after {before - began:.1f} s"))
+            _note(TimeoutError(f"gave up {self.doing} after {before - began:.1f} s, {why}"))
         finally:
             os._exit(0)
 

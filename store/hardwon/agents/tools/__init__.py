@@ -34,9 +34,9 @@ def call(memory: Memory, name: str, arguments: object = None) -> Json:
         raise HardwonError(f"There is no tool called {name[:60]!r}. Choose from {', '.join(TOOLS)}.")
     if memory.workspace.actor.kind != "agent":
         memory = memory.acting_as(Actor("agent"))
-    given = checked(TOOLS[name], arguments)
-    noticing.notice(memory.workspace, seconds=1, quick=True)
     try:
+        given = checked(TOOLS[name], arguments)
+        noticing.notice(memory.workspace, seconds=1, quick=True)
         return TOOLS[name].run(memory, given)
     except HardwonError as refusal:  # It may quote an argument, however long.
         refusal.args = (printable(shorten(str(refusal), _REFUSAL_CHARS)),)
