@@ -7,6 +7,7 @@ ranking quality, but give the indexes a realistic load.
 import os
 import random
 import shutil
+import subprocess
 import tempfile
 from contextlib import contextmanager
 from functools import cache
@@ -93,7 +94,7 @@ def opened(size, *, full_trail=False):
     project, home = CACHE / "project", CACHE / f"home-{size}{'-full' * full_trail}"
     (project / ".hardwon").mkdir(parents=True, exist_ok=True)
     if not (project / ".git").exists():  # Keeps it apart from the checkout that the cache lies in.
-        os.spawnlp(os.P_WAIT, "git", "git", "init", "-q", str(project))
+        subprocess.run(["git", "init", "-q", project], check=True)
     if not home.exists():
         draft = Path(tempfile.mkdtemp(dir=CACHE))
         if full_trail:

@@ -89,7 +89,8 @@ class Catalog:
 
 
 def _clause(where: Filter) -> tuple[str, list[str]]:
-    conditions, args = ["1"], []
+    conditions = ["1"]
+    args: list[str] = []
     for column, allowed in (("status", where.statuses), ("kind", where.kinds)):
         if allowed:
             conditions.append(f"{column} IN ({', '.join('?' * len(allowed))})")

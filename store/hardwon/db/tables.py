@@ -233,7 +233,7 @@ class Table(tinydb.table.Table):
 class Documents(tinydb.TinyDB):
     """A TinyDB database in one SQLite file."""
 
-    table_class = Table
+    table_class = Table  # type: ignore[assignment]
 
     def __init__(self, database: Database) -> None:
         super().__init__(database, storage=SQLiteStorage)

@@ -165,7 +165,7 @@ class Record(NamedTuple):
 
     def to_document(self, *, full: bool = False) -> dict[str, Any]:
         """Plain JSON values. Fields that are empty are left out unless `full`."""
-        document = {
+        document: dict[str, Any] = {
             name: value
             for name, value in zip(self._fields, self, strict=True)
             if value or full or name == "standing"
@@ -181,7 +181,9 @@ class Record(NamedTuple):
     @classmethod
     def from_document(cls, document: Mapping[str, Any]) -> "Record":
         """The reverse of `to_document`. It trusts its input: documents from outside go through `records`."""
-        values = {name: tuple(value) if type(value) is list else value for name, value in document.items()}
+        values: dict[str, Any] = {
+            name: tuple(value) if type(value) is list else value for name, value in document.items()
+        }
         values["origin"], values["change"] = Origin(**values["origin"]), Change(**values["change"])
         for name, shape in STRUCTURED.items():
             if name in values:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 
 from hardwon.db import integrity, salvage
+from hardwon.db.sqlite import DEFAULT_WAIT
 from hardwon.db.store import Store
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, StoreDamaged
@@ -17,7 +18,7 @@ from hardwon.text.phrases import counted
 
 def examine(cwd: str | os.PathLike[str]) -> list[Check]:
     try:
-        workspace = _open(cwd)
+        workspace = _open(cwd, wait=2.0)
     except HardwonError as error:
         return [Check("project", False, str(error))]
 
@@ -74,9 +75,9 @@ def _repair_store(store: Store) -> str:
     )
 
 
-def _open(cwd: str | os.PathLike[str]) -> Workspace:
+def _open(cwd: str | os.PathLike[str], wait: float = DEFAULT_WAIT) -> Workspace:
     home = default_home()
-    return Workspace(home, Places(home).project_at(cwd))
+    return Workspace(home, Places(home, wait).project_at(cwd), wait=wait)
 
 
 def _check(name: str, look: Callable[[], str]) -> Check:

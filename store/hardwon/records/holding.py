@@ -1,16 +1,9 @@
 """Agents' writes that wait for a person: a new record is `pending`, and a change is kept as a proposal."""
 
-from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.record import Record
 from hardwon.records.revising import require_person
 from hardwon.records.writer import Writer
-
-
-def proposals(workspace: Workspace) -> dict[str, Record]:
-    """By id, what each record would become."""
-    table = workspace.local.table("proposals")
-    return {document["key"]: Record.from_document(document["record"]) for document in table}
 
 
 def decide(writer: Writer, record_id: str, *, accept: bool) -> Record:

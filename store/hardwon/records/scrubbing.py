@@ -106,7 +106,8 @@ class Scrubber:
         return ERASED.join(self._words_out(piece) for piece in text.split(ERASED))
 
     def _words_out(self, text: str) -> str:
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for start, end in sorted(spans(text, self._words)):
             if start > position or not pieces:
                 pieces += [text[position:start], ERASED]

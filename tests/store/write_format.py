@@ -1,0 +1,90 @@
+"""Writes a small home in the current format to tests/data/formats/, with what it must always read as."""
+
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from hardwon import Memory
+from hardwon.db.schema import RECORDS
+from hardwon.model.record import EVERYTHING, Actor
+from hardwon_tui.cli.output import plain
+
+FORMATS = Path(__file__).parents[1] / "data" / "formats"
+ERASED_TEXT = "The vault phrase was marmalade"
+PROMPT = "the checkout test hangs again on the cart lock"
+
+
+def contents(memory):
+    """Everything that a person stored, as JSON values."""
+    return json.loads(
+        json.dumps(
+            plain(
+                {
+                    "records": {
+                        record_id: memory.history(record_id) for record_id in memory.browse(EVERYTHING)
+                    },
+                    "audit": memory.audit(limit=1000),
+                    "states": memory.continuity.history(),
+                    "expectations": memory.curation.expectations.all(),
+                    "settings": {
+                        s.name: s.value for s in memory.settings.describe() if s.source != "default"
+                    },
+                }
+            )
+        )
+    )
+
+
+def fill(memory):
+    agent = memory.acting_as(Actor("agent", "dsh/one"))
+    memory.settings.set("backups", 0, "user")
+    memory.settings.set("synonyms", [["basket", "cart"]])
+    memory.erase(memory.remember(ERASED_TEXT).id)
+    wrong = agent.record(
+        problem="The checkout test hangs on the cart lock",
+        conclusion="inferred",
+        symptoms=["cart.lock names a dead process"],
+        facts=[{"statement": "It follows a killed run", "source": "build history"}],
+        hypotheses=[{"statement": "The disk is slow", "status": "rejected"}],
+        attempts=[{"action": "raise the timeout", "outcome": "failed", "why": "it only hangs longer"}],
+        failed_attempts=["deleting the lock on start"],
+        root_cause="The timeout is too short",
+        changes=["none yet"],
+        constraints=["Other workers may hold the lock"],
+        related_files=["lock.py"],
+        related_symbols=["acquire"],
+        tags=["locking"],
+    )
+    rule = memory.remember("价格一律用整数分 [cents] 🔒", kind="constraint", weight=5)
+    memory.remember("Prefer short commit subjects", kind="preference", scope="global")
+    memory.forget(memory.remember("Deploy on Fridays").id, "obsolete")
+    recall = agent.recall(PROMPT, files=["lock.py"], session="dsh/one")
+    right = memory.correct(
+        wrong.id,
+        "corrected",
+        "The holder was dead",
+        new_problem="The checkout test hangs because the cart lock outlives a killed run",
+        new_verification="Killed it 20 times",
+    ).replacement
+    memory.curation.expectations.add(recall, right.id)
+    agent.continuity.update(task={"title": "Fix the lock"}, next=["Check that the holder is alive"])
+    agent.continuity.hand_off("Found the cause")
+    memory.search("lock")
+    memory.edit(rule.id, tags=["money"])
+
+
+if __name__ == "__main__":
+    os.environ["HARDWON_SEMANTIC"] = "0"
+    target = FORMATS / str(len(RECORDS.migrations))
+    target.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        project, home = Path(scratch, "shop"), Path(scratch, "home")
+        project.mkdir()
+        (project / "lock.py").write_text("def acquire(path):\n    return open(path, 'x')\n")
+        with Memory.open(project, home=home) as memory:
+            fill(memory)
+            memory.trail.database.scrub()
+            (target / "contents.json").write_text(json.dumps(contents(memory), indent=1) + "\n")
+        shutil.copytree(home, target / "home", ignore=shutil.ignore_patterns("*-wal", "*-shm", "lock"))
