@@ -7,7 +7,6 @@ import argparse
 import os
 import random
 import tempfile
-import zlib
 from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,14 +16,16 @@ from tests import recall_sets
 from tests.benchmarks import recall_baselines
 
 PUBLIC_SETS = ("bugs-firefox", "bugs-hadoop", "locomo", "zh-cmrc", "zh-to-en")
+#: The column of each model-written set.
+OWN_SETS = {"agent": "agent-memory", "projects": "projects"}
 #: Records in a young store, and how many such stores are drawn from each set of bug reports.
 YOUNG = {1: 20, 10: 6, 50: 2}
 ROWS = (
     "right record injected",
-    "  in the half not fitted on",
+    "wrong records, per 100 prompts",
     "right record injected whole",
     "plain prompts: whole",
-    "casual prompts: injected",
+    "reworded prompts: injected",
     "unrelated: anything injected",
     "unrelated: a whole record",
     "off-topic: anything injected",
@@ -37,8 +38,9 @@ def stores(data):
     for name in PUBLIC_SETS if data else ():
         for records, queries in recall_sets.groups(data / name):
             yield name.removeprefix("bugs-"), records, queries
-    for records, queries in recall_sets.groups(recall_sets.OWN / "agent-memory"):
-        yield "agent", records, queries
+    for column, name in OWN_SETS.items():
+        for records, queries in recall_sets.groups(recall_sets.OWN / name):
+            yield column, records, queries
     rng = random.Random(0)
     for size, draws in YOUNG.items() if data else ():
         for name in PUBLIC_SETS[:2]:
@@ -53,12 +55,6 @@ def stores(data):
                     [r for r in records if r["id"] in kept],
                     answerable + rng.sample(unrelated, 30),
                 )
-
-
-def held_out(query):
-    """Queries about one record fall in the same half."""
-    key = query["relevant"][0] if query["relevant"] else query["id"].removesuffix("-s").removesuffix("-l")
-    return zlib.crc32(key.encode()) & 1 == 1
 
 
 @contextmanager
@@ -98,21 +94,23 @@ def always_whole(inject):
 
 
 def outcomes(inject, queries, silent):
-    """A row of the table, and whether it came true, for each query."""
+    """A row of the table, and what the query adds to it, for each query."""
     for query in queries:
         sent, whole = inject(query["text"])
-        if not (relevant := set(query["relevant"])):
-            yield from ((ROWS[5], sent), (ROWS[6], whole))
-            continue
-        yield from ((ROWS[0], sent & relevant), (ROWS[2], whole & relevant))
-        if held_out(query):
-            yield ROWS[1], sent & relevant
-        if query.get("wording") == "plain":
-            yield ROWS[3], whole & relevant
-        elif query.get("wording") == "casual":
-            yield ROWS[4], sent & relevant
+        relevant, wording = set(query["relevant"]), query.get("wording")
+        if wording == "off-topic":
+            yield ROWS[7], bool(sent)
+        elif not relevant:
+            yield from ((ROWS[5], bool(sent)), (ROWS[6], bool(whole)))
+        else:
+            hit, hit_whole = bool(sent & relevant), bool(whole & relevant)
+            yield from ((ROWS[0], hit), (ROWS[1], len(sent - relevant)), (ROWS[2], hit_whole))
+            if wording == "plain":
+                yield ROWS[3], hit_whole
+            elif wording in ("reworded", "casual"):
+                yield ROWS[4], hit
     for row, prompts in silent.items():
-        yield from ((row, inject(prompt["text"])[0]) for prompt in prompts)
+        yield from ((row, bool(inject(prompt["text"])[0])) for prompt in prompts)
 
 
 def show(method, results, columns):
@@ -148,8 +146,8 @@ def main():
                 "plain BM25": always_whole(recall_baselines.bm25(records)),
             }
             for method, injector in methods.items():
-                for row, happened in outcomes(injector, queries, silent):
-                    results[method][row, column].append(bool(happened))
+                for row, count in outcomes(injector, queries, silent):
+                    results[method][row, column].append(count)
     print("Per cent of queries.")
     for method, result in results.items():
         show(method, result, columns)

@@ -88,6 +88,45 @@ def test_typos_are_forgiven_and_named(memory, stock):
     assert "qoutes≈quot" in candidate.matched["fuzzy"]
 
 
+def test_a_typo_is_forgiven_where_the_stem_hides_it_but_a_rhyme_is_none(memory):
+    record = memory.remember("Lower the gateway's limit")
+    assert judged(memory.recall("gatewy power"), record.id).matched["fuzzy"] == ["gatewy≈gateway"]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "please tidy src/net/socket_client.ts and split its long functions",
+        "what does scheduleRetry do?",
+        "is Backoff still used?",
+        "I'm working on the realtime feature today",
+        "websocet reconect strom",
+    ],
+)
+@pytest.mark.parametrize("alone", [True, False])
+def test_a_file_symbol_tag_or_misspelling_is_enough_without_the_model(memory, stock, prompt, alone):
+    if not alone:
+        stock()
+    record = memory.record(
+        "Websocket reconnect storm after a release",
+        "fact",
+        related_files=["src/net/socket_client.ts"],
+        related_symbols=["scheduleRetry", "Backoff"],
+        tags=["realtime"],
+    )
+    assert memory.recall(prompt).injected == (record.id,)
+
+
+def test_a_long_report_about_something_else_gets_nothing_from_a_small_store(either_way, memory):
+    memory.record("The app crashes on rotation", "fact", symptoms=["The profile screen closes with an error"])
+    report = (
+        "The app shows the wrong currency on the basket screen when the phone's region is Switzerland. "
+        "Prices arrive from the backend in francs, but the formatter prints a euro sign. "
+        "Receipts sent by e-mail are correct, so the locale lookup in the client is the likely culprit."
+    )
+    assert memory.recall(report).text == ""
+
+
 def test_synonyms_stand_for_one_another(memory, stock):
     wanted = stock()["Product list"]
     assert memory.recall("the PLP drags").text == ""
@@ -121,10 +160,11 @@ def test_only_the_kinds_asked_for_go_in(memory):
     assert recall.injected == memory.replay(recall.id).now.injected == (decision.id,)
 
 
-def test_model_written_memory_is_recalled_and_small_talk_is_not(model, tmp_path):
+@pytest.mark.parametrize("name", ["agent-memory", "projects"])
+def test_model_written_memory_is_recalled_and_small_talk_is_not(model, tmp_path, name):
     hits, noise = [], []
     small_talk = recall_sets.read(recall_sets.OWN / "small-talk", "queries")
-    for number, (records, queries) in enumerate(recall_sets.groups(recall_sets.OWN / "agent-memory")):
+    for number, (records, queries) in enumerate(recall_sets.groups(recall_sets.OWN / name)):
         with Memory.open(tmp_path, home=tmp_path / f"home{number}") as memory:
             labels = recall_sets.load(memory, records)
             for query in filter(lambda query: query["relevant"], queries):

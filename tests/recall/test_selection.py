@@ -54,6 +54,18 @@ def test_a_record_goes_in_once_a_session_and_again_when_it_changes(memory):
     assert "An index is missing" in memory.recall(PROMPT, session="a").text
 
 
+def test_a_likely_match_far_behind_a_sure_one_is_left_out(memory):
+    likely = memory.record("The invoice shows last year's address after a customer moves", "fact")
+    assert verdicts(memory.recall(PROMPT, session="a")) == ["brief"]
+    sure = long_finding(memory, 10)
+    for first in ("injected", "already-shown"):
+        recall = memory.recall(PROMPT, session="b")
+        assert [(c.id, c.verdict) for c in recall.candidates] == [(sure.id, first), (likely.id, "outranked")]
+        assert f"behind {sure.id}" in recall.reason(recall.candidates[1])
+        assert 0 < recall.shortfall(recall.candidates[1]) < 0.8
+    assert likely.id in memory.rehearse(PROMPT, threshold=0.3).injected
+
+
 def test_a_session_is_told_once_that_a_record_was_withdrawn(memory):
     record = long_finding(memory, 10)
     memory.recall(PROMPT, session="a")

@@ -26,6 +26,11 @@ SENT = ("injected", "brief")
 VERDICTS = (*SENT, "below-threshold", "outranked", "over-budget", "already-shown", "inactive")
 
 
+def brief_bar(best: float, threshold: float) -> float:
+    """The relevance that a brief needs beside the `best`. Far behind a winner, a likely match is seldom right."""
+    return 0.6 * best * threshold
+
+
 class Query(NamedTuple):
     """The redacted, bounded part of a prompt, with the files and symbols at hand."""
 
@@ -118,12 +123,12 @@ class Recall(NamedTuple):
                 return f"A likely match: {candidate.relevance:.2f}, where {sure:.2f} sends the whole record."
             case "below-threshold":
                 return f"{threshold - candidate.relevance:.2f} short of the threshold, {threshold:.2f}."
+            case "outranked" if last := self._last_winner():
+                behind = f"{last.score - candidate.score:.2f} behind {last.id}"
+                return f"Relevant, but all {self.settings['max_records']} places were taken, {behind}."
             case "outranked":
-                winners = [c for c in self.candidates if c.verdict in SENT and not c.standing]
-                behind = (
-                    f", {winners[-1].score - candidate.score:.2f} behind {winners[-1].id}" if winners else ""
-                )
-                return f"Relevant, but all {self.settings['max_records']} places were taken{behind}."
+                best = self._best()
+                return f"Only a likely match, and {best.score - candidate.score:.2f} behind {best.id}."
             case "over-budget" if candidate.standing:
                 return "The standing constraints' share of the budget was full."
             case "over-budget":
@@ -132,6 +137,23 @@ class Recall(NamedTuple):
                 return "This session already has it, unchanged."
             case _:
                 return f"It is {candidate.status}, so it is never recalled."
+
+    def shortfall(self, candidate: Candidate) -> float:
+        """How many more points a candidate needed, if it lost on points."""
+        if candidate.verdict not in ("below-threshold", "outranked"):
+            return 0.0
+        threshold, last = self.settings["threshold"], self._last_winner()
+        needed = min(brief_bar(self._best().relevance, threshold), self.settings["sure_threshold"])
+        behind = last.score - candidate.score if last else 0.0
+        return float(max(max(needed, threshold) - candidate.relevance, behind, 0.0))
+
+    def _best(self) -> Candidate:
+        return max((c for c in self.candidates if c.verdict != "inactive"), key=lambda c: c.relevance)
+
+    def _last_winner(self) -> Candidate | None:
+        """None unless all places were taken."""
+        winners = [c for c in self.candidates if c.verdict in SENT and not c.standing]
+        return winners[-1] if len(winners) >= self.settings["max_records"] else None
 
     def to_document(self) -> dict[str, Any]:
         return {

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
@@ -10,12 +10,14 @@ from hardwon.model.recall import Query, Recall
 from hardwon.model.record import KINDS, NOTHING, Filter
 from hardwon.model.settings import Settings
 from hardwon.recall import sessions, standing
-from hardwon.recall.meaning import upkeep
+from hardwon.recall.meaning import models
 from hardwon.recall.query import make_query
-from hardwon.recall.ranking import JUDGED, Ranking, rank
 from hardwon.recall.selection import Selection
 from hardwon.recall.sessions import Session, Shown
 from hardwon.text.safe import well_formed
+
+if TYPE_CHECKING:
+    from hardwon.recall.ranking import Ranking
 
 _LOGGED_SETTINGS = (
     "threshold",
@@ -69,7 +71,9 @@ def recall(
                 "recall-skipped" if ranking is None else "recall-injected" if result.parts else "recall-empty"
             )
             result = log(workspace, action, result, settings)
-    if meaning:
+    if meaning and models.switched_on():
+        from hardwon.recall.meaning import upkeep
+
         upkeep.fill_in_background(workspace)
     return result
 
@@ -186,7 +190,9 @@ def _rank(
     *,
     also: Collection[str] = (),
     only: bool = False,
-) -> Ranking:
+) -> "Ranking":
+    from hardwon.recall.ranking import JUDGED, rank  # Most of a hook's events rank nothing.
+
     limit = 0 if only else max(JUDGED, settings.max_records + 2)
     where, meaning = Filter(kinds=tuple(notes.get("kinds", ()))), not notes.get("without_model")
     return rank(
@@ -197,7 +203,7 @@ def _rank(
 def _select(
     workspace: Workspace,
     query: Query,
-    ranking: Ranking | None,
+    ranking: "Ranking | None",
     settings: Settings,
     session: Session,
     notes: Mapping[str, Any],

@@ -3,6 +3,8 @@
 A young store cannot tell that "fix" is commoner than "webhook", so it is told.
 """
 
+from collections.abc import Iterable
+
 from hardwon.text.terms import stems
 
 EVERYDAY = frozenset(
@@ -23,3 +25,8 @@ EVERYDAY = frozenset(
         """.split()  # noqa: SIM905
     )
 )
+
+
+def subjects(terms: Iterable[str]) -> int:
+    """How many of these terms could name what a prompt is about."""
+    return sum(term not in EVERYDAY and len(term) > 2 for term in terms)

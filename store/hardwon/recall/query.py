@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hardwon.errors import HardwonError
 from hardwon.model.recall import Query
-from hardwon.recall.everyday import EVERYDAY
+from hardwon.recall.everyday import EVERYDAY, subjects
 from hardwon.recall.excerpts import bounded
 from hardwon.text.paths import cite
 from hardwon.text.redaction import redact
@@ -63,6 +63,9 @@ def take_apart(query: Query, synonyms: Sequence[Sequence[str]] = ()) -> Wanted:
                     words[term] = typed if typed.isascii() else term
         if not plain or chunk.endswith("file"):
             named |= _code_marks(chunk)
+    for term, typed in words.items():
+        if typed.istitle() and term not in EVERYDAY:
+            named.setdefault(symbol_mark(typed), typed)
     named |= {f"#{term}": word for term, word in words.items()}
     named |= {f"#{one}_{two}": f"{one} {two}" for one, two in pairwise(islice(words, _TAG_PAIRS))}
     at_hand = {file_mark(path): path for path in query.files} | {symbol_mark(s): s for s in query.symbols}
@@ -73,7 +76,7 @@ def take_apart(query: Query, synonyms: Sequence[Sequence[str]] = ()) -> Wanted:
 
 def _points(prompt: str, words: Collection[str]) -> bool:
     """Whether a prompt is about a file or a fault, and leaves it to the context to say which."""
-    if sum(term not in EVERYDAY and len(term) > 2 for term in words) > _FEW_SUBJECTS:
+    if subjects(words) > _FEW_SUBJECTS:
         return False
     said = prompt[:300].lower()
     return bool(re.search(_THE_FILE, said) or (re.search(_THIS, said) and re.search(_TROUBLE, said)))
@@ -90,7 +93,7 @@ def _synonyms(prompt: str, words: Container[str], groups: Sequence[Sequence[str]
 
 
 def _code_marks(chunk: str) -> dict[str, str]:
-    """A plain word is not taken for a symbol: it has to be written as code."""
+    """A lower-case word is not taken for a symbol: it has to be written as code."""
     marks = {}
     for word in _CODE_WORD.findall(chunk):
         path = word.rstrip(".(").replace("\\", "/")

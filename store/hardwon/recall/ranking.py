@@ -12,8 +12,8 @@ from hardwon.recall.field import Field, Text
 from hardwon.recall.meaning.reading import Reader
 from hardwon.recall.query import take_apart
 from hardwon.recall.scoring import Scorer, Signals, tie_breakers
+from hardwon.recall.selection import unscored
 from hardwon.recall.wording import Wording
-from hardwon.text.safe import shorten
 
 #: How many records a recall judges and logs.
 JUDGED = 10
@@ -60,19 +60,18 @@ def rank(
     reader.recollect(query.prompt, logged)
     indexes = [store.words for store in stores]
 
-    def prepare(text: str, shortest_typo: int | None) -> Text:
+    def prepare(text: str, shortest_typo: int | None = None, said: float = 0.0) -> Text:
         wanted = take_apart(query._replace(prompt=text), settings.synonyms)
         wording = Wording(wanted, indexes, typing=typing, shortest_typo=shortest_typo)
         # To a recall, "ok, go on" has no terms and so no meaning. A search is never small talk.
         reading = reader.read(text) if (len(text) > 2 if search else wanted.words) else None
         small_talk = reading.small_talk if reading and not search else 0.0
-        return Text(Scorer(wording, small_talk, passage=text != query.prompt), reading)
+        return Text(Scorer(wording, small_talk, said, passage=text != query.prompt), reading)
 
     passages = excerpts.passages(query.prompt)
-    texts = [prepare(query.prompt, 4 if search else 5), *(prepare(text, None) for text in passages)]
-    sentences = (
-        [] if passages or search else [prepare(text, None) for text in excerpts.sentences(query.prompt)]
-    )
+    texts = [prepare(query.prompt, 4 if search else 5), *map(prepare, passages)]
+    parts = [] if passages or search else excerpts.sentences(query.prompt)
+    sentences = [prepare(text, said=texts[0].scorer.wording.asked) for text in parts]
 
     vector = texts[0].reading.vector if texts[0].reading else b""
     nudges = {} if search else expectations.matching(workspace, query, vector)
@@ -101,10 +100,6 @@ def rank(
     dropped = set(counted).difference(also, nudges)
     kept = [one for one in scored if one.record.id not in dropped]
     return Ranking(kept, frozenset(texts[0].scorer.wording.worth), reader.notes)
-
-
-def unscored(record: Record) -> Candidate:
-    return Candidate(record.id, record.revision, shorten(record.title, 120), record.status, 0.0, {}, {})
 
 
 def _matches(signals: Signals, least_meaning: float) -> bool:

@@ -14,7 +14,8 @@ from hardwon.model.record import Filter, Record
 from hardwon.model.settings import Settings
 from hardwon.project import faults
 from hardwon.recall import rendering
-from hardwon.recall.ranking import Ranking, Scored, unscored
+from hardwon.recall.ranking import Ranking, Scored
+from hardwon.recall.selection import unscored
 from hardwon.sources import language_model
 from hardwon.text.safe import one_line, shorten
 from hardwon.text.terms import terms

@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from hardwon.db.words import Profile
 from hardwon.model.record import Record
+from hardwon.recall.everyday import subjects
 from hardwon.recall.scales import Scale
 from hardwon.recall.wording import Overlap, Wording
 from hardwon.text.paths import same_file
 from hardwon.text.terms import file_mark, symbol_mark, tag_mark
 
-#: What a rare file, symbol or tag earns when a short prompt names it.
-NAMED = {"file": 0.9, "symbol": 0.4, "tag": 0.2}
+#: What a rare file or symbol earns when a short prompt names it.
+NAMED = {"file": 0.9, "symbol": 0.5}
+#: What a rare tag earns when it is the prompt's only subject. Tags are ordinary words, so others share it.
+TAGGED = 0.8
 #: In a prompt whose words are worth this much, a name earns half: it is one thing among many.
 _HALF_AT = 8
 #: What a rare file or symbol at hand earns if the prompt points at it, shares a word, or does neither.
@@ -44,11 +47,12 @@ class Estimate(NamedTuple):
 
 
 class Scorer:
-    def __init__(self, wording: Wording, small_talk: float, *, passage: bool) -> None:
+    def __init__(self, wording: Wording, small_talk: float, said: float, *, passage: bool) -> None:
         self.wording = wording
-        self._scale = Scale(wording.records, wording.asked, small_talk, passage=passage)
+        self._scale = Scale(wording.records, wording.asked, said, small_talk, passage=passage)
         wanted, worth = wording.wanted, wording.worth
         self._named = {name: most * _HALF_AT / (_HALF_AT + wording.asked) for name, most in NAMED.items()}
+        self._named["tag"] = TAGGED / max(subjects(wanted.words), 1)
         self._marks = {mark: self._at_hand(mark, True) for mark in worth.keys() & wanted.at_hand}
         self._marks |= {
             mark: self._named[_SIGNS[mark[0]]] * worth[mark] for mark in worth.keys() & wanted.named

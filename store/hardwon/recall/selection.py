@@ -1,18 +1,26 @@
 """Gives each candidate its verdict, and builds the text within the budgets."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from hardwon.db.workspace import Workspace
-from hardwon.model.recall import Candidate
+from hardwon.model.recall import Candidate, brief_bar
 from hardwon.model.record import FINDING, Record
 from hardwon.model.settings import Settings
 from hardwon.recall import rendering
-from hardwon.recall.ranking import Scored
 from hardwon.recall.sessions import Session, Shown
+from hardwon.text.safe import shorten
+
+if TYPE_CHECKING:
+    from hardwon.recall.ranking import Scored
 
 #: Harnesses cut or drop an injection of 10,000 bytes.
 _MOST_BYTES = 9500
 _NOTICES = 3
+
+
+def unscored(record: Record) -> Candidate:
+    return Candidate(record.id, record.revision, shorten(record.title, 120), record.status, 0.0, {}, {})
 
 
 class Selection:
@@ -68,8 +76,9 @@ class Selection:
             if self.say(notice, successor.id if successor else ""):
                 del self.session.shown[record_id]
 
-    def choose(self, ranking: Sequence[Scored]) -> None:
+    def choose(self, ranking: Sequence["Scored"]) -> None:
         places = self.settings.max_records
+        best = max((candidate.relevance for record, candidate in ranking if record.live), default=0.0)
         for record, candidate in ranking:
             earlier = self.candidates.get(record.id)
             if earlier and earlier.verdict == "injected":
@@ -77,14 +86,14 @@ class Selection:
                     verdict="injected", standing=True, stale=earlier.stale
                 )
                 continue
-            judged = self._judge(record, candidate, places)
+            judged = self._judge(record, candidate, places, best)
             if earlier and judged.verdict == "below-threshold":
                 judged = judged._replace(verdict=earlier.verdict, standing=True)
             self.candidates.pop(record.id, None)
             self.candidates[record.id] = judged
             places -= judged.verdict in ("injected", "brief")
 
-    def _judge(self, record: Record, candidate: Candidate, places: int) -> Candidate:
+    def _judge(self, record: Record, candidate: Candidate, places: int, best: float) -> Candidate:
         settings = self.settings
         if not record.live:
             return candidate._replace(verdict="inactive")
@@ -93,7 +102,7 @@ class Selection:
         whole = candidate.relevance >= settings.sure_threshold
         if self.session.has(record.id, record.digest(), whole=whole):
             return candidate._replace(verdict="already-shown")
-        if places <= 0:
+        if places <= 0 or (not whole and candidate.relevance < brief_bar(best, settings.threshold)):
             return candidate._replace(verdict="outranked")
         stale = self.is_stale(record)
         # The last place may be a little smaller than the others, but never a stump.

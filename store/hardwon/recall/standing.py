@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from hardwon.db.workspace import Workspace
 from hardwon.model.record import Record
 from hardwon.recall import rendering
-from hardwon.recall.ranking import unscored
-from hardwon.recall.selection import Selection
+from hardwon.recall.selection import Selection, unscored
 from hardwon.text.paths import base_name, same_file
 
 #: How many constraints that did not fit are tried, and named in the trace.

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from hardwon.db.words import WordIndex
 from hardwon.text.terms import stems
 
+_LONG = 7
+
 
 def near_terms(indexes: Sequence[WordIndex], term: str, word: str, shortest: int) -> list[str]:
     """Up to three terms that `word`, whose stem `term` no record holds, may have meant."""
@@ -15,15 +17,19 @@ def near_terms(indexes: Sequence[WordIndex], term: str, word: str, shortest: int
         return []
     slack, letters = 1 if len(term) < 9 else 2, set(term)
     lookalikes = {other for index in indexes for other in index.lookalikes(term, slack) if other[0].isalpha()}
+    if len(term) < _LONG:  # With another first letter, a short word is another word: power, lower.
+        lookalikes = {other for other in lookalikes if other[0] == term[0]}
     # An edit changes at most two letters of the set. Most prompts stop here, and are spared the import.
     if not (likely := sorted(other for other in lookalikes if len(letters ^ set(other)) <= 2 * slack)):
         return []
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    return [
-        found[0] for found in process.extract(term, likely, scorer=OSA.distance, score_cutoff=slack, limit=3)
-    ]
+    # The stemmer may have changed a last letter that it leaves alone in the right word: gatewy, gatewi.
+    for spelling in dict.fromkeys((term, word[: len(term)])):
+        if found := process.extract(spelling, likely, scorer=OSA.distance, score_cutoff=slack, limit=3):
+            return [match[0] for match in found]
+    return []
 
 
 def completions(indexes: Sequence[WordIndex], start: str) -> list[str]:

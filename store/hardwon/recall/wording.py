@@ -57,7 +57,7 @@ class Wording:
         unit = log(imagined / 1.5)
         for term, count in self.frequencies.items():
             worth = log(imagined / (count + 0.5)) / unit
-            self.worth[term] = min(worth, _EVERYDAY_WORTH) if term in EVERYDAY else worth
+            self.worth[term] = min(worth, _EVERYDAY_WORTH) if term.removeprefix("#") in EVERYDAY else worth
         for term in self._guesses:
             self.worth[term] *= _TYPO_CREDIT
         #: The worth of all that the prompt says, whether or not any record says it.
