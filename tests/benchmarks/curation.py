@@ -2,7 +2,13 @@
 
 import asyncio
 import random
+import shutil
+import subprocess
+import tempfile
 import time
+from pathlib import Path
+
+import rich
 
 from hardwon import Memory
 from hardwon.curation.pairing import likely_pairs
@@ -56,9 +62,27 @@ def measure_preview(memory, size):
         ("invalidation", lambda i: preview(lambda: memory.correct(i, "invalidated", "wrong"))),
         ("edit", lambda i: preview(lambda: memory.edit(i, problem="the lock outlives a crash"))),
         ("threshold", lambda _: memory.curation.preview_settings({"threshold": 1.3})),
-        ("weight", lambda _: memory.curation.preview_settings({"weights": {"file": 2}})),
+        ("weight", lambda _: memory.curation.preview_settings({"weights": {"words:problem": 2}})),
     ):
         row(f"preview of 200 recalls: {name}", size, each(change, ids))
+
+
+def measure_moves(count=20):
+    """Review follows each cited file through git."""
+    with tempfile.TemporaryDirectory() as scratch:
+        project = Path(scratch, "project")
+        git = ["git", "-C", project, "-c", "user.name=Bench", "-c", "user.email=bench@example.invalid"]
+        shutil.copytree(
+            Path(rich.__file__).parent, project / "old", ignore=shutil.ignore_patterns("__pycache__")
+        )
+        for command in ("init -q", "add -A", "commit -qm Add"):
+            subprocess.run([*git, *command.split()], check=True)
+        with Memory.open(project, home=Path(scratch, "home")) as memory:
+            for path in sorted(project.glob("old/[a-z]*.py"))[:count]:
+                memory.remember(f"About {path.stem}", files=[path])
+            for command in ("mv old new", "commit -qm Move"):
+                subprocess.run([*git, *command.split()], check=True)
+            row("Review, first list, cited files moved", count, once(memory.curation.review))
 
 
 async def measure_screen(folder, size):
@@ -69,6 +93,7 @@ async def measure_screen(folder, size):
 
 
 if __name__ == "__main__":
+    measure_moves()
     for size in sizes((1_000, 10_000, 100_000)):
         with stores.opened(size) as memory:
             measure_review(memory, size)

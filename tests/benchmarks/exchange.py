@@ -34,6 +34,7 @@ def moving(size, scratch):
             command(
                 f"export .{suffix}", size, project, memory.workspace.home, "export", scratch / f"a.{suffix}"
             )
+    command("import, preview", size, project, scratch / "restored", "import", scratch / "a.json", "--dry-run")
     for name in ("import", "import again, changing nothing"):
         command(name, size, project, scratch / "restored", "import", scratch / "a.json", "--yes")
 

@@ -73,3 +73,19 @@ def test_a_change_that_would_be_refused_is_refused(memory, notes):
         memory.curation.preview(lambda: memory.edit(notes[0].id, text=""))
     with pytest.raises(HardwonError, match="threshold"):
         memory.curation.preview_settings({"threshold": "high"})
+
+
+@pytest.mark.parametrize(("then", "now"), [(1, 0.1), (0.1, 1), (1, 0), (0, 1), (1, 1.01)])
+def test_a_preview_of_weights_says_what_they_then_do(memory, notes, then, now):
+    def injected(weight):
+        memory.settings.set("weights", {"words:problem": weight})
+        return {prompt: set(memory.rehearse(prompt).injected) for prompt in (LOCK, PRICES)}
+
+    after, before = injected(now), injected(then)
+    expected = {
+        p: (tuple(after[p] - before[p]), tuple(before[p] - after[p]), ())
+        for p in after
+        if after[p] != before[p]
+    }
+    assert moves(memory.curation.preview_settings({"weights": {"words:problem": now}})) == expected
+    assert bool(expected) == (now != 1.01)

@@ -3,6 +3,7 @@ import pytest
 from hardwon import HardwonError
 from hardwon.errors import Conflict
 from hardwon.model.record import Actor, Change
+from hardwon.project import git as project_git
 from tests.sources.parser import needs_parser
 
 
@@ -227,3 +228,19 @@ def test_of_two_records_on_one_file_only_the_one_whose_symbol_changed_is_stale(c
     assert listed() == [(releasing.id, "stale")]
     code.unlink()
     assert len(listed("stale")) == 3
+
+
+def test_files_that_moved_together_are_traced_together(memory, shop, git, monkeypatch):
+    for number in range(12):
+        (shop / f"part{number}.txt").write_text(f"part {number}\n" * 9)
+        memory.remember(f"Topic{'abcdefghijkl'[number]}", files=[f"part{number}.txt"])
+    for command in ("init", "add -A", "commit -m Add"):
+        git(shop, *command.split())
+    (shop / "parts").mkdir()
+    git(shop, "mv", *(f"part{number}.txt" for number in range(11)), "parts")
+    git(shop, "rm", "part11.txt")
+    git(shop, "commit", "-m", "Move")
+    asked, run = [], project_git.run
+    monkeypatch.setattr(project_git, "run", lambda *args, **kw: asked.append(args) or run(*args, **kw))
+    assert [item.why for item in memory.curation.review(["stale"])] == ["part11.txt is gone"]
+    assert len(asked) < 10

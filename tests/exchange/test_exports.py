@@ -164,7 +164,7 @@ def test_a_damaged_line_costs_only_itself_and_a_cut_is_named(memory, empty, tmp_
     for text in ("One", "Two", "Three", "Four"):
         memory.remember(text)
     file = memory.exchange.export(tmp_path / "backup.json").path
-    text = file.read_text().replace('"Two"', '"Two').replace('"Three"', "3")
+    text = file.read_text("utf-8").replace('"Two"', '"Two').replace('"Three"', "3")
     file.write_text(text[: text.index('"history"')])
 
     report = empty.exchange.import_from(file)
@@ -222,7 +222,23 @@ def test_the_commands_preview_ask_and_report(memory, shop, sample, tmp_path):
     assert hardwon_json(shop, "import", source, "--dry-run")["outcomes"]["present"] == 12
 
     file = write(tmp_path / "taken.json", "precious")
-    assert hardwon(shop, "export", file).returncode == 1 and file.read_text() == "precious"
+    assert hardwon(shop, "export", file).returncode == 1 and file.read_text("utf-8") == "precious"
     assert hardwon(shop, "import", file, "--yes").returncode == 1
     assert hardwon_json(shop, "export", file, "--yes")["records"] == 12
     assert ".json, .jsonl or .md" in hardwon(shop, "export", "memory.csv").stderr
+
+
+def test_a_backups_erasures_hold_in_a_store_that_has_its_own(memory, empty, tmp_path):
+    memory.erase(memory.remember("Zanzibar secret").id)
+    empty.erase(empty.remember("Timbuktu secret").id)
+    backup = memory.exchange.export(tmp_path / "backup.json").path
+    empty.exchange.import_from(backup)
+    assert not empty.exchange.import_from(backup).changes
+    empty.erase(empty.remember("Samarkand secret").id)
+
+    with Memory.open(memory.project.root, home=tmp_path / "third") as third:
+        third.exchange.import_from(empty.exchange.export(tmp_path / "both.json").path)
+        for store in (empty, third):
+            for place in ("Zanzibar", "Timbuktu", "Samarkand"):
+                with pytest.raises(HardwonError, match="erased"):
+                    store.remember(f"{place} secret")

@@ -123,3 +123,8 @@ def test_codexs_task_groups_go_to_their_folders(memory, shop, tmp_path, monkeypa
         ("project", "preference", "Show the diff before applying it"),
         ("project", "pitfall", "Rounding each line lost a cent"),
     }
+
+
+def test_a_checkbox_is_no_part_of_a_rule(memory, shop):
+    memory.exchange.import_from(write(shop / "AGENTS.md", "- [ ] Use pnpm\n- [x] Sign commits\n"))
+    assert [record.text for record in everything(memory)] == ["Use pnpm", "Sign commits"]

@@ -199,7 +199,7 @@ def test_edits_to_different_fields_also_conflict_and_can_be_merged_by_hand(team)
     with suppress(subprocess.CalledProcessError):
         two.pull()
     two.memory.edit(rule, text="A third wording")
-    assert "<<<<<<<" in two.file(rule).read_text()
+    assert "<<<<<<<" in two.file(rule).read_text("utf-8")
     two.memory.reject(rule)
     assert (two.written(rule)["text"], two.written(rule)["status"]) == ("A third wording", "active")
 
@@ -246,7 +246,7 @@ def test_erasing_warns_of_git_history_and_leaves_a_tombstone(team, clone, monkey
     done = hardwon(one.folder, "erase", rule, "--yes")
 
     assert "git history still holds it" in done.stdout + done.stderr
-    assert "price" not in one.file(rule).read_text()
+    assert "price" not in one.file(rule).read_text("utf-8")
     one.push()
     two.pull()
     assert two.memory.get(rule).status == "forgotten" and two.clean
@@ -258,7 +258,7 @@ def test_erasing_warns_of_git_history_and_leaves_a_tombstone(team, clone, monkey
 def test_a_file_edited_by_hand_is_read_and_so_is_its_revert(team):
     _, two, rule = team
     two.exchange.trust()
-    before = two.file(rule).read_text()
+    before = two.file(rule).read_text("utf-8")
     edited = before.replace(RULE, "Use token=abcd1234efgh5678").replace("\n", "\r\n")
     two.file(rule).write_bytes(edited.encode("utf-8-sig"))
     two.exchange.notice()

@@ -26,13 +26,13 @@ RULE = "Never edit the price table"
 def test_a_bad_file_is_named_with_its_cause_and_never_overwritten(memory, shop, added, cause):
     (shared,) = memory.exchange.share(memory.remember(RULE).id)
     file = shop / shared.path
-    text = write(file, file.read_text() + added).read_text()
+    text = write(file, file.read_text("utf-8") + added).read_text("utf-8")
     write(file.with_name("abcdefghjk.toml"), 'kind = "fact"\ntext = "Fine"')
     memory.edit(shared.id, tags=["later"])
     memory.exchange.notice()
 
     ((path, problem),) = memory.exchange.problems()
-    assert path == shared.path and cause in problem and file.read_text() == text
+    assert path == shared.path and cause in problem and file.read_text("utf-8") == text
     assert memory.get("abcdefghjk").status == "pending"
 
 
@@ -57,7 +57,7 @@ def test_a_file_cannot_draw_out_a_private_record_or_revive_forgotten_text(memory
     memory.reject(private.id)
     memory.edit(private.id, tags=["later"])
 
-    assert "Private" not in file.read_text() and memory.browse() == [private.id]
+    assert "Private" not in file.read_text("utf-8") and memory.browse() == [private.id]
     assert gone.id in memory.exchange.problems()[0][1]
 
 

@@ -109,7 +109,7 @@ def test_a_proposal_is_previewed_then_written_once(folder):
     preview = suggest(folder, write=False)
     assert preview.path.endswith("-locks-why.md") and not list(folder.root.iterdir())
     suggest(folder)
-    assert (folder.root / preview.path).read_text() == preview.text
+    assert (folder.root / preview.path).read_text("utf-8") == preview.text
     assert check_documents(folder.root) == (1, (), ())
     with pytest.raises(HardwonError, match="exists already"):
         suggest(folder)

@@ -160,3 +160,13 @@ def test_deeply_nested_code_has_a_fingerprint():
 )
 def test_imports(language, specifiers):
     assert [found.specifier for found in parse_imports(sample(language), language)] == specifiers.split()
+
+
+def test_an_annotation_does_not_hide_a_kotlin_definition():
+    text = 'package a\n\nfun show() {\n}\n\n@Suppress("OLD")\nprivate fun Window.hide() {\n  run()\n}\n'
+    assert [(s.name, s.line) for s in parse_symbols(text, "kotlin")] == [("show", 3), ("hide", 7)]
+
+
+def test_javascript_with_flow_types():
+    text = "// @flow\nclass Cart {\n  items: Array<Item>;\n}\nfunction total<T>(cart: Cart, tip?: number): T {}\n"
+    assert [symbol.name for symbol in parse_symbols(text, language_of("a.js", text))] == ["Cart", "total"]

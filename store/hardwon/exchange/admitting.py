@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
 from types import UnionType
@@ -22,6 +23,9 @@ _ACTORS = ("person", "agent", "harvest", "import", "sync")
 _LAST_TIME = 32_503_680_000
 #: What a record says, as opposed to who wrote it, when, and how it has fared here.
 CONTENT = (*(name for name in EDITABLE if name != "scope"), "status", "supersedes", "superseded_by")
+_WRITTEN = frozenset((*EDITABLE, "related_files", "related_symbols"))
+#: Thousands of records name the same actor, session and commit.
+_clean_label = lru_cache(maxsize=64)(clean_text)
 
 
 def admit(document: Mapping[str, Any], worktree: Path) -> Record:
@@ -32,7 +36,7 @@ def admit(document: Mapping[str, Any], worktree: Path) -> Record:
     for name, value in document.items():
         if value is None:
             continue
-        if name in EDITABLE or name in ("related_files", "related_symbols"):
+        if name in _WRITTEN:
             written[name] = value
         elif name in Record._fields:
             kept[name] = _bookkeeping(name, value)
@@ -102,7 +106,9 @@ def _bookkeeping(name: str, value: Any) -> Any:
 def _part(name: str, shape: type[Part], value: Any) -> Part:
     if not isinstance(value, Mapping):
         raise HardwonError(f"{name} must be an object with {', '.join(shape._fields)}.")
-    part = shape(**{key: clean_text(key, value[key]) for key in shape._fields if value.get(key) is not None})
+    given = {key: text for key in shape._fields if (text := value.get(key)) is not None}
+    clean = _clean_label if all(type(text) is str for text in given.values()) else clean_text
+    part = shape(**{key: text if text == "" else clean(key, text) for key, text in given.items()})
     if part.actor not in _ACTORS:
         raise HardwonError(f"{name}: actor must be one of {', '.join(_ACTORS)}.")
     return part

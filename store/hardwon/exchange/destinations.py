@@ -59,6 +59,8 @@ class Destinations:
         return None
 
     def _on_this_machine(self, name: str) -> Destination | None:
+        if "\0" in name:
+            return None
         folders = [Path(os.path.expanduser(name))] if re.search(r"[\\/]", name) else _unslug(name)
         folders = [folder for folder in folders if folder.is_absolute() and os.path.isdir(folder)]
         if len(folders) > 1:

@@ -34,7 +34,9 @@ def suffix_of(path: str) -> str:
 def language_of(path: str, text: str = "") -> str | None:
     """The grammar for a file: by its extension or, for a script without one, by its `#!` line."""
     if suffix := suffix_of(path):
-        return LANGUAGES.get(suffix)
+        language = LANGUAGES.get(suffix)
+        # Flow's types are no JavaScript, but nearly TypeScript.
+        return "tsx" if language == "javascript" and "@flow" in text[:1000] else language
     shebang = _SHEBANG.match(text[:200])
     return _INTERPRETERS.get(shebang[1], "bash") if shebang else None
 

@@ -58,7 +58,7 @@ def propose(
     if write:
         try:
             destination.parent.mkdir(parents=True, exist_ok=True)
-            with destination.open("x", encoding="utf-8", errors="replace") as file:
+            with destination.open("x", encoding="utf-8", errors="replace", newline="") as file:
                 file.write(text)
         except OSError as error:
             raise HardwonError(f"{path} cannot be written: {error.strerror}.") from error

@@ -28,6 +28,8 @@ _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/[/*]+!?|\*+(?!/)|#+)[ \t]?|\*+/$", re.M
 _DECORATION = re.compile(r"(?:\s*+(?:#\[|@)[^\n]*+)*+\s*")
 # Without the preprocessor, `class SHOP_EXPORT Cart {` reads as a function called Cart.
 _EXPORT_MACRO = re.compile(r"\b(class|struct) +[A-Z][A-Z\d_]{2,}(?= +(?!final\b)\w+(?: final)?\s*[:{])")
+# Kotlin's grammar takes some annotated definitions for expressions, and finds them once this is blanked.
+_FILE_LEVEL_ANNOTATION = re.compile(r"^@\w+(?:\(.*\))?$", re.MULTILINE)
 _BRACKET_PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 
 
@@ -77,7 +79,11 @@ def parse_symbols(text: str, language: str) -> list[Symbol]:
     kinds = DEFINITIONS[language]
     if language == "cpp":
         text = _EXPORT_MACRO.sub(lambda found: found[1].ljust(len(found[0])), text)
-    nodes = find_nodes(text, language, [*kinds, *comment_nodes(language)])
+    wanted = [*kinds, *comment_nodes(language)]
+    nodes = find_nodes(text, language, wanted)
+    if language == "kotlin" and _FILE_LEVEL_ANNOTATION.search(text):
+        bare = _FILE_LEVEL_ANNOTATION.sub(lambda found: " " * len(found[0]), text)
+        nodes = max(nodes, find_nodes(bare, language, wanted), key=len)
     comments = [_span(node) for node in nodes if node.kind() not in kinds]
     scopes = [_Scope(len(text) + 1, [], "module", False)]
     symbols = []

@@ -9,6 +9,7 @@ import typer
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.exchange import SHARED_STATES, TRUST_WARNING, ImportReport, SourceReport, tally
+from hardwon.text.phrases import counted
 from hardwon_tui.cli.output import AsJson, Yes, confirm, emit, progress, say, table
 
 commands = typer.Typer()
@@ -75,7 +76,7 @@ def export(
     if as_json:
         emit(done)
     else:
-        say(f"Wrote {done.records:,} record{'s' * (done.records != 1)} to {done.path}.")
+        say(f"Wrote {counted(done.records, 'record')} to {done.path}.")
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -156,7 +157,7 @@ def _show(report: ImportReport, here: Path) -> None:
 
 
 def _lines(source: SourceReport, here: Path) -> list[str]:
-    lines = [f"{source.records:,} record{'s' * (source.records != 1)}: {tally(source.outcomes)}"]
+    lines = [f"{counted(source.records, 'record')}: {tally(source.outcomes)}"]
     if source.others:
         lines.append("Also " + ", ".join(f"{table} ({count:,})" for table, count in source.others.items()))
     for name, count, into in source.projects:

@@ -44,8 +44,8 @@ _WHOLE_BYTES = 512 * 1024 * 1024
 def read_json(source: Source) -> Iterator[Item]:
     with source.path.open("rb") as file:
         first, second = (file.readline(4096).strip() for _ in range(2))
-    if first.endswith(b"{") and _TABLE.search(first) and _ROW.fullmatch(second):
-        yield from _tables(partial(_streamed, source.path))
+    if (opening := _TABLE.fullmatch(first.partition(b"{")[2])) and _ROW.fullmatch(second):
+        yield from _tables(partial(_streamed, source.path, opening[1].decode()))
         return
     whole = parse(files.decode(files.read_bytes(source.path, _WHOLE_BYTES)))
     if isinstance(whole, list):
@@ -120,8 +120,8 @@ def _loaded(whole: Json, wanted: Callable[[str], bool]) -> Iterator[tuple[str, s
             yield table, key, document
 
 
-def _streamed(path: Path, wanted: Callable[[str], bool]) -> Iterator[tuple[str, str, Any]]:
-    table, reading, last = HEADER, wanted(HEADER), b""
+def _streamed(path: Path, first_table: str, wanted: Callable[[str], bool]) -> Iterator[tuple[str, str, Any]]:
+    table, reading, last = first_table, wanted(first_table), b""
     for number, line in islice(enumerate(bounded_lines(path), 1), 1, None):
         last = line.strip() or last
         if opening := _TABLE.fullmatch(last):

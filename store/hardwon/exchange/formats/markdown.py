@@ -23,6 +23,7 @@ _RULE = re.compile(
 #: Under such a heading a bullet means the opposite of what it says.
 _INVERTING = re.compile(rf"(?i){_AGAINST}|\b(?:anti-?patterns?|bad|wrong|mistakes|deprecated)\b|❌")
 _LINK_LINE = re.compile(r"\[[^\]\n]*\]\([^)\n]*\)(?:\s*[-–—:].*)?|@\S+")
+_CHECKBOX = re.compile(r"^\[[ xX]\] +")
 _CODEX_SECTIONS = {
     "user profile": "fact",
     "user preferences": "preference",
@@ -160,7 +161,7 @@ def _passages(text: str) -> Iterator[_Passage]:
                 yield _Passage(token.map[0] + 1, headings, block, False)
         elif bullet or token.type == "ordered_list_open":
             if bullet:
-                first, _, nested = block[1:].strip().partition("\n")
+                first, _, nested = _CHECKBOX.sub("", block[1:].strip()).partition("\n")
                 block = f"{first}\n{dedent(nested)}".strip()
             if block and not _LINK_LINE.fullmatch(block):
                 heading = headings[-1] if headings else ""
