@@ -261,10 +261,11 @@ class Memory:
         return Replay(then, engine.rerun(self.workspace, then))
 
     def audit(
-        self, action: str | None = None, limit: int = 20, *, session: str = "", record: str = ""
+        self, action: str | None = None, limit: int | None = 20, *, session: str = "", record: str = ""
     ) -> list[AuditEntry]:
         """Newest first. `action` is a whole name or a word of one: `recall`, `recall-empty`, `search`."""
-        return self.trail.read(self.trail.numbers(action or "", session, record, max(limit, 0)))
+        most = -1 if limit is None else max(limit, 0)
+        return self.trail.read(self.trail.numbers(action or "", session, record, most))
 
     def faults(self) -> list[Fault]:
         """What went wrong in hooks and background work, newest first."""

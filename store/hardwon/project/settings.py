@@ -20,7 +20,7 @@ class SettingsFiles:
         """The settings in force. A broken file is refused: guessing could log what was switched off."""
         stamp = [_stamp(path) for path in self.paths.values()]
         if stamp != self._cached[0]:
-            self._cached = stamp, Settings(**(self._read("user") | self._read("project")))
+            self._cached = stamp, Settings(**(self.given("user") | self.given("project")))
         return self._cached[1]
 
     def changed(self, values: Mapping[str, Any]) -> Settings:
@@ -34,7 +34,7 @@ class SettingsFiles:
     def describe(self) -> list[Setting]:
         from hardwon.project.setting_rules import RULES
 
-        sources = {name: level for level in self.paths for name in self._read(level)}
+        sources = {name: level for level in self.paths for name in self.given(level)}
         return [
             Setting(name, value, sources.get(name, "default"), RULES[name].help)
             for name, value in self.current()._asdict().items()
@@ -76,7 +76,8 @@ class SettingsFiles:
                 check(name, Settings._field_defaults.get(name))
             write_whole(path, tomlkit.dumps(document))
 
-    def _read(self, level: str) -> dict[str, Any]:
+    def given(self, level: str) -> dict[str, Any]:
+        """The values that one level's file sets."""
         path = self.paths[level]
         if not os.path.exists(path):
             return {}

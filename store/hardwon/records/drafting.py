@@ -1,6 +1,6 @@
 """Turns what a writer typed into a valid, redacted record."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -107,7 +107,7 @@ class _Reader:
                 raise HardwonError(f"standing must be true or false, not {repr(value)[:40]}.")
             return value
         items = [value] if isinstance(value, str | Mapping) else value
-        if not isinstance(items, list | tuple | set | frozenset):
+        if not isinstance(items, Iterable):
             raise HardwonError(f"{label} must be a list, not {type(value).__name__}.")
         if name in STRUCTURED:
             return tuple(item for raw in items if (item := self._item(label, STRUCTURED[name], raw)))
