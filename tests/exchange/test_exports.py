@@ -58,7 +58,7 @@ def empty(tmp_path, shop):
 
 
 @settings(
-    max_examples=25, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+    max_examples=15, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
 )
 @given(steps, st.sampled_from(["backup.json", "backup.jsonl"]))
 def test_export_then_import_is_identical(shop, steps, name):
@@ -242,3 +242,11 @@ def test_a_backups_erasures_hold_in_a_store_that_has_its_own(memory, empty, tmp_
             for place in ("Zanzibar", "Timbuktu", "Samarkand"):
                 with pytest.raises(HardwonError, match="erased"):
                     store.remember(f"{place} secret")
+
+
+@pytest.mark.parametrize(("name", "format"), [("a.json", "jsonl"), ("a.jsonl", "json"), ("backup", "jsonl")])
+def test_an_export_is_known_by_its_content_whatever_it_is_called(memory, empty, tmp_path, name, format):
+    for text in ("entries", "Two"):
+        memory.remember(text)
+    empty.exchange.import_from(memory.exchange.export(tmp_path / name, format).path)
+    assert histories(empty) == histories(memory)

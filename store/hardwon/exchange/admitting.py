@@ -10,7 +10,7 @@ from types import UnionType
 from typing import Any, TypeVar
 
 from hardwon.errors import HardwonError
-from hardwon.model.record import STATUSES, Change, Origin, Record
+from hardwon.model.record import FINDING, STATUSES, Change, Origin, Record
 from hardwon.records.drafting import EDITABLE, RECORD_BYTES, clean_text, draft
 from hardwon.text.redaction import redact_all
 from hardwon.text.safe import well_formed
@@ -42,6 +42,7 @@ def admit(document: Mapping[str, Any], worktree: Path) -> Record:
             kept[name] = _bookkeeping(name, value)
         else:
             unknown[name] = value
+    written.setdefault("kind", FINDING if written.get("problem") else "fact")
     if unknown:
         kept["extra"] = {**kept.get("extra", {}), **plain_values("extra", unknown)}
     return draft(Record(**kept), written, worktree)

@@ -1,6 +1,7 @@
 """Which stores there are at a path, or in the usual places."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +15,7 @@ _YUYU = "yuyuyyyyyyyyyyyy/dsh-project-memory"
 _INSIGHTS = "00080000/dsh-project-memory"
 _JELEE = "Jelee0145/dsh-mem"
 _ATOMS = "iv3rins/dsh-memory"
+_EXPORT = "Hardwon export"
 _GLOBAL_INSIGHTS = ".config/dsh-project-memory/global.json"
 _RULE_FILES = (
     "AGENTS.md",
@@ -64,13 +66,17 @@ def _file(path: Path) -> Source:
     if path.suffix.lower() in (".md", ".markdown"):
         return Source("rules", path, markdown.read_rules)
     with path.open("rb") as file:
-        opening = file.read(200)
+        opening = file.read(200).removeprefix(BOM_UTF8).lstrip()
+    if exports.BACKUP_OPENING.match(opening):
+        return Source(_EXPORT, path, exports.read_json)
+    if exports.LINES_OPENING.match(opening):
+        return Source(_EXPORT, path, exports.read_lines)
     if b'"nextId"' in opening or b'"entries"' in opening:
         return Source(_JELEE, path, jelee.read)
     if b'"migratedAt"' in opening or path.name == "global.json":
         return Source(_INSIGHTS, path, insights.read_global)
     lines = path.suffix.lower() in (".jsonl", ".ndjson")
-    return Source("Hardwon export", path, exports.read_lines if lines else exports.read_json)
+    return Source(_EXPORT, path, exports.read_lines if lines else exports.read_json)
 
 
 def _in_folder(folder: Path) -> list[Source]:

@@ -35,6 +35,9 @@ from hardwon.text.terms import normalised
 #: Yields table, key and document for the tables that its argument accepts.
 Rows = Callable[[Callable[[str], bool]], Iterator[tuple[str, str, Any]]]
 
+#: How a file begins says more than its name, since `--format` writes either kind under any name.
+BACKUP_OPENING = re.compile(rb'\[|\{\s*"(?:%b|records)"\s*:\s*\{' % HEADER.encode())
+LINES_OPENING = re.compile(rb'\{ ?"(?:id|kind|text|problem)" ?:')
 _TABLE = re.compile(rb'"(\w+)": \{')
 _ROW = re.compile(rb'"(\d+)": (.*?),?')
 #: The most that is read at once, when another program has laid the file out its own way.
@@ -82,8 +85,7 @@ def _record(raw: Json, history: list[Any] | None = None) -> Incoming:
         earlier = optional(list, raw, "history") if history is None else history
         return Incoming(expect(str, raw["id"], "id"), document, history=earlier)
     title = optional(str, raw, "problem") or optional(str, raw, "text")
-    document.setdefault("kind", "finding" if raw.get("problem") else "fact")
-    document.setdefault("standing", document["kind"] == "constraint")
+    document.setdefault("standing", raw.get("kind") == "constraint")
     key = [normalised(title), raw.get("root_cause"), raw.get("scope") or "project"]
     return Incoming("a record without an id", document | {"id": derived_id("typed", *key)})
 
