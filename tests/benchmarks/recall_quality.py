@@ -17,7 +17,7 @@ from tests.benchmarks import recall_baselines
 
 PUBLIC_SETS = ("bugs-firefox", "bugs-hadoop", "locomo", "zh-cmrc", "zh-to-en")
 #: The column of each model-written set.
-OWN_SETS = {"agent": "agent-memory", "projects": "projects"}
+OWN_SETS = {"agent": "agent-memory", "projects": "projects", "unseen": "unseen"}
 #: Records in a young store, and how many such stores are drawn from each set of bug reports.
 YOUNG = {1: 20, 10: 6, 50: 2}
 ROWS = (

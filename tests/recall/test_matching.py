@@ -6,6 +6,7 @@ from hardwon import Memory
 from hardwon.model.recall import SIGNALS
 from hardwon.recall import engine
 from tests import recall_sets
+from tests.test_manual import blocks
 
 
 def judged(recall, record_id):
@@ -136,6 +137,12 @@ def test_synonyms_stand_for_one_another(memory, stock):
     assert recall.injected[0] == wanted
     assert judged(recall, wanted).matched["words:problem"] == ["PLP=product list page"]
     assert memory.recall("商品列表很慢").injected[0] == wanted
+
+
+def test_the_manuals_settings_work(memory, stock, home):
+    wanted = stock()["Product list"]
+    (home / "settings.toml").write_text(*blocks("recall.md", "toml"), encoding="utf-8")
+    assert memory.recall("the PLP drags").injected[0] == wanted
 
 
 def test_chinese_finds_chinese(either_way, memory, stock):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from hardwon.model.recall import VERDICTS
+from hardwon.model.recall import VERDICTS, Query
+from hardwon.recall import engine
 
 PROMPT = "the invoice export times out"
 
@@ -66,6 +67,12 @@ def test_a_likely_match_far_behind_a_sure_one_is_left_out(memory):
     assert likely.id in memory.rehearse(PROMPT, threshold=0.3).injected
 
 
+def test_the_routers_second_choice_keeps_its_line(memory):
+    hot, cold = long_finding(memory, 10).id, memory.record("Staging is reset on Mondays", "fact").id
+    choice = {"outcome": "chose", "offered": [hot, cold], "hot": [hot], "cold": [cold]}
+    assert engine.rehearse(memory.workspace, Query(PROMPT), logged={"router": choice}).injected == (hot, cold)
+
+
 def test_a_session_is_told_once_that_a_record_was_withdrawn(memory):
     record = long_finding(memory, 10)
     memory.recall(PROMPT, session="a")
@@ -117,6 +124,11 @@ def test_any_text_is_a_valid_query(either_way, memory, text):
     assert memory.search(f"invoice {text}")[0].id == record.id
     assert memory.search(text) == []
     assert memory.recall(text).text == ""
+
+
+def test_any_limit_is_a_valid_limit(either_way, memory):
+    record = memory.remember(PROMPT)
+    assert memory.search("invoice", limit=10**30)[0].id == memory.search("", limit=10**30)[0].id == record.id
 
 
 @pytest.mark.parametrize("typed", ["inv", "invoi", "invioce", "exportin", "INVOICES", "扣款"])

@@ -151,6 +151,19 @@ def pack(vector: "NDArray[np.float32]") -> bytes:
     return bytes((vector * (127 / abs(vector).max())).round().astype("int8").tobytes())
 
 
+def to_text(vector: bytes) -> str:
+    """A vector as documents hold it."""
+    from binascii import b2a_base64
+
+    return b2a_base64(vector, newline=False).decode()
+
+
+def from_text(text: str) -> bytes:
+    from binascii import a2b_base64
+
+    return a2b_base64(text)
+
+
 def cosines(vector: bytes, others: Sequence[bytes]) -> list[float]:
     import numpy as np
 

@@ -17,6 +17,9 @@ from hardwon.text.terms import file_mark, symbol_mark, tag_mark, terms
 GROUP_WEIGHTS = (3, 1, 1)
 #: A row id is a document id followed by these bits of the record's length, so postings carry the length.
 LENGTH_BITS = 6
+#: About the length behind a row id. Three steps double it, and not every SQLite has `pow`.
+_LENGTH = "(1 << (row & 63) / 3) * (1 + (row & 63) % 3 * 0.29)"
+_NEWEST = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
 
 
 class Profile(NamedTuple):
@@ -33,16 +36,19 @@ class Profile(NamedTuple):
         return {*self.problem, *self.details, *self.tried, *self.marks}
 
 
+class Clue(NamedTuple):
+    """Points for the newest `limit` records that hold all of these terms."""
+
+    terms: Sequence[str]
+    points: float
+    limit: int
+
+
 def profile(record: Record) -> Profile:
     problem, details, tried = record.field_groups()
     marks = [*map(file_mark, record.files), *map(symbol_mark, record.symbols), *map(tag_mark, record.tags)]
     cited = [*record.tags, *record.symbols, *record.files]
     return Profile(terms(" ".join(problem)), terms(" ".join(details + cited)), terms(" ".join(tried)), marks)
-
-
-def length_of(row: int) -> float:
-    """About how long the record behind a row id is."""
-    return float(2 ** ((row & ((1 << LENGTH_BITS) - 1)) / 3) - 1)
 
 
 class WordIndex:
@@ -94,9 +100,21 @@ class WordIndex:
 
     def postings(self, all_of: Sequence[str], limit: int) -> list[int]:
         """Row ids of the newest records that hold all of these terms."""
-        match = " ".join('"' + term.replace('"', '""') + '"' for term in all_of)
+        return self._database.column(_NEWEST, (_match(all_of), limit))
+
+    def leading(
+        self, points: Mapping[str, float], clues: Sequence[Clue], padding: float, limit: int
+    ) -> list[int]:
+        """Document ids, by the points of the terms that a record holds over its length plus `padding`."""
+        matches = encode({_match([term]): worth for term, worth in points.items()})
+        more = [value for clue in clues for value in (clue.points, _match(clue.terms), clue.limit)]
+        capped = f" UNION ALL SELECT *, ? FROM ({_NEWEST})" * len(clues)
         return self._database.column(
-            "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?", (match, limit)
+            f"""SELECT row >> {LENGTH_BITS} FROM (
+                SELECT words.rowid AS row, value FROM json_each(?) CROSS JOIN words WHERE words MATCH key
+                {capped}
+            ) GROUP BY row ORDER BY sum(value) / (? + {_LENGTH}) DESC, row DESC LIMIT ?""",
+            (matches, *more, padding, limit),
         )
 
     def profiles_of(self, docs: Iterable[int]) -> dict[int, Profile]:
@@ -128,3 +146,7 @@ class WordIndex:
             "SELECT term FROM terms WHERE term > ?1 AND term < ?1 || x'ff' ORDER BY records DESC LIMIT ?2",
             (start, limit),
         )
+
+
+def _match(all_of: Iterable[str]) -> str:
+    return " ".join(['"' + term.replace('"', '""') + '"' for term in all_of])

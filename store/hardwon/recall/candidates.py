@@ -1,53 +1,52 @@
 """Finds the few records worth scoring, reading a bounded number of postings whatever the store's size."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from hardwon.db.store import Store
-from hardwon.db.words import LENGTH_BITS, length_of
+from hardwon.db.words import Clue
 from hardwon.model.record import Filter
 from hardwon.recall.wording import K1, B, Wording
 
 _POSTINGS = 2500
 _TERMS = 32
-_LENGTHS = [length_of(bits) for bits in range(1 << LENGTH_BITS)]
+#: Enough for a recall, unless most of them are inactive.
+_FIRST_PAGE = 150
 
 
-def by_words(store: Store, wording: Wording, *, thorough: bool) -> list[int]:
+def by_words(store: Store, wording: Wording, *, thorough: bool) -> Iterator[int]:
     """Document ids of the records that hold the prompt's rarest terms, likeliest first."""
-    words, frequencies, worth = store.words, wording.frequencies, wording.worth
+    frequencies, worth = wording.frequencies, wording.worth
     postings = _POSTINGS * (4 if thorough else 1)
     rarest = sorted(frequencies, key=frequencies.__getitem__)
-    sums: dict[int, float] = {}
-    so_far, read = sums.get, 0
+    whole: dict[str, float] = {}
     for term in rarest[:_TERMS]:
-        if read and frequencies[term] > postings:
+        if frequencies[term] > postings:
             break
-        rows, points = words.postings([term], postings), worth[term]
-        for row in rows:
-            sums[row] = so_far(row, 0.0) + points
-        postings, read = postings - len(rows), read + 1
+        whole[term], postings = worth[term], postings - frequencies[term]
+    in_part = [] if whole else [Clue([term], worth[term], postings) for term in rarest[:1]]
     # Terms too common to read alone are still rare together.
+    read = len(whole) + len(in_part)
     common = [term for term in rarest[: read + 3] if term in wording.wanted.words][-3:]
     if read < 4 and len(common) > 1 and (unread := [term for term in common if term in rarest[read:]]):
-        points = sum(worth[term] for term in unread)
-        for row in words.postings(common, 200):
-            sums[row] = so_far(row, 0.0) + points
+        in_part.append(Clue(common, sum(worth[term] for term in unread), 200))
 
-    damping = [1 + K1 * (1 - B + B * length / wording.average_length) for length in _LENGTHS]
-    mask = len(_LENGTHS) - 1
-    estimates = {row >> LENGTH_BITS: points / damping[row & mask] for row, points in sums.items()}
-    return sorted(estimates, key=estimates.__getitem__, reverse=True)
+    # BM25 divides a single mention by 1 + K1 * (1 - B + B * length / average).
+    padding = (1 + K1 * (1 - B)) * wording.average_length / (K1 * B)
+    page = [] if thorough else store.words.leading(whole, in_part, padding, _FIRST_PAGE)
+    yield from page
+    if thorough or len(page) == _FIRST_PAGE:
+        yield from store.words.leading(whole, in_part, padding, -1)[len(page) :]
 
 
-def sift(store: Store, ranked: Sequence[int], size: int, where: Filter) -> tuple[list[int], list[int]]:
+def sift(store: Store, ranked: Iterable[int], size: int, where: Filter) -> tuple[list[int], list[int]]:
     """The first `size` records that pass the filter, and those among the first `size` that do not."""
     passing: list[int] = []
     failing: list[int] = []
-    start, step = 0, size
-    while len(passing) < size and start < len(ranked):
-        docs = ranked[start : start + step]
+    rest, step = iter(ranked), size
+    while len(passing) < size and (docs := list(islice(rest, step))):
         kept = store.catalog.passing(docs, where)
         passing += [doc for doc in docs if doc in kept]
-        failing += [doc for doc in docs if doc not in kept and not start]
-        start, step = start + step, step * 4
+        failing += [doc for doc in docs if doc not in kept and step == size]
+        step *= 4
     return passing[:size], failing

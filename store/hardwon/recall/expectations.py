@@ -1,12 +1,10 @@
 """The `expected` signal: what people said should, or should not, be recalled for a prompt like this one."""
 
-import zlib
-from binascii import a2b_base64
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hardwon.db.vectors import cosines
+from hardwon.db.vectors import cosines, from_text
 from hardwon.db.workspace import Workspace
 from hardwon.model.recall import Candidate, Query
 from hardwon.model.record import LIVE, NOTHING
@@ -123,7 +121,9 @@ def subject(workspace: Workspace, record_id: str, recalled: bool) -> str:
 
 def _buckets(words: Collection[str]) -> list[str]:
     """A sample that similar prompts agree on. A bucket is too coarse to give an erased word away."""
-    lowest = sorted(zlib.crc32(word.encode()) for word in words)[:_SAMPLED]
+    from zlib import crc32
+
+    lowest = sorted(crc32(word.encode()) for word in words)[:_SAMPLED]
     return list({f"{number & 0xFFF:x}" for number in lowest})
 
 
@@ -135,5 +135,5 @@ def _alike_in_meaning(
     if not space or not kept:
         return set()
     least = space.chance + _SAME_MEANING * (1 - space.chance)
-    found = cosines(vector, [a2b_base64(document["vector"]) for document in kept])
+    found = cosines(vector, [from_text(document["vector"]) for document in kept])
     return {document["key"] for document, cosine in zip(kept, found, strict=True) if cosine >= least}

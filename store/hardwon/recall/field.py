@@ -1,7 +1,6 @@
 """Narrows a store to the few records worth reading for a prompt."""
 
 from collections.abc import Iterable, Sequence, Set
-from heapq import nlargest
 from typing import NamedTuple
 
 from hardwon.db.store import Store
@@ -63,10 +62,10 @@ class Field:
             if doc not in self._found or estimate.total > self._found[doc][0].total:
                 self._found[doc] = estimate, text.scorer
 
-    def _sift(self, ranked: Sequence[int], size: int) -> list[int]:
+    def _sift(self, ranked: Iterable[int], size: int) -> list[int]:
         passing, failing = candidates.sift(self._store, ranked, size, self._where)
         self._passing.update(passing)
         return passing if self._search else passing + failing[:_INACTIVE_JUDGED]
 
     def _leading(self, docs: Set[int], count: int) -> list[int]:
-        return nlargest(count, self._found.keys() & docs, key=lambda doc: (self._found[doc][0].total, doc))
+        return sorted(self._found.keys() & docs, key=lambda doc: (-self._found[doc][0].total, -doc))[:count]

@@ -12,6 +12,9 @@ from hardwon.recall.query import make_query
 from hardwon.recall.ranking import rank
 from hardwon.text.safe import well_formed
 
+#: More than any store holds, and small enough for SQLite and `islice`.
+_MOST = 1 << 30
+
 
 def search(
     workspace: Workspace, text: str, limit: int, where: Filter, *, log: bool, meaning: bool = True
@@ -19,6 +22,7 @@ def search(
     """Best first. The last word may be unfinished, an id finds its record, and no text lists the newest."""
     if type(limit) is not int or limit < 1:
         raise HardwonError(f"limit must be a whole number from 1 up, not {repr(limit)[:40]}.")
+    limit = min(limit, _MOST)
     settings, query = workspace.settings, make_query(text, (), (), workspace.worktree)
     with workspace.snapshot():
         if not text.strip():
@@ -58,7 +62,7 @@ def browse(workspace: Workspace, where: Filter, sort: str, descending: bool, lim
     if sort not in SORTS:
         raise HardwonError(f"sort must be one of {', '.join(SORTS)}, not {sort!r}.")
     stores = [store for store in workspace.stores if where.scope in ("", store.scope)]
-    most = -1 if limit is None else min(limit, 1 << 62)
+    most = -1 if limit is None else min(limit, _MOST)
     lists = [
         rows for store in stores if (rows := store.catalog.ordered(_safe(where), sort, descending, most))
     ]

@@ -102,7 +102,8 @@ class Selection:
         whole = candidate.relevance >= settings.sure_threshold
         if self.session.has(record.id, record.digest(), whole=whole):
             return candidate._replace(verdict="already-shown")
-        if places <= 0 or (not whole and candidate.relevance < brief_bar(best, settings.threshold)):
+        holds_its_own = whole or "router" in candidate.signals
+        if places <= 0 or not (holds_its_own or candidate.relevance >= brief_bar(best, settings.threshold)):
             return candidate._replace(verdict="outranked")
         stale = self.is_stale(record)
         # The last place may be a little smaller than the others, but never a stump.

@@ -38,7 +38,7 @@ _PROBLEMS = {
 # How far above chance translations must lie. Multilingual models are near 0.8, English ones near 0.
 _READS_CHINESE = 0.5
 # A multilingual model's cosines scatter more widely around chance, so it starts counting later.
-_LOOSER = 0.13
+_LOOSER = 0.17
 
 
 def measure(encoder: Encoder, model: str) -> Space:

@@ -1,6 +1,5 @@
 """What a prompt means to the model, and how close records lie to it. The model loads only if it has a say."""
 
-from binascii import a2b_base64, b2a_base64
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -56,7 +55,7 @@ class Reader:
     def recollect(self, text: str, notes: Mapping[str, Any]) -> None:
         """Take a text's vector from the notes of a logged recall, if the same model made it."""
         if self._space and notes.get("vector") and notes.get("space") == self._space.model:
-            self._known[text] = a2b_base64(notes["vector"])
+            self._known[text] = vectors.from_text(notes["vector"])
 
     def read(self, text: str) -> Reading | None:
         """None where the model has no say. The first text read is the one that `notes` speaks of."""
@@ -71,7 +70,7 @@ class Reader:
             self._files = None
             self._decline(str(error))
             return None
-        logged = b2a_base64(vector, newline=False).decode()
+        logged = vectors.to_text(vector)
         self.notes = self.notes or {"meaning": self._files.name, "space": self._space.model, "vector": logged}
         return Reading(vector, self._space)
 
