@@ -4,7 +4,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from itertools import islice
 from pathlib import Path
 
 from hardwon.db.workspace import Workspace
@@ -24,7 +23,6 @@ from hardwon.records.writer import Writer
 from hardwon.text.safe import well_formed
 
 _VERB = "imported"
-#: The word index catches up each time a nested action ends, which keeps its backlog small.
 _ITEMS_A_STEP = 500
 
 Routed = tuple[Incoming | Row, Destination]
@@ -97,17 +95,21 @@ class Import:
 
     def _take(self, writer: Writer, tally: Tally, routed: Iterable[Routed]) -> None:
         merger, restorer = Merger(writer), Restorer(writer, dry_run=self._dry_run)
-        remaining = iter(routed)
-        while step := list(islice(remaining, _ITEMS_A_STEP)):
-            with writer.action(_VERB):
-                for item, destination in step:
-                    if isinstance(item, Row):
-                        restorer.holds_erased_text = merger.met_erased_text
-                        _take_row(restorer, tally, item)
-                    else:
-                        self._take_record(merger, tally, item, destination)
-                for store in writer.workspace.stores if self._dry_run else ():
-                    store.skip_indexing()
+        for number, (item, destination) in enumerate(routed, 1):
+            if isinstance(item, Row):
+                restorer.holds_erased_text = merger.met_erased_text
+                _take_row(restorer, tally, item)
+            else:
+                self._take_record(merger, tally, item, destination)
+            if not number % _ITEMS_A_STEP:
+                self._end_step(writer)
+        self._end_step(writer)
+
+    def _end_step(self, writer: Writer) -> None:
+        """Keep the word index's backlog small. It catches up as a nested action ends."""
+        for store in writer.workspace.stores if self._dry_run else ():
+            store.skip_indexing()
+        with writer.action(_VERB):  # Empty, because SQLite copies each page that one writes to.
             self._progress(self._done, self._total)
 
     def _take_abroad(self, worktree: Path, parts: Mapping[Tally, list[Routed]]) -> None:
