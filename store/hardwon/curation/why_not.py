@@ -50,7 +50,7 @@ class Shortfalls:
             now,
             today.reason(now),
             _as_logged(recall, record),
-            _shortfall(today, now),
+            today.shortfall(now),
             tuple(missing[:_MISSING_WORDS]),
             tuple(lifts),
         )
@@ -144,14 +144,6 @@ class Shortfalls:
             tags = [tag for other in local.holding([mark], 1) for tag in other.tags if tag_mark(tag) == mark]
             for tag in tags[:1]:
                 yield "edit", f"Add the tag {tag}", {"tags": (*record.tags, tag)}
-
-
-def _shortfall(recall: Recall, candidate: Candidate) -> float:
-    if candidate.verdict not in ("below-threshold", "outranked"):
-        return 0.0
-    winners = [c.score for c in recall.candidates if c.verdict in SENT and not c.standing]
-    behind = min(winners) - candidate.score if len(winners) >= recall.settings["max_records"] else 0.0
-    return float(max(recall.settings["threshold"] - candidate.relevance, behind, 0.0))
 
 
 def _as_logged(recall: Recall, record: Record) -> str:

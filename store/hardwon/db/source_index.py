@@ -92,22 +92,8 @@ class SourceIndex:
                     number += 1
                     e = entry._replace(summary=summaries[entry.text]) if entry.text in summaries else entry
                     key = name_key(e.name) if e.type == "symbol" else None
-                    rows.append(
-                        (
-                            number,
-                            file,
-                            key,
-                            e.type,
-                            e.kind,
-                            e.status,
-                            e.line,
-                            e.end_line,
-                            e.page,
-                            e.title,
-                            e.summary,
-                            e.text,
-                        )
-                    )
+                    place, words = (e.line, e.end_line, e.page), (e.title, e.summary, e.text)
+                    rows.append((number, file, key, e.type, e.kind, e.status, *place, *words))
                     numbered.append((number, e))
             database.run_many(f"INSERT INTO entries VALUES ({', '.join('?' * 12)})", rows)
             self._index_words(numbered)

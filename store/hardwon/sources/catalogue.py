@@ -7,6 +7,7 @@ from hardwon.model.sources import DOCUMENT_KINDS, DOCUMENT_STATUSES
 from hardwon.text.safe import well_formed
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n((?:.*\n){0,500}?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
+_CHANGELOGS = ("changelog", "changes", "history", "news")
 _FRONT_MATTER_CHARS = 50_000
 _KEY = re.compile(r"""^["']?[\w-]+["']?[ \t]*[:=]""", re.MULTILINE)
 # What decision records commonly say instead.
@@ -39,12 +40,7 @@ def card_from_path(path: str) -> Card:
     stem = name.partition(".")[0]
     if {"deprecated", "obsolete"} & set(folders):
         return Card("deprecated", "history")
-    if {"history", "archive", "archives"} & set(folders) or stem in (
-        "changelog",
-        "changes",
-        "history",
-        "news",
-    ):
+    if {"history", "archive", "archives"} & set(folders) or stem in _CHANGELOGS:
         return Card("history", "history")
     if stem == "readme":
         return Card("current", "readme")

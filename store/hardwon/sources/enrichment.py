@@ -58,6 +58,5 @@ def expand(settings: Settings, query: str) -> tuple[list[str], tuple[str, ...]]:
 
 def _strings(value: object, most: int, longest: int) -> list[str]:
     items = value if isinstance(value, list) else []
-    return [shorten(one_line(item), longest) for item in items if isinstance(item, str) and item.strip()][
-        :most
-    ]
+    texts = [item for item in items if isinstance(item, str) and item.strip()]
+    return [shorten(one_line(text), longest) for text in texts[:most]]

@@ -48,9 +48,8 @@ def passages_naming(index: SourceIndex, symbol: Entry, limit: int) -> list[Entry
 def records_citing(store: Store, entry: Entry, limit: int) -> list[Record]:
     """Live records that cite the symbol or, for a passage, its document."""
     mark = symbol_mark(entry.name) if entry.type == "symbol" else file_mark(entry.path)
-    return [record for record in store.holding([mark], _CANDIDATES) if record.live and cites(record, entry)][
-        :limit
-    ]
+    candidates = store.holding([mark], _CANDIDATES)
+    return [record for record in candidates if record.live and cites(record, entry)][:limit]
 
 
 def cited_by(index: SourceIndex, record: Record) -> list[Entry]:
