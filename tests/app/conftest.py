@@ -81,7 +81,7 @@ def editor(tmp_path, monkeypatch):
             "path, tally = pathlib.Path(sys.argv[-1]), pathlib.Path(__file__ + '.runs')\n"
             "done = tally.read_text() if tally.exists() else ''\n"
             "tally.write_text(done + '.')\n"
-            "text = path.read_text('utf-8')\n"
+            "text = path.read_text('utf-8', 'replace')\n"
             f"exec({runs!r}[len(done)])\n"
             "path.write_bytes(text if isinstance(text, bytes) else text.encode())\n",
             encoding="utf-8",

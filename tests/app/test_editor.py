@@ -83,13 +83,25 @@ async def test_a_new_record_goes_from_the_form_to_the_editor(memory, editor, mon
     assert (note.kind, note.text) == ("preference", "Tabs are four wide")
 
 
-@pytest.mark.parametrize(
-    ("run", "told"), [("pass", "Nothing changed"), ("text = text.encode('utf-16')", "UTF-8")]
-)
-async def test_nothing_is_saved_from_an_untouched_or_unreadable_file(memory, stocked, editor, run, told):
-    editor(run)
+async def test_nothing_is_saved_from_an_untouched_file(memory, stocked, editor):
+    editor("pass")
     stamp = memory.stamp()
     async with running(memory) as person:
         await person.press("E")
-        assert told in person.told
+        assert "Nothing changed" in person.told
     assert memory.stamp() == stamp
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+async def test_a_draft_in_another_encoding_goes_back_to_the_editor(memory, stocked, editor, encoding):
+    editor(
+        f"text = text.replace('temp folder', 'café').encode({encoding!r})",
+        f"text = path.read_bytes().decode({encoding!r})",
+    )
+    async with running(memory) as person:
+        await person.press("G", "E")
+        assert "UTF-8" in person.sees
+        await person.press("ctrl+q")
+        assert "Quit, and discard the draft?" in person.sees
+        await person.press("escape", "enter", "enter")
+    assert memory.get(stocked.temp).text == "CI jobs share one café"

@@ -101,3 +101,15 @@ async def test_a_correction_needs_a_change_and_a_reason_and_replaces_the_record(
     new = memory.get(old.superseded_by)
     assert (old.status, old.change.reason) == ("corrected", "read the config")
     assert (new.text, new.tags) == ("CI jobs share one temp folder per branch", ("ci",))
+
+
+async def test_quitting_asks_only_if_a_draft_would_be_lost(memory):
+    async with running(memory) as person:
+        await person.type("aTabs are four wide")
+        await person.press("ctrl+q", "enter")
+        assert person.app.return_code is None and "Tabs are four wide" in person.sees
+        await person.press("ctrl+q", "ctrl+q")
+        assert person.app.return_code == 0
+    async with running(memory) as person:
+        await person.press("a", "ctrl+q")
+        assert person.app.return_code == 0

@@ -6,8 +6,8 @@ from hardwon_tui.app import screen_class
 from hardwon_tui.forms.form import Form
 from hardwon_tui.forms.record_form import RecordForm
 from hardwon_tui.places import SCREENS
-from hardwon_tui.screens.base import MainScreen
 from hardwon_tui.screens.menus import key_sections, keys_of
+from hardwon_tui.widgets.virtual_list import VirtualList
 
 MANUAL = Path(__file__).parents[2] / "docs" / "app.md"
 HEADING = "## Keys\n"
@@ -29,11 +29,15 @@ def test_the_manual_lists_the_keys_that_the_app_binds():
     assert MANUAL.read_text("utf-8").endswith(key_tables())
 
 
-def test_no_screen_gives_a_shared_key_another_action():
-    shared = {binding.key: binding.action for binding in MainScreen.BINDINGS}
+def test_a_key_means_the_same_on_every_screen():
+    verbs = {}
     for name in SCREENS:
-        for binding in screen_class(name).BINDINGS:
-            assert shared.get(binding.key, binding.action) == binding.action, (name, binding.key)
+        for owner in (*screen_class(name).__mro__, VirtualList):
+            if owner.__module__.startswith("hardwon_tui"):
+                for binding in vars(owner).get("BINDINGS", ()):
+                    for key in binding.key.split(","):
+                        verb = binding.description.split()[0]
+                        assert verbs.setdefault(key, verb) == verb, (name, key)
 
 
 if __name__ == "__main__":

@@ -90,9 +90,9 @@ async def test_filters_combine_and_escape_clears_them(memory, stocked):
 
 async def test_the_order_can_change(memory, stocked):
     async with running(memory) as person:
-        await person.type("Otitle\n")
+        await person.type(">title\n")
         assert listed(person)[:3] == [stocked.lock, stocked.temp, stocked.api]
-        await person.type("Ooldest\n/lock")
+        await person.type(">oldest\n/lock")
         assert listed(person) == [stocked.old, stocked.lock]
 
 

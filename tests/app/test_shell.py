@@ -119,3 +119,27 @@ def test_opening_the_app_imports_only_the_first_screen():
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     others = {f"hardwon_tui.screens.{name}" for name in SCREENS[1:]}
     assert not loaded & {*others, "hardwon_tui.forms", "numpy", "ruamel.yaml", "ast_grep_py"}
+
+
+async def test_undo_takes_back_settings_and_records_in_the_order_they_changed(memory, stocked):
+    def state():
+        return (
+            memory.get(stocked.lock).status,
+            memory.settings.given("project"),
+            memory.get(stocked.api).status,
+        )
+
+    async with running(memory) as person:
+        await person.press("c", ",")
+        await person.type("max_rec\n5\n")
+        await person.press("escape", "j", "j", "j", "d", "u")
+        assert state() == ("confirmed", {"max_records": 5}, "active")
+        await person.press("u")
+        assert state() == ("confirmed", {}, "active")
+        await person.press("u")
+        assert state() == ("active", {}, "active")
+        await person.press("ctrl+r", "ctrl+r")
+        assert state() == ("confirmed", {"max_records": 5}, "active")
+        memory.settings.set("max_records", 7)
+        await person.press("u")
+        assert "changed elsewhere" in person.told and memory.settings.current().max_records == 7

@@ -86,7 +86,7 @@ async def test_settings_are_checked_and_show_where_they_come_from(memory):
         return next(setting[1:3] for setting in memory.settings.describe() if setting.name == name)
 
     async with running(memory, (80, 24), PROJECT) as person:
-        await person.press("s")
+        await person.press(",")
         await person.type("max_rec\n")
         await person.type("99\n")
         assert "must be a whole number from 1 to 40" in person.sees

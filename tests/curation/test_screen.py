@@ -14,7 +14,7 @@ async def test_one_key_decides_and_moves_on_however_fast_it_is_typed(memory, age
     ]
     async with running(memory, start=REVIEW) as person:
         assert "Review (3)" in person.sees
-        await person.type("crx")
+        await person.type("cRx")
         assert [memory.get(note.id).status for note in notes] == ["active", "forgotten", "confirmed"]
         assert "Nothing needs a look." in person.sees
 
@@ -34,7 +34,7 @@ async def test_an_agents_change_arrives_with_its_diff_and_can_be_reverted(memory
             "[@click=app.quit]",
         ):
             assert shown in person.sees
-        await person.press("r")
+        await person.press("R")
         assert "Nothing needs a look." in person.sees
     assert memory.get(note.id).text == note.text
 
@@ -89,7 +89,7 @@ async def test_a_conflict_is_settled_by_keeping_one_side(memory):
     memory.remember("The API timeout is 60 seconds")
     async with running(memory, start=REVIEW) as person:
         assert "60 against 30" in person.sees
-        await person.press("a")
+        await person.press("A")
         assert "does not apply" in person.told
         await person.press("O")
     assert memory.recall("what is the API timeout?").injected == (old.id,)
@@ -103,7 +103,7 @@ async def test_a_held_write_is_recalled_once_accepted(memory, agent):
         await person.pilot.pause(0.4)
         await person.wait()
         assert f"gains   {held.id}" in person.sees
-        await person.press("a")
+        await person.press("A")
     assert memory.recall("checkout lock after a crash").injected == (held.id,)
 
 

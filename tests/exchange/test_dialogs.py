@@ -54,3 +54,14 @@ async def test_exporting(memory, shop):
         await person.press("ctrl+x")
         await person.type("notes.md\n")
     assert "Deploy on Tuesdays" in (shop / "notes.md").read_text("utf-8")
+
+
+async def test_review_names_a_shared_file_that_cannot_be_used(memory):
+    record = memory.remember("Prices are integer cents")
+    memory.exchange.share(record.id)
+    (path,) = (memory.project.worktree / ".hardwon").rglob(f"{record.id}*")
+    path.write_bytes(b"\xff\x00 not a record")
+    memory.exchange.notice()
+    async with running(memory) as person:
+        await person.press("3")
+        assert "1 shared file cannot be used" in person.sees and path.name in person.sees

@@ -84,7 +84,7 @@ async def test_filters_and_search(memory, story):
     memory.recall("how are invoices numbered without gaps", session="gemini/two")
     async with running(memory, start=RECALLS) as person:
         listed = person.app.screen.trail.entries
-        await person.press("A")
+        await person.press("l")
         assert len(listed.keys) == 5
         await person.press("G")
         assert "record-created" in person.sees
@@ -130,7 +130,7 @@ async def test_export_asks_again_when_it_cannot_write(memory, story, tmp_path, m
     monkeypatch.chdir(tmp_path)
     (tmp_path / f"recall-{story.recall.id}.svg").write_text("mine")
     async with running(memory, start=RECALLS) as person:
-        await person.press("x", "enter")
+        await person.press("ctrl+s", "enter")
         assert "exists already" in person.sees
         await person.type("replay.md\n")
     assert story.prompt in (tmp_path / "replay.md").read_text("utf-8")

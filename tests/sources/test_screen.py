@@ -63,7 +63,7 @@ async def test_filtering_and_failures(folder, memory, record):
         await person.press("4", "f", "down", "enter")
         assert "docs/locks.md:3" in person.sees and "Sources: documents" in person.sees
         assert len(person.app.screen.rows.keys) == 2
-        await person.press("I")
+        await person.press("U")
         assert "broken.pdf: a damaged PDF" in person.sees
 
 

@@ -3,7 +3,9 @@
 import asyncio
 import gc
 import sys
+from collections.abc import Callable
 from concurrent.futures import wait
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -21,6 +23,8 @@ from hardwon_tui import calls, themes
 from hardwon_tui.chores import Chores
 from hardwon_tui.places import SCREENS, Place
 from hardwon_tui.screens.base import MainScreen
+from hardwon_tui.screens.dialogs import Confirm
+from hardwon_tui.steps import Steps
 from hardwon_tui.typeahead import Typeahead
 
 POLL_SECONDS = 0.5
@@ -45,10 +49,15 @@ class HardwonApp(App[None]):
     def __init__(self, memory: Memory, start: Place | None = None) -> None:
         super().__init__()
         self.memory = memory
-        self.stamp = Stamp(memory.stamp(), memory.trail.latest())
+        self.stamp = Stamp(memory.stamp(), _trail_length(memory))
+        self.steps = Steps(memory)
+        #: For each open form or editor's draft, whether it holds anything unsaved.
+        self.drafts: list[Callable[[], bool]] = []
         #: Counts for the header: beside a tab's name, or of new `faults`.
         self.badges: dict[str, int] = {}
         self.caption = Content("")
+        #: What is broken and needs a person, shown on every main screen.
+        self.trouble = ""
         self._start = start or Place("records")
         self.chores = Chores(self)
         self._typeahead = Typeahead(self)
@@ -58,8 +67,10 @@ class HardwonApp(App[None]):
         self.animation_level = "none"
         for theme in (themes.DARK, themes.LIGHT):
             self.register_theme(theme)
-        chosen = memory.settings.current().theme
-        self.theme = chosen if chosen in self.available_themes else themes.DARK.name
+        self.theme = themes.DARK.name
+        with suppress(HardwonError):  # The chores say what is wrong with the settings.
+            if (chosen := memory.settings.current().theme) in self.available_themes:
+                self.theme = chosen
 
     def run(self, **options: Any) -> Any:
         if not options.get("headless") and not (sys.stdin.isatty() and sys.stdout.isatty()):
@@ -86,6 +97,22 @@ class HardwonApp(App[None]):
         await asyncio.to_thread(wait, list(calls.running))
         for memory in self._opened:
             memory.close()
+
+    async def run_action(self, *args: Any, **options: Any) -> bool:
+        """A refusal from the store is news for the person, never a crash."""
+        try:
+            return await super().run_action(*args, **options)
+        except HardwonError as error:
+            calls.show_refusal(self, error)
+            return True
+
+    async def action_quit(self) -> None:
+        """Asks first if a draft would be lost. Quitting again answers yes."""
+        if self.screen.has_class("-quitting") or not any(unsaved() for unsaved in self.drafts):
+            self.exit()
+            return
+        question = Confirm("Quit, and discard the draft?", "What you typed is not saved.", "Quit")
+        self.push_screen(question.add_class("-quitting"), lambda agreed: self.exit() if agreed else None)
 
     @property
     def main_screen(self) -> MainScreen | None:
@@ -117,7 +144,7 @@ class HardwonApp(App[None]):
             await self.remove_mode(mode)
             self.add_mode(mode, partial(_make_screen, mode))
         self._opened.append(memory)
-        self.memory, self.badges, self._came_from = memory, {}, []
+        self.memory, self.steps, self.badges, self._came_from = memory, Steps(memory), {}, []
         await self._arrive(Place(name))
         self.changed()
 
@@ -126,7 +153,7 @@ class HardwonApp(App[None]):
         memory = self.memory
         calls.call(
             self,
-            lambda: (memory.stamp(), memory.trail.latest()),
+            lambda: (memory.stamp(), _trail_length(memory)),
             self._noticed,
             group="poll",
             refused=self.chores.refused,
@@ -155,6 +182,13 @@ class HardwonApp(App[None]):
         self.caption = caption
         self._refresh_main_screen()
 
+    def show_trouble(self, trouble: str) -> None:
+        if trouble != self.trouble:
+            mended, self.trouble = bool(self.trouble), trouble
+            self._refresh_main_screen()
+            if mended:
+                self.changed()
+
     def _refresh_main_screen(self) -> None:
         if (screen := self.main_screen) and screen.is_mounted:
             screen.catch_up()
@@ -168,6 +202,14 @@ class HardwonApp(App[None]):
         """Messages quote stored text, so they are never markup."""
         options["markup"] = False
         super().notify(printable(shorten(message, 600)), title=printable(title), **options)
+
+
+def _trail_length(memory: Memory) -> int:
+    """Records stay usable without the audit trail. The chores say what is wrong with it."""
+    try:
+        return memory.trail.latest()
+    except HardwonError:
+        return -1
 
 
 def screen_class(name: str) -> type[MainScreen]:

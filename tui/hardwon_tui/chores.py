@@ -23,7 +23,7 @@ class Chores:
     def __init__(self, app: "HardwonApp") -> None:
         self._app = app
         self._faults_seen = time.time() - _FAULT_NEWS_SECONDS
-        self._last_refusal = ""
+        self._refusals: set[str] = set()
 
     def begin(self) -> None:
         self._when_idle("model", lambda memory: memory.model.warm_up(), lambda _: None)
@@ -43,6 +43,7 @@ class Chores:
         self._when_idle(
             "pull", lambda memory: memory.exchange.notice(), lambda new: app.changed() if new else None
         )
+        self._when_idle("trouble", _trouble, app.show_trouble)
         self._when_idle(
             "faults",
             lambda memory: memory.faults(),
@@ -55,8 +56,8 @@ class Chores:
 
     def refused(self, error: HardwonError) -> None:
         """Show a refusal once, however often the same call is made again."""
-        if str(error) != self._last_refusal:
-            self._last_refusal = str(error)
+        if str(error) not in self._refusals:
+            self._refusals.add(str(error))
             calls.show_refusal(self._app, error)
 
     def _when_idle(self, name: str, job: Callable[[Memory], T], then: Callable[[T], object]) -> None:
@@ -76,3 +77,13 @@ class Chores:
             )
 
         calls.start(app, work, f"before {name}", exclusive=True)
+
+
+def _trouble(memory: Memory) -> str:
+    """Why the settings or the audit trail cannot be used, if so."""
+    try:
+        memory.settings.current()
+        memory.trail.latest()
+    except HardwonError as error:
+        return str(error)
+    return ""

@@ -21,16 +21,14 @@ _AT_LINE = {
 }
 
 
-def edit_text(app: App[Any], text: str, suffix: str = ".txt") -> str:
-    """The text as `$VISUAL` or `$EDITOR` saved it. An editor that fails, as `:cq` does, is a refusal."""
+def edit_draft(app: App[Any], draft: bytes, suffix: str) -> bytes:
+    """The file as `$VISUAL` or `$EDITOR` saved it. An editor that fails, as `:cq` does, is a refusal."""
     try:
         with TemporaryDirectory(prefix="hardwon-") as folder:
             path = Path(folder, f"draft{suffix}")
-            path.write_text(text, encoding="utf-8")
+            path.write_bytes(draft)
             open_file(app, path)
-            return path.read_text(encoding="utf-8-sig")
-    except UnicodeError:
-        raise HardwonError("The editor did not save the file as UTF-8, so nothing was changed.") from None
+            return path.read_bytes()
     except OSError as error:
         raise HardwonError(f"Cannot hand the text to the editor: {error}.") from None
 

@@ -22,6 +22,8 @@ def demo(
     ] = None,
 ) -> None:
     """Open the app on an example project. It needs no network, and never touches your own memory."""
+    import signal
+    import sys
     import tempfile
 
     from hardwon_tui.demo import build
@@ -35,6 +37,10 @@ def demo(
         built = build(into.absolute())
         say(f"Built the example. Run hardwon in {built.project} with HARDWON_HOME={built.home}")
         return
+    # Closing the terminal would otherwise end the process before the folder is removed.
+    for name in ("SIGHUP", "SIGTERM"):
+        if number := getattr(signal, name, None):
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
     with tempfile.TemporaryDirectory(prefix="hardwon-demo-", ignore_cleanup_errors=True) as folder:
         # Also for whatever finds the home by itself, such as the log of faults.
         os.environ["HARDWON_HOME"] = str(Path(folder, "home"))

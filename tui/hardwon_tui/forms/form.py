@@ -1,7 +1,7 @@
 """What every form does: it stays open until the store has taken the draft, and asks before dropping one."""
 
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
@@ -10,6 +10,9 @@ from hardwon.errors import HardwonError
 from hardwon_tui.calls import flow
 from hardwon_tui.screens.dialogs import Confirm, Dialog
 from hardwon_tui.widgets.text import plain
+
+if TYPE_CHECKING:
+    from hardwon_tui.app import HardwonApp
 
 T = TypeVar("T")
 
@@ -23,6 +26,14 @@ class Form(Dialog[T]):
         Binding("escape", "cancel", "cancel", tooltip="Cancel, asking first if there are edits"),
     ]
     saving = False
+
+    app: "HardwonApp"
+
+    def on_mount(self) -> None:
+        self.app.drafts.append(self.edited)
+
+    def on_unmount(self) -> None:
+        self.app.drafts.remove(self.edited)
 
     def edited(self) -> bool:
         raise NotImplementedError
@@ -39,6 +50,7 @@ class Form(Dialog[T]):
     def action_save(self) -> None:
         if not self.saving:
             self.saving = True
+            self.query_one("#refusal").display = False
             flow(self, self._try_to_save)
 
     def action_cancel(self) -> None:

@@ -1,6 +1,6 @@
 """The form's inputs. Each has a `value`, which is exactly what it was given until a person changes it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
 from textual import events
@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.style import Style
 from textual.widget import Widget
-from textual.widgets import Static, TextArea
+from textual.widgets import Label, Static, TextArea
 
 from hardwon.text.safe import printable
 from hardwon_tui.forms.fields import Field, Part, spelt
@@ -119,11 +119,15 @@ class Item(HorizontalGroup):
         self._inputs = {
             part.name: Choice(given[part.name], part.choices, brief=True)
             if part.choices
-            else Text(given[part.name], part.hint if value else f"+ {part.hint}")
+            else Text(given[part.name], part.hint)
             for part in parts
         }
         super().__init__(*self._inputs.values())
         self.set_class(not value, "-blank")
+
+    def render(self) -> Content:
+        """Without it, a wrapped entry would look like two."""
+        return Content.styled("+" if self.has_class("-blank") else "•", MUTED)
 
     @property
     def value(self) -> Any:
@@ -159,6 +163,23 @@ class Items(VerticalGroup):
         if last.value:
             last.remove_class("-blank")
             self.mount(Item(self._field))
+
+
+class Labelled(HorizontalGroup):
+    """An input with its label. The row draws the label itself: each widget slows the form's opening."""
+
+    def __init__(self, label: str, box: Widget, id: str | None = None) -> None:
+        super().__init__(box, id=id)
+        self._label = label
+
+    def render(self) -> Content:
+        return plain(self._label)
+
+
+def rows_for(field: Field, box: Widget, remark: str = "") -> Iterator[Widget]:
+    if field.section:
+        yield Label(field.section, classes="section")
+    yield Labelled(field.label + remark, box)
 
 
 def input_for(field: Field, value: Any) -> Text | Choice | Items:

@@ -1,17 +1,18 @@
 """The form for adding, editing and correcting a record."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
-from textual.widgets import Label, Static
+from textual.containers import VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Static
 
 from hardwon.model.record import FINDING, Record
-from hardwon_tui.forms.fields import FIELDS, Values, values_of
+from hardwon_tui.forms.fields import FIELDS, Field, Values, values_of
 from hardwon_tui.forms.form import Form
-from hardwon_tui.forms.inputs import Choice, Text, input_for
+from hardwon_tui.forms.inputs import Choice, Labelled, Text, input_for, rows_for
 
 
 class Task(NamedTuple):
@@ -47,23 +48,25 @@ class RecordForm(Form[Literal[True] | Unsaved]):
         self.inputs = {field.name: input_for(field, given[field.name]) for field in FIELDS}
         self.reason = Text(reason, task.why)
         self._kind: str = values["kind"]
+        self._rows: dict[str, list[Widget]] = {}
+        self.set_class(self._kind != FINDING, "-note")
 
     def compose_body(self) -> ComposeResult:
-        with VerticalScroll(id="fields", can_focus=False):
-            for field in FIELDS:
-                with VerticalGroup(id=field.name) as group:
-                    group.display = field.applies_to(self._kind)
-                    if field.section:
-                        yield Label(field.section, classes="section")
-                    yield HorizontalGroup(Label(field.label), self.inputs[field.name], classes="field")
+        yield VerticalScroll(*self._new_rows(), id="fields", can_focus=False)
         if self._job.why:
-            yield HorizontalGroup(Label("Reason"), self.reason, classes="field", id="reason")
+            yield Labelled("Reason", self.reason, id="reason")
         yield Static(id="refusal")
+
+    def _new_rows(self, *fields: Field) -> Iterator[Widget]:
+        """Rows are made when a kind first needs them."""
+        for field in fields or FIELDS:
+            if field.applies_to(self._kind) and field.name not in self._rows:
+                self._rows[field.name] = list(rows_for(field, self.inputs[field.name]))
+                yield from self._rows[field.name]
 
     def on_mount(self) -> None:
         if self._trouble:
             self.refused(self._trouble)
-        self.set_class(self._kind != FINDING, "-note")
         self.set_focus(self.inputs["problem" if self._kind == FINDING else "text"])
 
     def values(self) -> dict[str, Any]:
@@ -74,19 +77,30 @@ class RecordForm(Form[Literal[True] | Unsaved]):
             for field in FIELDS
         }
 
-    def on_choice_changed(self, event: Choice.Changed) -> None:
+    async def on_choice_changed(self, event: Choice.Changed) -> None:
         if event.choice is not self.inputs["kind"]:
             return
         before, self._kind = self._kind, event.choice.value
         self.set_class(self._kind != FINDING, "-note")
-        for field in FIELDS:
-            self.query_one(f"#{field.name}").display = field.applies_to(self._kind)
+        await self._show_rows()
+        note, problem, standing = (self.inputs[name] for name in ("text", "problem", "standing"))
+        assert isinstance(note, Text) and isinstance(problem, Text) and isinstance(standing, Choice)
         if FINDING in (before, self._kind):
-            note, problem = (self.query_one(f"#{name} Text", Text) for name in ("text", "problem"))
             source, target = (problem, note) if before == FINDING else (note, problem)
             target.text = source.text
         if "constraint" in (before, self._kind) and not self._job.start.id:
-            self.query_one("#standing Choice", Choice).choose(self._kind == "constraint")
+            standing.choose(self._kind == "constraint")
+
+    async def _show_rows(self) -> None:
+        place, mounts = 0, []
+        for field in FIELDS:
+            if new := list(self._new_rows(field)):
+                mounts.append(self.query_one("#fields").mount(*new, after=place - 1))
+            for row in self._rows.get(field.name, ()):
+                row.display = field.applies_to(self._kind)
+                place += 1
+        for mount in mounts:
+            await mount
 
     def edited(self) -> bool:
         return self.values() != values_of(self._job.start) or bool(self.reason.value)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from hardwon.errors import HardwonError
 from hardwon.model.record import Record
 from hardwon_tui.calls import in_thread
+from hardwon_tui.editor import edit_draft
 from hardwon_tui.forms.fields import Values, values_of
 from hardwon_tui.forms.record_form import RecordForm, Task, Unsaved
 from hardwon_tui.screens.dialogs import Confirm
@@ -34,31 +35,48 @@ async def in_form(screen: "MainScreen", task: Task) -> bool:
 
 async def in_editor(screen: "MainScreen", task: Task, draft: Unsaved | None = None) -> bool:
     """Whether it was saved. It is refused only if the editor fails before anything was typed in it."""
-    from hardwon_tui.editor import edit_text
     from hardwon_tui.forms import as_yaml
 
-    app = screen.app
     values, reason = draft or (values_of(task.start), "")
-    text = edit_text(app, as_yaml.dump(task.title, values, reason if task.why else None), ".yaml")
-    while True:
-        try:
-            values, reason = as_yaml.load(text)
-            if not differences(task.start, values):
-                app.announce("Nothing changed. An editor that opens a window needs its --wait option.")
+    text = as_yaml.dump(task.title, values, reason if task.why else None)
+    saved = edit_draft(screen.app, text.encode(), ".yaml")
+    screen.app.drafts.append(unsaved := lambda: True)
+    try:
+        while trouble := await _save(screen, task, saved):
+            if (again := await _edit_again(screen, saved, trouble)) is None:
                 return False
-            if await _review(screen, task, values) and await task.save(values, reason):
-                return True
-            trouble = "It is not saved."
+            saved = again
+        return trouble is None
+    finally:
+        screen.app.drafts.remove(unsaved)
+
+
+async def _save(screen: "MainScreen", task: Task, saved: bytes) -> str | None:
+    """None once it is stored, "" if there was nothing to store, or else why it was not."""
+    from hardwon_tui.forms import as_yaml
+
+    try:
+        values, reason = as_yaml.load(saved.decode("utf-8-sig").replace("\r\n", "\n"))
+        if not differences(task.start, values):
+            screen.app.announce("Nothing changed. An editor that opens a window needs its --wait option.")
+            return ""
+        stored = await _review(screen, task, values) and await task.save(values, reason)
+    except UnicodeDecodeError:
+        return "The editor did not save the file as UTF-8. Edit it again, and save it as UTF-8."
+    except HardwonError as error:
+        return str(error)
+    return None if stored else "It is not saved."
+
+
+async def _edit_again(screen: "MainScreen", saved: bytes, trouble: str) -> bytes | None:
+    """The editor gets back the very bytes that it wrote. None if the person discards them."""
+    app = screen.app
+    while not await app.push_screen_wait(Confirm("Discard the draft?", trouble, "Discard", no="Edit again")):
+        try:
+            return edit_draft(app, saved, ".yaml")
         except HardwonError as error:
             trouble = str(error)
-        while True:
-            if await app.push_screen_wait(Confirm("Discard the draft?", trouble, "Discard", no="Edit again")):
-                return False
-            try:
-                text = edit_text(app, text, ".yaml")
-                break
-            except HardwonError as error:
-                trouble = str(error)
+    return None
 
 
 async def _review(screen: "MainScreen", task: Task, values: Values) -> bool:

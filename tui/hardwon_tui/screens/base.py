@@ -12,7 +12,6 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from hardwon import Memory
-from hardwon.model.audit import Action
 from hardwon_tui.calls import call, flow, in_thread
 from hardwon_tui.places import SCREENS, Place
 from hardwon_tui.screens import menus
@@ -20,7 +19,7 @@ from hardwon_tui.screens.dialogs import Option, Picker
 from hardwon_tui.widgets.bars import KeyBar, TabBar
 from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.sheet import Sheet
-from hardwon_tui.widgets.text import counted
+from hardwon_tui.widgets.text import plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 if TYPE_CHECKING:
@@ -51,6 +50,8 @@ class MainScreen(Screen[None]):
         Binding("u", "undo", "undo", tooltip="Undo the last change"),
         Binding("ctrl+r", "redo", "redo", tooltip="Redo what was undone"),
         Binding("t", "playground", "try", tooltip="Playground: try a prompt and move the weights"),
+        Binding("comma", "settings", "settings", tooltip="Edit the settings"),
+        Binding("I", "exchange('bring_in')", "import", tooltip="Import from another store or an export"),
         Binding("ctrl+x", "exchange('take_out')", "export", tooltip="Export to a file"),
         Binding("ctrl+g", "exchange('show_shared')", "shared", tooltip="List what is shared through git"),
         Binding("T", "exchange('trust')", "trust", tooltip="Trust this repository's shared records, or stop"),
@@ -99,6 +100,7 @@ class MainScreen(Screen[None]):
         yield TabBar(self.NAME)
         with Horizontal(id="panes"):
             yield from self.compose_panes()
+        yield Static(id="trouble")
         yield Static(id="caption")
         yield KeyBar(self.FOOTER, ("question_mark", "q"))
 
@@ -120,16 +122,19 @@ class MainScreen(Screen[None]):
         """A few words for the header, beside the project's name."""
         self._status = status
         self.query_one(TabBar).show(self.memory.project.name, status, self.app.badges)
-        caption = self.query_one("#caption", Static)
-        if caption.display or self.app.caption:
-            caption.update(self.app.caption)
-            caption.display = bool(self.app.caption)
+        trouble = plain(self.app.trouble and f"✗ {self.app.trouble}")
+        for name, content in (("#caption", self.app.caption), ("#trouble", trouble)):
+            banner = self.query_one(name, Static)
+            if banner.display or content:
+                banner.update(content)
+                banner.display = bool(content)
 
     async def write(self, job: Callable[[], T], told: str | Callable[[T], str] = "") -> T:
         """In a flow: make one undoable change, refresh, and say `told` with the offer to undo."""
         done = await in_thread(job)
         self.app.changed()
         if told:
+            self.app.steps.did()
             self.app.announce(f"{told if isinstance(told, str) else told(done)} Press u to undo.")
         return done
 
@@ -205,16 +210,19 @@ class MainScreen(Screen[None]):
         self.app.push_screen(Picker("Open", options), lambda place: self.app.go(place) if place else None)
 
     def action_undo(self) -> None:
-        call(self, self.memory.undo, lambda action: self._stepped("Undone", action, "ctrl+r to redo"))
+        call(self, self.app.steps.undo, lambda what: self._stepped(f"Undone: {what}. Press ctrl+r to redo."))
 
     def action_redo(self) -> None:
-        call(self, self.memory.redo, lambda action: self._stepped("Redone", action, "u to undo"))
+        call(self, self.app.steps.redo, lambda what: self._stepped(f"Redone: {what}. Press u to undo."))
 
-    def _stepped(self, word: str, action: Action, offer: str) -> None:
-        ids = action.records
-        what = " and ".join(ids) if len(ids) < 3 else counted(len(ids), "record")
+    def _stepped(self, told: str) -> None:
         self.app.changed()
-        self.app.announce(f"{word}: {action.verb} {what}".rstrip() + f". Press {offer}.")
+        self.app.announce(told)
+
+    def action_settings(self) -> None:
+        from hardwon_tui.screens.settings import SettingsEditor
+
+        self.app.push_screen(SettingsEditor(self))
 
     def action_playground(self) -> None:
         from hardwon_tui.screens.playground import Playground

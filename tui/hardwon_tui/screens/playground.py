@@ -14,12 +14,12 @@ from textual.widgets import Input, Label
 from hardwon.model.recall import Query, Recall
 from hardwon.model.record import NOTHING
 from hardwon.text.safe import one_line
-from hardwon_tui.calls import call, flow, in_thread
+from hardwon_tui.calls import call, flow
 from hardwon_tui.replay.rows import outcome
 from hardwon_tui.screens import recall_flows
 from hardwon_tui.screens.base import MainScreen
 from hardwon_tui.screens.dialogs import Dialog
-from hardwon_tui.screens.preview import settings_approved
+from hardwon_tui.screens.setting_flows import save_settings
 from hardwon_tui.widgets.panes import Pane
 from hardwon_tui.widgets.ranking_knobs import Knobs
 from hardwon_tui.widgets.ranking_table import CandidateList, RankingTable
@@ -170,18 +170,8 @@ class Playground(Dialog[None]):
         call(self, lambda: self._memory.recall(*query), logged)
 
     def action_save(self) -> None:
-        changes, settings = self.knobs.changes, self._memory.settings
-
-        def save() -> None:
-            for name, value in changes.items():
-                settings.set(name, value)
-
         async def steps() -> None:
-            if not await settings_approved(self, self._memory, changes):
-                return
-            await in_thread(save)
-            self.knobs.start_from(settings.current())
-            self._host.app.changed()
-            self._host.app.announce(f"Saved {', '.join(changes)} for this project.")
+            if await save_settings(self._host, self.knobs.changes):
+                self.knobs.start_from(self._memory.settings.current())
 
         flow(self, steps)

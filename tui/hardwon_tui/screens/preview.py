@@ -1,14 +1,13 @@
 """The last step before a change is saved: what it does to past recalls, and how far a wrong claim has spread."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Static
 
 from hardwon import Memory
@@ -24,6 +23,7 @@ from hardwon_tui.widgets.virtual_list import VirtualList
 T = TypeVar("T")
 _NO_REACH = Reach((), ())
 _SESSIONS_LISTED = 5
+_UNSAVED = "(new)"
 
 
 async def approved(
@@ -47,21 +47,24 @@ async def approved(
             return write
         return lambda: curation.with_copies(retiring.id, list(copies), write, verb)
 
+    def previewed(change: Callable[[], T]) -> Preview:
+        """A record that the change would add gets its real id only when it is saved, so none is shown."""
+        preview = curation.preview(change)
+        stored = {record.id for record in screen.memory.get_many(list(preview.titles))}
+        names = {key: key if key in stored else _UNSAVED for key in preview.titles}
+        return preview._replace(
+            shifts=tuple(s._replace(gained=tuple(names[key] for key in s.gained)) for s in preview.shifts),
+            titles={names[key]: title for key, title in preview.titles.items()},
+        )
+
     reach = await in_thread(lambda: curation.reach(retiring.id)) if retiring else _NO_REACH
     reach = reach._replace(copies=tuple(copy for copy in reach.copies if copy.record.id not in sparing))
-    preview = await in_thread(lambda: curation.preview(write))
+    preview = await in_thread(lambda: previewed(write))
     if not preview.shifts and not any(reach):
         return write
-    dialog = PreviewDialog(screen.memory, title, preview, reach, lambda ids: curation.preview(including(ids)))
+    dialog = PreviewDialog(screen.memory, title, preview, reach, lambda ids: previewed(including(ids)))
     copies = await screen.app.push_screen_wait(dialog)
     return None if copies is None else including(copies)
-
-
-async def settings_approved(screen: Screen[Any], memory: Memory, settings: Mapping[str, Any]) -> bool:
-    """In a flow: whether to save these settings. If no past recall would change, nobody is asked."""
-    preview = await in_thread(lambda: memory.curation.preview_settings(settings))
-    dialog = PreviewDialog(memory, f"Change {', '.join(settings)}?", preview)
-    return not preview.shifts or await screen.app.push_screen_wait(dialog) is not None
 
 
 def preview_blocks(preview: Preview, now: float, most: int | None = None) -> Iterator[Block]:

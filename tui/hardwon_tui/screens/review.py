@@ -12,7 +12,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.timer import Timer
-from textual.widgets import Input
+from textual.widgets import Input, Static
 
 from hardwon import HardwonError
 from hardwon.model.review import DONE, REASONS, Evidence, Preview, ReviewItem
@@ -26,7 +26,7 @@ from hardwon_tui.screens.review_view import evidence_blocks, item_row, lead_bloc
 from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.record_view import record_label
 from hardwon_tui.widgets.sheet import Block, Heading, Row, Sheet
-from hardwon_tui.widgets.text import MUTED, counted, line, plain
+from hardwon_tui.widgets.text import BAD, MUTED, counted, hint, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 #: How long the cursor rests on an item before past recalls are run for it.
@@ -45,8 +45,8 @@ class ReviewScreen(RecordScreen):
     ABOUT = "Each item says why it is here and what acting would change. A decision moves on to the next."
     CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "decide('accept')", "accept", tooltip="Accept what was written or changed"),
-        Binding("r", "decide('reject')", "reject", tooltip="Reject it: forget a new record, revert a change"),
+        Binding("A", "decide('accept')", "accept", tooltip="Accept what was written or changed"),
+        Binding("R", "decide('reject')", "reject", tooltip="Reject it: forget a new record, revert a change"),
         Binding(
             "c", "decide('confirm')", "confirm", tooltip="Confirm that it holds for the code as it is now"
         ),
@@ -62,7 +62,7 @@ class ReviewScreen(RecordScreen):
         Binding("x", "decide('dismiss')", "dismiss", tooltip="Dismiss the item until its record changes"),
         Binding("f", "filter", "filter", tooltip="Show only one reason"),
     ]
-    FOOTER = ("a", "r", "c", "x", "u", "f", "space", "i", "d", "m", "e")
+    FOOTER = ("A", "R", "c", "x", "u", "f", "space", "i", "d", "m", "e")
 
     def __init__(self) -> None:
         super().__init__()
@@ -77,7 +77,7 @@ class ReviewScreen(RecordScreen):
         self._dwell: Timer | None = None
 
     def compose_panes(self) -> ComposeResult:
-        yield Pane(self.box, self.rows, title="Needs a look", id="items")
+        yield Pane(self.box, self.rows, Static(id="unusable"), title="Needs a look", id="items")
         yield Pane(self.sheet, id="evidence")
 
     def chosen_ids(self) -> list[str]:
@@ -94,6 +94,16 @@ class ReviewScreen(RecordScreen):
         if self._items is None:
             self.rows.show([], empty=plain("Looking…", MUTED))
         call(self, self.memory.curation.review, arrived, group="items")
+        call(self, self.memory.exchange.problems, self._show_unusable, group="unusable")
+
+    def _show_unusable(self, problems: Sequence[tuple[str, str]]) -> None:
+        """A shared file that cannot be read has no record, so it cannot be an item."""
+        note = self.query_one("#unusable", Static)
+        note.display = bool(problems)
+        if problems:
+            name, cause = problems[0]
+            heading = plain(f"✗ {counted(len(problems), 'shared file')} cannot be used  ", BAD)
+            note.update(heading + hint("ctrl+g", "lists all") + "\n" + plain(f"{name}: {cause}", MUTED))
 
     def on_screen_resume(self) -> None:
         # Code goes stale without any write to the store, so nothing else would notice.
@@ -168,7 +178,7 @@ class ReviewScreen(RecordScreen):
     def _try_out(self, evidence: Evidence) -> None:
         """Add what the item's most consequential decision would do to past recalls."""
         item, curation = evidence.item, self.memory.curation
-        decision = "accept" if item.held else "reject" if item.reason == "changed" else "invalidate"
+        decision = "accept" if item.held else "reject" if item.reason in ("new", "changed") else "invalidate"
 
         def show(preview: Preview) -> None:
             if evidence == self._evidence and preview.examined:

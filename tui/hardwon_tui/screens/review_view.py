@@ -26,8 +26,8 @@ _CHOICES = {
     "conflict": (("K", "keep this one"), ("O", "keep the other"), ("m", "merge"), ("x", "both hold")),
     "duplicate": (("m", "merge"), ("K", "keep this one"), ("O", "keep the other"), ("x", "they differ")),
     "stale": (("c", "it still holds"), ("C", "correct"), ("i", "invalidate"), ("x", "dismiss")),
-    "changed": (("a", "accept"), ("r", "revert"), ("e", "edit")),
-    "new": (("a", "accept"), ("c", "confirm"), ("r", "reject"), ("e", "edit")),
+    "changed": (("A", "accept"), ("R", "revert"), ("e", "edit")),
+    "new": (("A", "accept"), ("c", "confirm"), ("R", "reject"), ("e", "edit")),
     "unverified": (("c", "confirm"), ("C", "correct"), ("i", "invalidate"), ("x", "dismiss")),
     "unused": (("d", "forget"), ("x", "keep it"), ("e", "edit")),
 }
@@ -95,9 +95,9 @@ def _choices(evidence: Evidence) -> tuple[tuple[str, str], ...]:
     if not item.held:
         return _CHOICES[item.reason]
     if item.reason == "conflict":
-        return ("a", "take theirs"), ("r", "keep ours"), ("e", "edit ours")
+        return ("A", "take theirs"), ("R", "keep ours"), ("e", "edit ours")
     last = ("T", "trust this repository") if waiting.change.actor == "sync" else ("e", "edit")
-    return ("a", "accept"), ("r", "reject"), last
+    return ("A", "accept"), ("R", "reject"), last
 
 
 def _by(record: Record, now: float) -> Content:

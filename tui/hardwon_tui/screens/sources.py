@@ -53,13 +53,16 @@ class SourcesScreen(MainScreen):
         "The project's documents and symbols, and the records that cite them. "
         "Narrow a search with path:docs/, kind:class or status:deprecated."
     )
-    FOOTER = ("slash", "o", "E", "f", "y", "I")
+    FOOTER = ("slash", "o", "E", "f", "y", "U")
     CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("E,e", "edit", "editor", tooltip="Open the file at this line in $VISUAL or $EDITOR"),
+        Binding("E", "edit", "editor", tooltip="Open the file at this line in $VISUAL or $EDITOR"),
+        Binding("e", "edit", "edit"),
         Binding("f", "filter", "filter", tooltip="Show only documents, symbols or records"),
         Binding("y", "copy", "copy", tooltip="Copy the citation"),
-        Binding("I", "index(True)", "index", tooltip="Index again, and list the files that failed"),
+        Binding(
+            "U", "index(True)", "update index", tooltip="Update the index, and list the files that failed"
+        ),
     ]
 
     class Indexing(Message):

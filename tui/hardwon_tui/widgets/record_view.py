@@ -11,12 +11,18 @@ from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, dotted, line, lin
 
 INDENT = 12
 _ROOM_FOR_ID = 64
+_PLAIN_LOOK = ("•", "$text-secondary")
 _LOOKS = {
     **dict.fromkeys(("confirmed", "verified", "succeeded"), ("✓", GOOD)),
     **dict.fromkeys(("invalidated", "rejected", "failed"), ("✗", BAD)),
     **dict.fromkeys(("inferred", "open", "question"), ("?", UNSURE)),
     **dict.fromkeys(("superseded", "corrected"), ("→", MUTED)),
-    **dict.fromkeys(("constraint", "pitfall"), ("!", "$text-accent")),
+    "constraint": ("■", "$text-accent"),
+    "pitfall": ("!", "$text-accent"),
+    "decision": ("◆", "$text-secondary"),
+    "preference": ("◇", "$text-secondary"),
+    "task": ("□", "$text-secondary"),
+    "summary": ("≡", "$text-secondary"),
     "partial": ("~", UNSURE),
     "pending": ("…", UNSURE),
     "forgotten": ("×", MUTED),
@@ -25,7 +31,7 @@ _LOOKS = {
 
 def badge(word: str) -> Content:
     """A status, kind, conclusion or outcome, with its glyph and colour."""
-    glyph, style = _LOOKS.get(word, ("•", "$text-secondary"))
+    glyph, style = _LOOKS.get(word, _PLAIN_LOOK)
     return line(f"{glyph} {word}", style)
 
 
@@ -37,13 +43,14 @@ def standing_of(record: Record) -> str:
 
 
 def record_row(record: Record, width: int, terms: Collection[str] = ()) -> Content:
+    glyph, style = _LOOKS.get(standing_of(record), _PLAIN_LOOK)
     title = line(record.title, "" if record.live or record.status == "pending" else MUTED, terms)
     marks = Content.assemble(
         ("global " if record.scope == "global" else "", MUTED),
-        ("✓ " if record.status == "confirmed" else "", GOOD),
-        (standing_of(record), _LOOKS.get(standing_of(record), ("", "$text-secondary"))[1]),
+        ("confirmed", GOOD) if record.status == "confirmed" else (standing_of(record), style),
     )
-    return spread(line(record.id, MUTED) + " " + title if width >= _ROOM_FOR_ID else title, marks, width)
+    name = (f"{record.id} " if width >= _ROOM_FOR_ID else "", MUTED)
+    return spread(Content.assemble(name, (f"{glyph} ", style), title), marks, width)
 
 
 def record_label(record: Record) -> Content:

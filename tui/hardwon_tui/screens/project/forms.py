@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
-from textual.containers import HorizontalGroup, VerticalScroll
-from textual.widgets import Label, Static
+from textual.containers import VerticalScroll
+from textual.widgets import Static
 
 from hardwon.errors import Conflict
 from hardwon.model.state import LISTS, TITLES, VERIFIERS, State
 from hardwon_tui.calls import in_thread
 from hardwon_tui.forms.fields import Field, Part
 from hardwon_tui.forms.form import Form
-from hardwon_tui.forms.inputs import MOST_ITEMS, input_for
+from hardwon_tui.forms.inputs import MOST_ITEMS, input_for, rows_for
 from hardwon_tui.screens.base import MainScreen
 
 _TASK = (
@@ -68,10 +68,8 @@ class _StateForm(Form[bool]):
     def compose_body(self) -> ComposeResult:
         with VerticalScroll(id="fields", can_focus=False):
             for field in self.FIELDS:
-                if field.section:
-                    yield Label(field.section, classes="section")
-                label = field.label + f"\nlast {MOST_ITEMS}" * bool(self._unseen.get(field.name))
-                yield HorizontalGroup(Label(label), self.inputs[field.name], classes="field")
+                remark = f"\nlast {MOST_ITEMS}" * bool(self._unseen.get(field.name))
+                yield from rows_for(field, self.inputs[field.name], remark)
         yield Static(id="refusal")
 
     def edited(self) -> bool:

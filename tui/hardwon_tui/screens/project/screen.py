@@ -16,7 +16,6 @@ from hardwon_tui.screens.base import MainScreen
 from hardwon_tui.screens.dialogs import Option, Picker, Reader
 from hardwon_tui.screens.project import views
 from hardwon_tui.screens.project.forms import HandOffForm, StateForm
-from hardwon_tui.screens.project.settings import SettingsEditor
 from hardwon_tui.widgets.panes import Pane
 from hardwon_tui.widgets.sheet import Sheet
 from hardwon_tui.widgets.text import MUTED, ago, counted, dotted, line, plain
@@ -40,12 +39,11 @@ class ProjectScreen(MainScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("e", "edit", "edit", tooltip="Edit the task state"),
         Binding("h", "hand_off", "hand off", tooltip="Hand off: say what is done and what is next"),
-        Binding("v", "baseline", "baseline", tooltip="View the baseline as a new session would get it"),
-        Binding("s", "settings", "settings", tooltip="Edit the settings"),
+        Binding("v", "baseline", "view baseline", tooltip="View the baseline as a new session would get it"),
         Binding("r", "restore", "restore", tooltip="Make the revision on show the current state"),
         Binding("b", "branch", "branch", tooltip="Look at another branch's state"),
     ]
-    FOOTER = ("e", "h", "v", "s", "tab", "r", "b", "u")
+    FOOTER = ("e", "h", "v", "comma", "tab", "r", "b", "u")
 
     def __init__(self) -> None:
         super().__init__()
@@ -157,9 +155,6 @@ class ProjectScreen(MainScreen):
             return self.memory.continuity.baseline(), self.memory.settings.current().baseline_tokens
 
         call(self, read, lambda told: self.app.push_screen(Reader("Baseline", views.baseline_blocks(*told))))
-
-    def action_settings(self) -> None:
-        self.app.push_screen(SettingsEditor(self.memory), lambda _: self.reload())
 
     def action_restore(self) -> None:
         shown = self._shown()

@@ -36,7 +36,7 @@ def state_blocks(state: State, remark: str, earlier: State | None) -> Iterator[B
         yield plain(
             "A new or compacted session opens with what is saved here, by you or by the agent.", MUTED
         )
-        yield from (BLANK, hint("e", "write down the task"), hint("h", "hand off"), hint("s", "settings"))
+        yield from (BLANK, hint("e", "write down the task"), hint("h", "hand off"), hint(",", "settings"))
     task, progress = state.task, state.progress
     if any(task):
         yield plain(task.title or "(no title)", "bold")

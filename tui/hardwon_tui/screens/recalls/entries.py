@@ -34,7 +34,7 @@ NO_RECALLS = Content.assemble(
     (" to connect an agent; each prompt then shows up here. Press ", MUTED),
     ("t", KEY),
     (" to try a prompt now, or ", MUTED),
-    ("A", KEY),
+    ("l", KEY),
     (" to see writes and searches too.", MUTED),
 )
 _TRIGGERS = {
@@ -65,7 +65,7 @@ def entry_row(listed: Listed, width: int, now: float) -> Content:
         return spread(when + what + " " + told, line(about * bool(entry.records), MUTED), width)
     sent, had = len(recall.injected), any(c.verdict == "already-shown" for c in recall.candidates)
     result = plain(
-        f"{sent} in" if sent else "text" if recall.parts else "had it" if had else "none",
+        f"{sent} sent" if sent else "text" if recall.parts else "had it" if had else "none",
         GOOD if recall.parts else MUTED,
     )
     session = line(entry.session, MUTED).truncate(22, ellipsis=True) if width >= 96 else Content("")

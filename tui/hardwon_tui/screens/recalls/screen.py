@@ -51,41 +51,23 @@ class RecallsScreen(RecordScreen):
         "on the row under the ranking's cursor."
     )
     CSS_PATH = Path(__file__).with_suffix(".tcss")
-    FOOTER = (
-        "enter",
-        "plus",
-        "minus",
-        "L",
-        "W",
-        "C",
-        "i",
-        "t",
-        "v",
-        "f",
-        "P",
-        "n",
-        "slash",
-        "A",
-        "X",
-        "x",
-        "u",
-    )
+    FOOTER = ("enter", "plus", "minus", "L", "W", "C", "i", "t", "v", "f", "P", "n", "slash", "l", "X", "u")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left_square_bracket", "step(1)", "older", tooltip="The older entry"),
         Binding("right_square_bracket", "step(-1)", "newer", tooltip="The newer entry"),
         Binding("P", "play", "play", tooltip="Play this session from its start, or pause"),
         Binding("F", "follow", "follow", tooltip="Follow the newest entry"),
         Binding("f", "filter", "filter", tooltip="Filter by action, session or record"),
-        Binding("A", "toggle_all", "all", tooltip="List writes and searches too, or only recalls"),
+        Binding("l", "toggle_all", "list all", tooltip="List writes and searches too, or only recalls"),
         Binding("n", "switch_bars", "then/now", tooltip="Rank, draw and show the text as then, or as now"),
-        Binding("v", "read_text", "text", tooltip="Read the whole prompt and the exact injected text"),
+        Binding("v", "read_text", "view text", tooltip="Read the whole prompt and the exact injected text"),
         Binding("plus", "expect(True)", "should", tooltip="Expect: it should have been recalled here"),
         Binding("minus", "expect(False)", "should not", tooltip="Expect: it should not have been recalled"),
         Binding("L", "lift", "lift", tooltip="Why not this record, and what would lift it"),
         Binding("W", "why_not", "why not", tooltip="Why not? Pick any record and see how far short it fell"),
         Binding("X", "checks", "checks", tooltip="Run and list the expectations"),
         Binding("t", "playground", "try", tooltip="Playground: try this prompt and move the weights"),
-        Binding("x", "export", "export", tooltip="Export this replay as SVG or Markdown"),
+        Binding("ctrl+s", "export", "save", tooltip="Save this replay as SVG or Markdown"),
     ]
 
     def __init__(self) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from hardwon import Memory
+from hardwon import HardwonError, Memory
 from hardwon.model.audit import Usage
 from hardwon.model.record import INACTIVE, KINDS, LIVE, SCOPES, STATUSES, Filter, Record
 from hardwon_tui.screens.dialogs import Option
@@ -88,11 +88,15 @@ def read_status(memory: Memory) -> str:
 
 def read_story(memory: Memory, record_id: str) -> Story:
     revisions = memory.history(record_id)
+    try:
+        recalls, usage = memory.audit("recall", RECENT, record=record_id), memory.trail.usage([record_id])
+    except HardwonError:  # The app says once that the audit trail is damaged.
+        recalls, usage = [], {}
     return Story(
         revisions,
         memory.chain(record_id),
-        memory.audit("recall", RECENT, record=record_id),
-        memory.trail.usage([record_id]).get(record_id, Usage()),
+        recalls,
+        usage.get(record_id, Usage()),
         memory.sources.drift(revisions[-1]) if revisions[-1].live and revisions[-1].anchors else (),
         bool(memory.exchange.shared([record_id])),
     )

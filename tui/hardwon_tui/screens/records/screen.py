@@ -48,8 +48,7 @@ class RecordsScreen(RecordScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "add", "add", tooltip="Add a record"),
         Binding("f", "filter", "filter", tooltip="Filter by status, kind, scope, file or tag"),
-        Binding("O", "order", "order", tooltip="Change the order"),
-        Binding("I", "exchange('bring_in')", "import", tooltip="Import from another store or an export"),
+        Binding("greater_than_sign", "order", "order", tooltip="Change the order"),
     ]
     FOOTER = ("slash", "a", "e", "c", "i", "d", "f", "C", "w", "u", "space", "colon")
 
@@ -151,7 +150,7 @@ class RecordsScreen(RecordScreen):
                 lambda: read_status(self.memory),
                 self.show_status,
                 group="status",
-                refused=self._show_refusal,
+                refused=lambda _: self.show_status(""),
             )
         self._go_to_wanted()
         self._show_position()

@@ -1,5 +1,6 @@
 """The settings editor: each value, where it comes from, and a check before it is saved."""
 
+from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import on
@@ -8,12 +9,12 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from hardwon import Memory
 from hardwon.errors import HardwonError
 from hardwon.model.settings import Setting, Settings
-from hardwon_tui.calls import call, flow, in_thread
+from hardwon_tui.calls import call, flow
+from hardwon_tui.screens.base import MainScreen
 from hardwon_tui.screens.dialogs import Dialog, Prompt
-from hardwon_tui.screens.preview import settings_approved
+from hardwon_tui.screens.setting_flows import save_settings
 from hardwon_tui.widgets.text import BAD, KEY, MUTED, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
@@ -22,6 +23,7 @@ _LEVELS = {"project": "this project", "user": "every project"}
 
 
 class SettingsEditor(Dialog[None]):
+    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "change", "change", priority=True),
         Binding("down", "steer(1)", show=False, priority=True),
@@ -34,9 +36,9 @@ class SettingsEditor(Dialog[None]):
     ]
     FOOTER = ("enter", "ctrl+d", "tab")
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, host: MainScreen) -> None:
         super().__init__("Settings", classes="-large")
-        self._memory, self._level = memory, "project"
+        self._host, self._memory, self._level = host, host.memory, "project"
         self._settings: dict[str, Setting] = {}
         self.box = Input(placeholder="type to narrow", compact=True)
         self.rows: VirtualList[str, Setting] = VirtualList(_row)
@@ -102,18 +104,8 @@ class SettingsEditor(Dialog[None]):
 
     async def _save(self, setting: Setting, value: Any, level: str) -> None:
         """None removes the value that `level` gives."""
-        settings, name = self._memory.settings, setting.name
-        overridden = level == "user" and setting.source == "project"
-        if (
-            value is not None
-            and not overridden
-            and not await settings_approved(self, self._memory, {name: value})
-        ):
-            return
-        await in_thread(lambda: settings.set(name, value, level))
-        if overridden:
-            self.notify(f"Saved, but this project has a {name} of its own. ctrl+d removes that.")
-        self._read()
+        if await save_settings(self._host, {setting.name: value}, level):
+            self._read()
 
     def _read(self) -> None:
         def show(settings: list[Setting]) -> None:

@@ -1,0 +1,34 @@
+"""Saving settings from the app: previewed, and taken back by `u`."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from hardwon.model.settings import Settings
+from hardwon_tui.calls import in_thread
+from hardwon_tui.screens.preview import PreviewDialog
+from hardwon_tui.steps import SettingsStep
+
+if TYPE_CHECKING:
+    from hardwon_tui.screens.base import MainScreen
+
+
+async def save_settings(screen: "MainScreen", values: Mapping[str, Any], level: str = "project") -> bool:
+    """Whether they were saved. None removes a value. If no past recall would change, nobody is asked."""
+    app, memory = screen.app, screen.memory
+    given = await in_thread(lambda: {name: memory.settings.given(name) for name in ("user", "project")})
+    step = SettingsStep(level, {name: given[level].get(name) for name in values}, values)
+    given[level] = {name: value for name, value in {**given[level], **values}.items() if value is not None}
+    in_force = Settings(**(given["user"] | given["project"]))
+    preview = await in_thread(
+        lambda: memory.curation.preview_settings({name: getattr(in_force, name) for name in values})
+    )
+    dialog = PreviewDialog(memory, f"Change {step.names}?", preview)
+    if preview.shifts and await app.push_screen_wait(dialog) is None:
+        return False
+    await in_thread(lambda: step.take(memory))
+    app.steps.did(step)
+    app.changed()
+    overridden = level == "user" and given["project"].keys() & values.keys()
+    but = ", but this project has its own" if overridden else ""
+    app.announce(f"Saved {step.names}{but}. To undo, close this and press u.")
+    return True
