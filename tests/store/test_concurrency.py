@@ -2,7 +2,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from hardwon import Memory
+from hardwon import Memory, hook
 
 
 def together(shop, code, count):
@@ -37,3 +37,12 @@ def test_kill_9_loses_nothing_acknowledged(shop):
     done = subprocess.run([sys.executable, "-c", code, shop], capture_output=True, text=True, timeout=200)
     assert done.returncode == 0, done.stderr
     assert int(done.stdout) >= 20
+
+
+def test_hooks_leave_the_trails_log_unfolded_only_while_it_is_short(shop, home):
+    sizes = []
+    for number in range(40):
+        hook.recall(f"prompt {number}", cwd=shop, session="one")
+        sizes.append(sum(log.stat().st_size for log in home.rglob("audit.db-wal")))
+    assert sizes[0] > 0
+    assert max(sizes) < 300_000

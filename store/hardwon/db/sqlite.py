@@ -107,8 +107,9 @@ class Database:
             raise self._refusal(apsw.BusyError())
 
     def close(self) -> None:
+        connections = list(self._connections)  # First: this thread's would close as soon as it is dropped.
         self._local = threading.local()
-        for connection in list(self._connections):
+        for connection in connections:
             # Folding a short log into the file costs two syncs, which a hook would pay on every prompt.
             log = f"{self.path}-wal"
             if not self.schema.essential and os.path.exists(log) and os.path.getsize(log) < _LOG_TO_LEAVE:
