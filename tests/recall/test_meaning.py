@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 
 import pytest
 
@@ -48,7 +49,8 @@ def test_without_the_model_words_decide_and_the_trail_says_why(memory, monkeypat
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
     recall = memory.recall("checkout charges twice")
     assert recall.injected == (record.id,)
-    assert "hardwon model fetch" in memory.replay(recall.id).then.method
+    cause = "hardwon model fetch" if find_spec("onnxruntime") else "needs onnxruntime"
+    assert cause in memory.replay(recall.id).then.method
     assert not memory.model.status().in_use
 
 
