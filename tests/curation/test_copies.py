@@ -29,6 +29,7 @@ CONFLICTS = [
     ("Install packages with pnpm", "Install packages with yarn", "yarn against pnpm"),
     ("Sessions are cached in Redis", "Sessions are cached in Memcached", "Memcached against Redis"),
     ("Alice owns the billing service", "Bob owns the billing service", "Bob against Alice"),
+    ("Releases are cut from branch main", "Releases are cut from branch develop", "develop against main"),
     ("Call load_cart before checkout", "Call load_user before checkout", "load_user against load_cart"),
     ("The API lives under /v1/orders", "The API lives under /v2/orders", "2 against 1"),
     ("Migrations run on deploy", "Migrations do not run on deploy", "denies"),

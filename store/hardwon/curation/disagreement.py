@@ -113,12 +113,19 @@ def _names(text: str, words: list[str], among: set[str], *, by_place: bool) -> I
             or f"`{word}`" in text
             or has_cjk(text)
             or (by_place and (_BEFORE_A_NAME.fullmatch(before.lower()) or _is_subject(word, words)))
+            or (by_place and _is_label(word, text))
         ):
             yield word
 
 
 def _is_subject(word: str, words: list[str]) -> bool:
     return word == words[0] and len(words) > 1 and words[1].endswith("s") and words[1] != "this"
+
+
+def _is_label(word: str, text: str) -> bool:
+    """As in "on branch main". A verb or an adverb could stand there too, and shows in its ending."""
+    placed = re.search(rf"\b(?:from|[io]n|into|via) \w+ {re.escape(word)}\b", text)
+    return bool(placed) and not word.endswith(("s", "ed", "ing", "ly"))
 
 
 def _is_typo(one: str, other: str) -> bool:
