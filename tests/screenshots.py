@@ -1,6 +1,6 @@
 """Makes `screenshots/` by pressing keys in the running demo: `python -m tests.screenshots [NAME ...]`.
 
-Each picture is written as SVG, and as PNG where `rsvg-convert` is installed.
+It needs `rsvg-convert`, from librsvg.
 """
 
 import asyncio
@@ -14,7 +14,6 @@ from typing import NamedTuple
 from hardwon_tui.app import HardwonApp
 from hardwon_tui.demo import build
 from hardwon_tui.demo.tour import DemoApp
-from hardwon_tui.replay.export import without_web_fonts
 from tests.app.driving import running
 from tests.app.pictures import save_png
 
@@ -38,23 +37,17 @@ WHY_NOT = ("W", Typed("outlives"), "enter")
 FIND = ("/", Typed("lock outlives"), "enter")
 SHOTS = {
     "recalls": Shot((*INVALIDATE, *WHY_NOT, "enter", "n")),
-    "recalls-wide": Shot(("2", "enter"), (160, 44)),
-    "recalls-light": Shot(("2", Typed("/webhook signature\n"), "enter"), theme="hardwon-light"),
-    "recalls-narrow": Shot(INVALIDATE, (80, 24)),
-    "audit-trail": Shot(("2", "A", "z")),
+    "recalls-light": Shot(("2", Typed("/webhook signature\n"), "enter"), (160, 40), "hardwon-light"),
     "preview": Shot(INVALIDATE[:-1]),
-    "why-not": Shot(("2", *WHY_NOT)),
-    "expectations": Shot(("2", "minus", "X")),
     "playground": Shot(
         ("t", Typed("a customer was billed twice after a timeout"), "tab", "tab", "tab", *["right"] * 16)
     ),
-    "records": Shot(FIND),
+    "records": Shot((*FIND, "escape")),
     "edit": Shot((*FIND, "e")),
     "review": Shot(("3", "j", "j")),
-    "merge": Shot(("3", "/", Typed("duplicate"), "enter", "m")),
     "sources": Shot(("4", "/", Typed("verify_signature"), "enter", "j")),
     "project": Shot(("5",)),
-    "demo": Shot(("2",), captions=True),
+    "demo": Shot(("2", "enter"), (80, 24), captions=True),
 }
 
 
@@ -70,14 +63,14 @@ async def take(name, shot, folder):
             await person.notice()
             app.clear_notifications()
             await person.wait()
-            (FOLDER / f"{name}.svg").write_text(
-                without_web_fonts(app.export_screenshot(simplify=True)), "utf-8"
-            )
-            if shutil.which("rsvg-convert"):
-                save_png(app, FOLDER / f"{name}.png")
+            save_png(app, FOLDER / f"{name}.png")
 
 
 def main():
+    if not shutil.which("rsvg-convert"):
+        sys.exit(
+            "Install rsvg-convert (librsvg2-bin on Debian, librsvg in Homebrew), which draws the pictures."
+        )
     FOLDER.mkdir(exist_ok=True)
     os.environ.pop("NO_COLOR", None)
     for name in sys.argv[1:] or SHOTS:

@@ -26,4 +26,4 @@ def on_grid(svg):
 
 def save_png(app, path):
     svg = on_grid(app.export_screenshot())
-    subprocess.run(["rsvg-convert", "-o", str(path)], input=svg.encode(), check=True)
+    subprocess.run(["rsvg-convert", "--zoom", "0.75", "-o", str(path)], input=svg.encode(), check=True)

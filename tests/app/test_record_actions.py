@@ -111,3 +111,14 @@ async def test_a_refusal_is_shown_and_a_held_lock_does_not_freeze_the_app(memory
                 await person.type("/cents")
                 assert person.app.screen.rows.current == stocked.money
     assert statuses(memory, stocked.temp) == ["active"]
+
+
+async def test_a_preview_gives_no_id_to_a_record_that_is_not_saved_yet(memory, stocked):
+    memory.recall("a cart lock outlives a crash")
+    async with running(memory) as person:
+        await person.press("C")
+        await person.type(" or a kill")
+        await person.press("ctrl+s")
+        await person.type("seen after SIGKILL")
+        await person.press("ctrl+s")
+        assert f"- loses   {stocked.lock}" in person.sees and "+ gains   (new)" in person.sees

@@ -12,7 +12,7 @@ def test_a_record_outside_the_log_is_explained_and_nothing_changes(memory, story
     before = memory.stamp(), memory.trail.latest(), memory.curation.expectations.all()
     why = why_not.explain(story.recall, story.right)
     assert why.now.verdict == "below-threshold"
-    assert why.shortfall == pytest.approx(story.recall.settings["threshold"])
+    assert why.shortfall == pytest.approx(story.recall.settings["sure_threshold"])
     assert why.missing == ("checkout", "test", "hangs", "cart", "lock")
     assert "not among" in why.then
     assert (memory.stamp(), memory.trail.latest(), memory.curation.expectations.all()) == before

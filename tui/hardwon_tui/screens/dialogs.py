@@ -18,6 +18,15 @@ from hardwon_tui.widgets.text import MUTED, line, plain, spread
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 T = TypeVar("T")
+#: For a dialog whose list is moved while an input keeps the focus.
+STEERING = (
+    Binding("down", "steer(1)", "move", key_display="↑ ↓", priority=True),
+    Binding("up", "steer(-1)", show=False, priority=True),
+    Binding("pagedown", "steer(10)", show=False, priority=True),
+    Binding("pageup", "steer(-10)", show=False, priority=True),
+)
+#: For a dialog that is only read, where there is nothing to cancel.
+CLOSING = Binding("escape,q", "cancel", "close")
 
 
 class Dialog(ModalScreen[T | None]):
@@ -138,7 +147,7 @@ class Prompt(Dialog[str]):
 class Reader(Dialog[None]):
     """A page to read."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "cancel", "close")]
+    BINDINGS: ClassVar[list[BindingType]] = [CLOSING]
     FOOTER = ("j", "k")
 
     def __init__(self, title: str, blocks: Iterable[Block]) -> None:
@@ -160,10 +169,7 @@ class Picker(Dialog[T], Generic[T]):
     """One of many, narrowed by typing. `preview` is told of each choice that the cursor passes."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "steer(1)", "move", key_display="↑ ↓", priority=True),
-        Binding("up", "steer(-1)", show=False, priority=True),
-        Binding("pagedown", "steer(10)", show=False, priority=True),
-        Binding("pageup", "steer(-10)", show=False, priority=True),
+        *STEERING,
         Binding("enter", "pick", "choose", priority=True),
     ]
     FOOTER = ("enter", "down")

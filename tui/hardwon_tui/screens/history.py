@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from hardwon.model.record import Record
-from hardwon_tui.screens.dialogs import Dialog
+from hardwon_tui.screens.dialogs import CLOSING, Dialog
 from hardwon_tui.screens.records.story import revision_line
 from hardwon_tui.widgets.diff import record_diff
 from hardwon_tui.widgets.record_view import record_blocks
@@ -23,7 +23,7 @@ class History(Dialog[int]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "restore", "restore this revision"),
         Binding("tab", "app.focus_next", "next pane"),
-        Binding("escape,q", "cancel", "close"),
+        CLOSING,
     ]
     FOOTER = ("r", "tab")
 

@@ -13,7 +13,7 @@ from hardwon.errors import HardwonError
 from hardwon.model.settings import Setting, Settings
 from hardwon_tui.calls import call, flow
 from hardwon_tui.screens.base import MainScreen
-from hardwon_tui.screens.dialogs import Dialog, Prompt
+from hardwon_tui.screens.dialogs import STEERING, Dialog, Prompt
 from hardwon_tui.screens.setting_flows import save_settings
 from hardwon_tui.widgets.text import BAD, KEY, MUTED, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
@@ -26,10 +26,7 @@ class SettingsEditor(Dialog[None]):
     CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "change", "change", priority=True),
-        Binding("down", "steer(1)", show=False, priority=True),
-        Binding("up", "steer(-1)", show=False, priority=True),
-        Binding("pagedown", "steer(10)", show=False, priority=True),
-        Binding("pageup", "steer(-10)", show=False, priority=True),
+        *STEERING,
         Binding("ctrl+d", "unset", "reset", priority=True),
         Binding("tab", "other_level", "project or user", priority=True),
         Binding("escape", "cancel", "close"),

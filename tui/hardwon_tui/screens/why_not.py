@@ -10,7 +10,7 @@ from textual.content import Content
 from hardwon.model.expectations import Lift, WhyNot
 from hardwon_tui.replay.drawing import explanation, lift_line
 from hardwon_tui.replay.rows import is_sent
-from hardwon_tui.screens.dialogs import Dialog
+from hardwon_tui.screens.dialogs import CLOSING, Dialog
 from hardwon_tui.widgets.ranking_table import painted
 from hardwon_tui.widgets.sheet import Block, Heading, Row, Sheet
 from hardwon_tui.widgets.text import line
@@ -25,7 +25,7 @@ class WhyNotDialog(Dialog[Lift]):
     WhyNotDialog #frame > VirtualList { max-height: 5; margin-top: 0 !important; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,q", "cancel", "close"),
+        CLOSING,
         Binding("enter", "apply", "apply", priority=True),
     ]
     FOOTER = ("enter", "j", "k")

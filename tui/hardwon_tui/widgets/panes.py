@@ -17,14 +17,17 @@ class Pane(Vertical):
 
     def __init__(self, *children: Widget, title: str = "", id: str | None = None) -> None:
         super().__init__(*children, id=id)
+        self._labels: dict[str, Content] = {}
         self.label(title)
 
     def label(self, title: Content | str | None = None, note: Content | str | None = None) -> None:
         """Set the text in the top border, the bottom one, or both."""
-        if title is not None:
-            self.border_title = line(title) if isinstance(title, str) else title
-        if note is not None:
-            self.border_subtitle = line(note) if isinstance(note, str) else note
+        for name, given in (("border_title", title), ("border_subtitle", note)):
+            text = line(given) if isinstance(given, str) else given
+            # Setting one draws the whole pane again, even if the text is the same.
+            if text is not None and not text.is_same(self._labels.get(name, Content(""))):
+                self._labels[name] = text
+                setattr(self, name, text)
 
     def stops(self) -> list[Widget]:
         """What `tab` stops at. A search box has its own key."""

@@ -9,7 +9,7 @@ from textual.content import Content
 from hardwon.model.expectations import Outcome
 from hardwon_tui.calls import call, flow
 from hardwon_tui.screens.base import MainScreen
-from hardwon_tui.screens.dialogs import Dialog
+from hardwon_tui.screens.dialogs import CLOSING, Dialog
 from hardwon_tui.widgets.text import BAD, GOOD, MUTED, counted, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
@@ -20,7 +20,7 @@ class ChecksDialog(Dialog[Outcome]):
     """Broken ones first. Answers with the one to try in the playground."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,q", "cancel", "close"),
+        CLOSING,
         Binding("enter", "open", "try its prompt", priority=True),
         Binding("d", "drop", "drop"),
     ]

@@ -56,6 +56,8 @@ class Listing(NamedTuple):
     terms: frozenset[str] = frozenset()
     #: How many records there are in all, counted only if none is listed.
     unlisted: int = 0
+    #: The story of a search's first row, so that the list and the detail are drawn in one frame.
+    first: Story | None = None
 
     @property
     def partial(self) -> bool:
@@ -74,7 +76,8 @@ def read_listing(memory: Memory, view: View) -> Listing:
     records = {hit.id: hit.record for hit in hits}
     ordered = memory.browse(view.where, sort, descending=descending) if sort else records
     terms = frozenset().union(*(hit.terms for hit in hits[:2]))
-    return Listing(view, [found for found in ordered if found in records], records, terms)
+    ids = [found for found in ordered if found in records]
+    return Listing(view, ids, records, terms, first=read_story(memory, ids[0]) if ids else None)
 
 
 def read_rows(memory: Memory, ids: Sequence[str]) -> dict[str, Record]:

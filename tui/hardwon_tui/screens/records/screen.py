@@ -137,13 +137,10 @@ class RecordsScreen(RecordScreen):
         lost = view[:2] != old[:2] and self.rows.current not in listing.ids
         self.rows.show(listing.ids, listing.records, empty=empty, keep_cursor=not (restart or lost))
         order = [f"by {ORDERS[view.order]}"] if view.order[0] else []
-        self.chips.update(
-            dotted(
-                *(line(chip, "$text-accent") for chip in narrowed + order),
-                hint("esc", "clears") if narrowed else "",
-            )
-        )
-        self.chips.display = bool(narrowed or order)
+        if narrowed or order or self.chips.display:
+            chips = (line(chip, "$text-accent") for chip in narrowed + order)
+            self.chips.update(dotted(*chips, hint("esc", "clears") if narrowed else ""))
+            self.chips.display = bool(narrowed or order)
         if not view.text:
             call(
                 self,
@@ -154,6 +151,8 @@ class RecordsScreen(RecordScreen):
             )
         self._go_to_wanted()
         self._show_position()
+        if listing.first and not self.rows.cursor:
+            self._show_story(listing.first)
         self._read_story()
 
     def _offer_import(self, listing: Listing, found: Sequence[Found]) -> None:
