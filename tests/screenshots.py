@@ -44,7 +44,7 @@ SHOTS = {
     ),
     "records": Shot((*FIND, "escape")),
     "edit": Shot((*FIND, "e")),
-    "review": Shot(("3", "j", "j")),
+    "review": Shot(("3", "j", "j", "j")),
     "sources": Shot(("4", "/", Typed("verify_signature"), "enter", "j")),
     "project": Shot(("5",)),
     "demo": Shot(("2", "enter"), (80, 24), captions=True),

@@ -6,6 +6,7 @@ from hardwon import Memory
 from hardwon_tui.places import Place
 from tests.app.driving import running
 from tests.commands import hardwon
+from tests.sources.parser import needs_parser
 
 HOSTILE = "list[int] [/foo] [@click=app.quit]go[/] \x1b[31mred\x1b]0;title\x07 \u202eevil"
 
@@ -169,6 +170,7 @@ async def test_stored_text_stays_text_everywhere(memory):
             assert not {"\x1b", "\x07", "\u202e"} & set(person.sees)
 
 
+@needs_parser
 async def test_code_that_is_gone_shows_as_stale(memory, shop):
     (shop / "tax.py").write_text("def rate():\n    return 20\n")
     memory.remember("The rate is a percentage", files=["tax.py"], symbols=["rate"])

@@ -122,4 +122,5 @@ def test_looks(snap_compare, tmp_path, monkeypatch, size, theme):
     with build(tmp_path, now=now).open(frozen=True) as memory:
         overview = memory.continuity.overview()._replace(activity=activity)
         monkeypatch.setattr(memory.continuity, "overview", lambda: overview)
+        monkeypatch.setattr(memory.curation, "count", lambda: 3)  # Without the parser, less is stale.
         assert snap_compare(HardwonApp(memory, PROJECT), terminal_size=size, run_before=arrange)

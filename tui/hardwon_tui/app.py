@@ -42,7 +42,7 @@ class HardwonApp(App[None]):
     """Shows an open memory, which stays the caller's to close."""
 
     TITLE = "Hardwon"
-    CSS_PATH = Path(__file__).with_name("app.tcss")
+    CSS_PATH = [Path(__file__).parent / name for name in ("app.tcss", "forms/form.tcss")]  # noqa: RUF012
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False)]
 

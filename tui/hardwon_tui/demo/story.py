@@ -125,6 +125,7 @@ class _Story:
     def carry_on(self) -> None:
         session = "claude-code/52c7f1"
         agent = self.acting(session)
+        (self.project / "scripts" / "check_dkim.sh").unlink()
         shop.commit(self.project, "later", "Search products by full text", self.time)
         agent.search("docker arm exec format error")
         agent.edit(

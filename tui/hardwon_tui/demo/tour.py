@@ -63,6 +63,8 @@ class DemoApp(HardwonApp):
         shown = screen.opened if isinstance(screen, RecallsScreen) else None
         if step in ("wrong", "missed") and shown and shown.entry.id != self._demo.recall_id:
             text = _ELSEWHERE
+        elif isinstance(screen, RecallsScreen) and screen.ranking.has_focus_within:
+            text = text.replace("`enter`, then", "press")
         pieces = [(piece, KEY if place % 2 else "") for place, piece in enumerate(text.split("`"))]
         caption = Content.assemble((f"{number}/{len(_CAPTIONS)} ", MUTED), *pieces)
         if caption != self.caption:

@@ -1,8 +1,8 @@
 """What every form does: it stays open until the store has taken the draft, and asks before dropping one."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
@@ -20,7 +20,6 @@ T = TypeVar("T")
 class Form(Dialog[T]):
     """A subclass gives `edited` and `save`, and ends its body with `Static(id="refusal")`."""
 
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "save", "save", priority=True, tooltip="Save"),
         Binding("escape", "cancel", "cancel", tooltip="Cancel, asking first if there are edits"),
@@ -31,6 +30,11 @@ class Form(Dialog[T]):
 
     def on_mount(self) -> None:
         self.app.drafts.append(self.edited)
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        # Styling every input twice is a quarter of the opening. Once is enough only because the app loads
+        # `form.tcss` at its start: a screen's own CSS_PATH may be read after its widgets are mounted.
+        event.refresh_styles = False
 
     def on_unmount(self) -> None:
         self.app.drafts.remove(self.edited)

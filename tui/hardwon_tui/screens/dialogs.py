@@ -54,11 +54,6 @@ class Dialog(ModalScreen[T | None]):
     def on_mount(self) -> None:
         self.app.clear_notifications()  # They would cover the dialog's keys.
 
-    def on_screen_resume(self, event: events.ScreenResume) -> None:
-        event.refresh_styles = (
-            False  # They were just applied, and doing it again is a fifth of a form's opening.
-        )
-
     def on_resize(self) -> None:
         # While it measures an auto-sized frame, Textual ignores any limit that is not in cells.
         for child in self.query("#frame > *"):

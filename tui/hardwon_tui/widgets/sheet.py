@@ -118,7 +118,8 @@ def _lay_out(blocks: list[Block], width: int) -> Iterator[Content]:
                 yield BLANK
             note = line(block.note, MUTED) if isinstance(block.note, str) else block.note
             title = Content.assemble(line(block.title, f"bold {block.style}"), " ", note, " " if note else "")
-            yield (title + Content.styled("─" * width, FAINT)).truncate(width)
+            rule = Content.styled("─" * (width - title.cell_length), FAINT)
+            yield (title + rule).truncate(width, ellipsis=True)
         elif isinstance(block, Row):
             label = line(block.label, MUTED) if isinstance(block.label, str) else block.label
             indent = min(max(block.indent, label.cell_length + bool(label)), width // 2)
