@@ -172,7 +172,7 @@ def explanation(why: WhyNot, width: int) -> list[Line]:
     lines += breakdown(why.now, width)
     if why.shortfall:
         low = why.now.relevance + why.shortfall <= why.recall.settings["threshold"] + 1e-9
-        goal = "reach the threshold" if low else "take the last place from a winner"
+        goal = "reach the threshold" if low else "go in beside the better matches"
         lines.append([("needs    ", "warning"), (f"{why.shortfall:5.2f} more to {goal}", "")])
     if why.missing:
         lines.append([("no match ", "muted"), (one_line(f"{', '.join(why.missing)}"), "")])

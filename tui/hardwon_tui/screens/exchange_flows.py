@@ -11,7 +11,7 @@ from hardwon.model.exchange import SHARED_STATES, TRUST_WARNING, Found, ImportRe
 from hardwon.model.record import Record
 from hardwon_tui.calls import in_thread
 from hardwon_tui.screens.dialogs import Confirm, Option, Picker, Prompt, Reader
-from hardwon_tui.widgets.record_view import record_label
+from hardwon_tui.widgets.record_view import record_listing
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, Row
 from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, counted, hint, line, plain
 
@@ -83,7 +83,7 @@ async def take_out(screen: "MainScreen") -> None:
 async def share(screen: "MainScreen", records: list[Record]) -> bool:
     """Share the records, or stop if all of them are shared already."""
     app, exchange, ids = screen.app, screen.memory.exchange, [record.id for record in records]
-    named, listing = counted(len(ids), "record"), [*map(record_label, records[:_SHOWN]), BLANK]
+    named, listing = counted(len(ids), "record"), [*record_listing(records), BLANK]
     if await in_thread(lambda: exchange.are_in_step(ids)):
         kept = "Their files leave .hardwon. You keep the records, as do git history and whoever pulled them."
         if not await app.push_screen_wait(Confirm(f"Stop sharing {named}?", [*listing, plain(kept)], "Stop")):

@@ -14,7 +14,7 @@ from hardwon_tui.screens.exchange_flows import share as share
 from hardwon_tui.screens.history import History
 from hardwon_tui.screens.preview import approved
 from hardwon_tui.screens.record_picker import RecordPicker
-from hardwon_tui.widgets.record_view import record_blocks, record_row
+from hardwon_tui.widgets.record_view import record_blocks, record_listing
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, as_text
 from hardwon_tui.widgets.text import BAD, MUTED, counted, plain
 
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from hardwon_tui.screens.base import MainScreen
 
 Step = Callable[[Record], object]
-_LISTED = 8
 
 
 async def edit(screen: "MainScreen", records: list[Record]) -> bool:
@@ -62,7 +61,10 @@ async def invalidate(screen: "MainScreen", records: list[Record]) -> bool:
     if not await _agreed(screen, "Invalidate", records):
         return False
     question = Content("\n").join(
-        [*_listing(records[:1] if len(records) == 1 else []), plain("What shows that it is wrong?", MUTED)]
+        [
+            *record_listing(records[:1] if len(records) == 1 else []),
+            plain("What shows that it is wrong?", MUTED),
+        ]
     )
     reason = await screen.app.push_screen_wait(
         Prompt(f"Invalidate {_named(records)}", question, "", "a reason, or just enter")
@@ -128,11 +130,11 @@ async def erase(screen: "MainScreen", records: list[Record]) -> bool:
     warning = (
         "The text leaves the store, its history, the audit trail and the backups. This cannot be undone."
     )
-    body: list[Block] = [*_listing(records), BLANK, plain(warning)]
+    body: list[Block] = [*record_listing(records), BLANK, plain(warning)]
     if shared := await in_thread(lambda: screen.memory.exchange.erase_warning(ids)):
         body += [BLANK, plain(shared, BAD)]
     if quoting:
-        body += [Heading("THESE QUOTE IT, AND STAY"), *_listing(quoting)]
+        body += [Heading("THESE QUOTE IT, AND STAY"), *record_listing(quoting)]
     if not await screen.app.push_screen_wait(Confirm(f"Erase {_named(records)} for good?", body, "Erase")):
         return False
     await screen.write(lambda: screen.memory.erase(*ids))
@@ -182,16 +184,11 @@ def _named(records: Sequence[Record]) -> str:
     return records[0].id if len(records) == 1 else counted(len(records), "record")
 
 
-def _listing(records: Sequence[Record]) -> list[Content]:
-    rest = [plain(f"and {len(records) - _LISTED:,} more", MUTED)] if len(records) > _LISTED else []
-    return [record_row(record, 65) for record in records[:_LISTED]] + rest
-
-
 async def _agreed(screen: "MainScreen", verb: str, records: Sequence[Record]) -> bool:
     """One record needs no question, because undo is a key away."""
     if len(records) == 1:
         return True
-    question = Confirm(f"{verb} {_named(records)}?", _listing(records), verb)
+    question = Confirm(f"{verb} {_named(records)}?", record_listing(records), verb)
     if agreed := bool(await screen.app.push_screen_wait(question)):
         screen.app.announce(f"Working on {_named(records)}…")
     return agreed

@@ -1,6 +1,6 @@
 """How a record looks: as a row of a list, and in full."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from textual.content import Content
 
@@ -11,6 +11,7 @@ from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, dotted, line, lin
 
 INDENT = 12
 _ROOM_FOR_ID = 64
+_LISTED = 8
 _PLAIN_LOOK = ("•", "$text-secondary")
 _LOOKS = {
     **dict.fromkeys(("confirmed", "verified", "succeeded"), ("✓", GOOD)),
@@ -51,6 +52,12 @@ def record_row(record: Record, width: int, terms: Collection[str] = ()) -> Conte
     )
     name = (f"{record.id} " if width >= _ROOM_FOR_ID else "", MUTED)
     return spread(Content.assemble(name, (f"{glyph} ", style), title), marks, width)
+
+
+def record_listing(records: Sequence[Record]) -> list[Content]:
+    """For a question about these records: the first few, and how many more."""
+    rest = [plain(f"and {len(records) - _LISTED:,} more", MUTED)] if len(records) > _LISTED else []
+    return [record_row(record, 65) for record in records[:_LISTED]] + rest
 
 
 def record_label(record: Record) -> Content:
