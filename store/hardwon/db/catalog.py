@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from hardwon.db.sqlite import Database
@@ -12,9 +13,14 @@ from hardwon.text.terms import normalised
 
 def fingerprint(record: Record) -> bytes:
     """Equal for records whose text is the same once normalised, whatever their kind."""
+    return _fingerprint(record.prose())
+
+
+@lru_cache(maxsize=1)  # A write asks for it to find twins, to check the tombstones and to fill the catalog.
+def _fingerprint(prose: str) -> bytes:
     from hashlib import blake2b
 
-    return blake2b(normalised(record.prose()).encode(), digest_size=16).digest()
+    return blake2b(normalised(prose).encode(), digest_size=16).digest()
 
 
 class Catalog:

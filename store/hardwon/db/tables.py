@@ -13,6 +13,8 @@ from hardwon.db.sqlite import Database
 
 #: The field by which a table's documents can be looked up without a scan.
 _KEY_FIELDS = {"records": "id", "history": "id"}
+#: A store is created with these, so no write has to ask whether they exist.
+_ALWAYS_THERE = ("records", "history", "tombstones")
 _PAGE = 500
 
 encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
@@ -39,7 +41,7 @@ class Rows(MutableMapping[Any, Any]):
     def __init__(self, database: Database, name: str) -> None:
         self.database, self._name, self.table = database, name, _sql_name(name)
         self._key_field = _KEY_FIELDS.get(name, "key")
-        self._committed = False
+        self._committed = name in _ALWAYS_THERE
 
     def exists(self) -> bool:
         if self._committed:
@@ -82,6 +84,10 @@ class Rows(MutableMapping[Any, Any]):
 
     def __delitem__(self, doc_id: int) -> None:
         self.database.rows(f"DELETE FROM {self.table} WHERE id = ?", (doc_id,))
+
+    def __contains__(self, doc_id: Any) -> bool:
+        sql = f"SELECT 1 FROM {self.table} WHERE id = ?"
+        return self.exists() and bool(self.database.rows(sql, (int(doc_id),)))
 
     def __iter__(self) -> Iterator[int]:
         return iter(self.database.column(f"SELECT id FROM {self.table} ORDER BY id") if self.exists() else ())

@@ -3,7 +3,6 @@
 import re
 import threading
 from collections.abc import Collection, Iterator
-from functools import lru_cache
 from itertools import chain
 
 import snowballstemmer
@@ -27,6 +26,7 @@ LONGEST_TERM = 48
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
 _WORD = re.compile(r"\w+")
 _stemmer = snowballstemmer.stemmer("english")
+_stemmer.maxCacheSize = 0  # We cache whole chunks, and its own cache costs more than stemming does.
 _stemming = threading.Lock()  # A stemmer keeps state between calls.
 
 
@@ -46,12 +46,12 @@ def has_cjk(text: str) -> bool:
 
 def terms(text: str) -> list[str]:
     """Stems without stop words, identifiers both whole and split, and CJK bigrams; in order, with repeats."""
-    return list(chain.from_iterable([_recent(c) if len(c) < 64 else _chunk_terms(c) for c in text.split()]))
+    return list(chain.from_iterable(map(_recent.__getitem__, text.split())))
 
 
 def chunk_terms(chunk: str) -> tuple[str, ...]:
     """The terms of text that has no space in it."""
-    return _recent(chunk) if len(chunk) < 64 else _chunk_terms(chunk)
+    return _recent[chunk]
 
 
 def spans(text: str, wanted: Collection[str]) -> Iterator[tuple[int, int]]:
@@ -119,4 +119,16 @@ def _identifier_parts(word: str) -> list[str]:
     return [part for part in re.split(r"_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", word) if part]
 
 
-_recent = lru_cache(maxsize=1 << 16)(_chunk_terms)
+class _Recent(dict[str, tuple[str, ...]]):
+    """The terms of short chunks. Unlike with `lru_cache`, a hit needs no test of the length and moves nothing."""
+
+    def __missing__(self, chunk: str) -> tuple[str, ...]:
+        found = _chunk_terms(chunk)
+        if len(self) >= 1 << 17:
+            self.clear()
+        if len(chunk) < 64:
+            self[chunk] = found
+        return found
+
+
+_recent = _Recent()
