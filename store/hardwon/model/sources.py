@@ -5,8 +5,19 @@ from typing import Literal, NamedTuple
 SOURCE_TYPES = ("doc", "symbol", "all")
 DOCUMENT_STATUSES = ("current", "accepted", "proposal", "draft", "history", "deprecated")
 DOCUMENT_KINDS = ("spec", "guide", "decision", "proposal", "history", "readme", "reference")
-SYMBOL_KINDS = ("function", "method", "class", "struct", "interface", "enum", "type")
-SYMBOL_KINDS += ("module", "property", "constant", "macro")
+SYMBOL_KINDS = (
+    "function",
+    "method",
+    "class",
+    "struct",
+    "interface",
+    "enum",
+    "type",
+    "module",
+    "property",
+    "constant",
+    "macro",
+)
 TRAIL = " › "
 NO_RULES = (
     "There are no import rules. Write them in .hardwon/architecture.toml, each as a [[rules]] table "
