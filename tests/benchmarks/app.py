@@ -107,7 +107,7 @@ def measure(memory, size, label):
 
 
 def main():
-    for size in sizes((1_000, 10_000, 100_000)):
+    for size in sizes():
         with stores.opened(size) as memory:
             os.environ["HARDWON_SEMANTIC"] = "0"
             measure(memory, size, "app")

@@ -1,4 +1,4 @@
-"""Every command as a new process, and every tool in a warm one, with the audit trail full and no model."""
+"""Every command as a new process, and every tool in a warm one, with the audit trail full."""
 
 import os
 import random
@@ -6,7 +6,9 @@ import tempfile
 
 from hardwon.agents import tools
 from hardwon.model.record import Actor
+from hardwon.recall.meaning.models import locate
 from tests.benchmarks import stores
+from tests.benchmarks.recall_speed import give_vectors
 from tests.benchmarks.timing import each, process, row, sizes
 from tests.commands import program
 
@@ -45,6 +47,23 @@ def time_commands(memory, size, scratch):
         row(f"hardwon {name}", size, [process(run, [""], cwd=memory.project.root)[0] for run in runs])
 
 
+def time_with_model(memory, size):
+    """Each new process that embeds text has to load the model."""
+    if not locate(memory.settings.current().model):
+        return
+    del os.environ["HARDWON_SEMANTIC"]
+    give_vectors(memory, size)
+    rng = random.Random(size + 2)
+    for name in ("add", "search"):
+        runs = [[program("hardwon"), name, stores.text(rng, 8)] for _ in range(RUNS)]
+        row(
+            f"hardwon {name}, with the model",
+            size,
+            [process(run, [""], cwd=memory.project.root)[0] for run in runs],
+        )
+    os.environ["HARDWON_SEMANTIC"] = "0"
+
+
 def time_tools(memory, size):
     rng, agent = random.Random(size + 1), memory.acting_as(Actor("agent", "bench"))
     ids, prompts = rng.sample(memory.browse(), 60), stores.prompts(memory, 20, seed=6, lengths=(20,))
@@ -77,3 +96,4 @@ if __name__ == "__main__":
         with stores.opened(size, full_trail=True) as memory, tempfile.TemporaryDirectory() as scratch:
             time_commands(memory, size, scratch)
             time_tools(memory, size)
+            time_with_model(memory, size)

@@ -74,7 +74,7 @@ def main():
     rng = random.Random(3)
     with tempfile.TemporaryDirectory() as scratch:
         make_repository(Path(scratch), rng)
-        for size in sizes((1_000, 100_000)):
+        for size in sizes():
             with stores.opened(size) as cached:
                 cached.close()
                 with Memory.open(scratch) as empty:

@@ -1,6 +1,7 @@
 """Review, the duplicate finder and Preview: `python -m tests.benchmarks.curation [SIZE...]`."""
 
 import asyncio
+import os
 import random
 import shutil
 import subprocess
@@ -93,8 +94,9 @@ async def measure_screen(folder, size):
 
 
 if __name__ == "__main__":
+    os.environ["HARDWON_SEMANTIC"] = "0"
     measure_moves()
-    for size in sizes((1_000, 10_000, 100_000)):
+    for size in sizes():
         with stores.opened(size) as memory:
             measure_review(memory, size)
             asyncio.run(measure_screen(memory.workspace.worktree, size))

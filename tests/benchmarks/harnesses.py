@@ -14,6 +14,7 @@ from itertools import count
 
 from hardwon import hook
 from tests.benchmarks import stores, timing
+from tests.benchmarks.recall_speed import give_vectors
 from tests.commands import program
 
 
@@ -148,12 +149,12 @@ def main():
         0,
         timing.process([sys.executable, "-c", "import tinydb, apsw, json"]),
     )
-    for size in timing.sizes((1_000,)):
+    for size in timing.sizes():
         with stores.opened(size) as memory:
             (memory.project.worktree / "cart.py").write_text("def total(items):\n    return sum(items)\n")
             measure(memory, size, with_model=False)
             if memory.model.status().in_use:
-                memory.model.fill()
+                give_vectors(memory, size)
                 measure(memory, size, with_model=True)
             measure_faults(memory, size)
 

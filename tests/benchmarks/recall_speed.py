@@ -62,7 +62,7 @@ def measure(memory, size, label, seed):
 
 
 def main():
-    for size in timing.sizes((1_000, 10_000, 100_000)):
+    for size in timing.sizes():
         with stores.opened(size, full_trail=True) as memory:
             floor = timing.process([sys.executable, "-c", "import tinydb, apsw, json"])
             timing.row('python -c "import tinydb, apsw, json"', size, floor)

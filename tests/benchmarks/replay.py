@@ -51,6 +51,6 @@ def measure(memory, size):
 
 if __name__ == "__main__":
     os.environ["HARDWON_SEMANTIC"] = "0"
-    for size in sizes((10_000,)):
+    for size in sizes():
         with opened(size, full_trail=True) as memory:
             measure(memory, size)
