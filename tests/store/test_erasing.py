@@ -91,3 +91,13 @@ def test_prompts_about_other_things_are_left_alone(memory):
     other = memory.recall("rename the coupon field")
     memory.erase(record.id)
     assert memory.replay(other.id).then.prompt == "rename the coupon field"
+
+
+def test_it_leaves_the_task_state_and_the_baselines_that_quoted_it(memory, home):
+    record = secret_finding(memory)
+    memory.continuity.update(blockers=[f"{record.problem}, see the ticket"], next=["Rotate the vault"])
+    assert MARKER in memory.continuity.bootstrap().recall.text
+    memory.erase(record.id)
+    assert files_holding(home, MARKER) == []
+    state = memory.continuity.state()
+    assert (state.blockers[0].text, state.next[0].text) == ("[erased], see the ticket", "Rotate the vault")

@@ -42,7 +42,8 @@ def locate(cwd: str | os.PathLike[str]) -> tuple[Path, Path]:
             common = found[1]
             return folder, common.parent if common.name == ".git" else common
     # A stray marker in a home, temporary or root folder must not pool everything beneath it.
-    shared = {os.path.realpath(path) for path in (os.path.expanduser("~"), os.environ.get("TMPDIR", "/tmp"))}
+    temporary = [os.environ.get(name) or "/tmp" for name in ("TMPDIR", "TEMP")]
+    shared = {os.path.realpath(path) for path in (os.path.expanduser("~"), *temporary)}
     for folder in (start, *start.parents)[:-1]:
         if str(folder) in shared:
             break

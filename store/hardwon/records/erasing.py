@@ -6,7 +6,7 @@ One commit deletes the record and notes what is still to be cleaned, so an inter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hardwon.db import backups
+from hardwon.db import backups, states
 from hardwon.db.store import Store
 from hardwon.db.trail import FILE, Trail
 from hardwon.db.words import profile
@@ -45,7 +45,12 @@ def erase(writer: Writer, ids: Sequence[str]) -> int:
         for store in workspace.stores:
             words -= store.words.frequencies(words).keys()
         for scope in scopes:
-            job = {"ids": list(records), "words": sorted(words), "phrases": sorted(_phrases(revisions))}
+            job = {
+                "ids": list(records),
+                "words": sorted(words),
+                "passages": sorted(_passages(revisions)),
+                "tokens": sorted(_tokens(revisions)),
+            }
             writer.store(scope).table("erasures").insert(job)
     finish(workspace)
     workspace.log("record-erased", list(records), detail={"verb": "erased", "count": len(records)})
@@ -56,7 +61,8 @@ def quoting(workspace: Workspace, ids: Sequence[str]) -> list[Record]:
     """Other records that repeat a passage of these, and would keep it after an erase."""
     records = [workspace.get(record_id) for record_id in ids]
     found: dict[str, Record] = {}
-    for phrase in _phrases([past for record in records for past in workspace.history(record)]):
+    revisions = [past for record in records for past in workspace.history(record)]
+    for phrase in _passages(revisions) | _tokens(revisions):
         for store in workspace.stores:
             for other in store.holding(list(dict.fromkeys(terms(phrase)))[:12], 200):
                 if normalised(phrase) in normalised(other.prose()):
@@ -89,12 +95,12 @@ def finish(workspace: Workspace) -> None:
 
 
 def _emptied(job: Any) -> None:
-    job.update(words=[], phrases=[])
+    job.update(words=[], passages=[], tokens=[])
 
 
 def _clean_project(project: Store, trail: Trail, scrubber: Scrubber, *, own: bool) -> None:
     with project.transaction():
-        changed = _clean_actions(project, scrubber)
+        changed = _clean_actions(project, scrubber) | scrubber.clean_state(project.table(states.REVISIONS))
         for name in project.documents.tables().difference(_OWN_TABLES):
             changed |= scrubber.clean_table(project.table(name))
     if changed and not own:
@@ -132,9 +138,12 @@ def _purge(store: Store) -> None:
     backups.renew(store)
 
 
-def _phrases(revisions: Sequence[Record]) -> set[str]:
+def _passages(revisions: Sequence[Record]) -> set[str]:
     parts = {part for revision in revisions for group in revision.field_groups() for part in group}
-    # Long or numbered tokens are not single terms, so the index cannot say whether they were this record's alone.
-    words = {word.strip(".,;:()") for part in parts for word in part.split()}
-    tokens = {w for w in words if len(w) > LONGEST_TERM or (len(w) >= 8 and any(map(str.isdigit, w)))}
-    return {part for part in parts if len(part) >= _QUOTE_CHARS} | tokens
+    return {part for part in parts if len(part) >= _QUOTE_CHARS}
+
+
+def _tokens(revisions: Sequence[Record]) -> set[str]:
+    """Long or numbered words are not single terms, so the index cannot say whose they were."""
+    words = {word.strip(".,;:()") for revision in revisions for word in revision.prose().split()}
+    return {w for w in words if len(w) > LONGEST_TERM or (len(w) >= 8 and any(map(str.isdigit, w)))}

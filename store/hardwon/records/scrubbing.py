@@ -11,6 +11,7 @@ from hardwon.text.terms import spans, terms
 
 #: The keys under which logged documents keep free text. The rest are ids and names of ours.
 _FREE_TEXT = ("prompt", "text", "files", "symbols", "title", "reason", "command")
+_BRANCH = ("key", "branch")
 _PAGE = 500
 
 
@@ -19,8 +20,8 @@ class Scrubber:
         self.ids = {record_id for job in jobs for record_id in job["ids"]}
         # Words that no remaining record holds. A prompt that has one was talking about the erased text.
         self._words = {word for job in jobs for word in job["words"]}
-        self._phrases = sorted({phrase for job in jobs for phrase in job["phrases"]}, key=len, reverse=True)
-
+        self._passages = sorted({part for job in jobs for part in job["passages"]}, key=len, reverse=True)
+        self._tokens = {token for job in jobs for token in job["tokens"]}
         # Most text holds no beginning of any such word, and need not be stemmed to be sure of it.
         self._beginnings = {word[: max(len(word) - 2, 3)] for word in self._words}
 
@@ -50,6 +51,15 @@ class Scrubber:
                 changed = bool(table.put(new, old.doc_id))
         return changed
 
+    def clean_state(self, revisions: Table) -> bool:
+        """The task state is people's own writing, so only whole passages that it quotes are taken out."""
+        changed = False
+        for old in revisions:
+            new = map_strings(dict(old), lambda key, text: text if key in _BRANCH else self._unquoted(text))
+            if new != old:
+                changed = bool(revisions.put(new, old.doc_id))
+        return changed
+
     def clean_document(self, document: Mapping[str, Any], keys: Sequence[str] = ()) -> Any:
         """Without `keys`, only a document that keeps a prompt is cleaned: the others are people's own writing."""
         keys = keys or (_FREE_TEXT if "prompt" in document else ())
@@ -65,6 +75,7 @@ class Scrubber:
             entry.get("text", ""),
             *entry.get("files", ()),
             *entry.get("symbols", ()),
+            *(text for record_id, text in entry.get("parts", ())[1:-1] if not record_id),
         ]
         if (
             self.ids.isdisjoint(mentioned(entry))
@@ -77,7 +88,10 @@ class Scrubber:
                 new |= self.clean_document({key: entry[key]}, _FREE_TEXT)
         if "candidates" in entry:
             new["candidates"] = [self._candidate(candidate) for candidate in entry["candidates"]]
-            new["parts"] = [[i, f"[{i}] {ERASED}\n" if i in self.ids else text] for i, text in entry["parts"]]
+            new["parts"] = [
+                [i, f"[{i}] {ERASED}\n" if i in self.ids else text if i else self._unquoted(text)]
+                for i, text in entry["parts"]
+            ]
             if new["prompt"] != entry["prompt"]:  # Its vector could be turned back into words.
                 new["notes"] = {key: note for key, note in new["notes"].items() if key != "vector"}
         elif (
@@ -94,9 +108,15 @@ class Scrubber:
         matched = {name: [self._text(word) for word in words] for name, words in candidate["matched"].items()}
         return {**candidate, "matched": matched}
 
+    def _unquoted(self, text: str) -> str:
+        for passage in self._passages:
+            text = text.replace(passage, ERASED)
+        return text
+
     def _text(self, text: str) -> str:
-        for phrase in self._phrases:
-            text = text.replace(phrase, ERASED)
+        text = self._unquoted(text)
+        for token in self._tokens:
+            text = text.replace(token, ERASED)
         if text.isascii() and len(self._beginnings) < 200:
             lowered = text.lower().replace("_", "")
             if not any(beginning in lowered for beginning in self._beginnings):

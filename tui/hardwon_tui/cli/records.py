@@ -223,7 +223,10 @@ def erase(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None:
         if warning := memory.exchange.erase_warning(ids):
             lines.append(warning)
         sys.stderr.writelines(f"{line}\n" for line in lines)
-        confirm(f"Erase {counted(len(records), 'record')} for good, with history and backups?", yes)
+        confirm(
+            f"Erase {counted(len(records), 'record')} for good, from history, task state and backups too?",
+            yes,
+        )
         count = memory.erase(*ids)
     if as_json:
         answer = {"erased": [record.id for record in records], "count": count, "warning": warning}
