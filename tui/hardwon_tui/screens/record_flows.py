@@ -127,8 +127,10 @@ async def restore(screen: "MainScreen", records: list[Record]) -> bool:
 async def erase(screen: "MainScreen", records: list[Record]) -> bool:
     ids = [record.id for record in records]
     quoting = await in_thread(lambda: screen.memory.quoting(*ids))
-    warning = "The text leaves the store, its history, the task state, the audit trail and the backups. "
+    warning = (
+        "The text leaves the store, its history, the task state, the audit trail and the backups. "
         "This cannot be undone."
+    )
     body: list[Block] = [*record_listing(records), BLANK, plain(warning)]
     if shared := await in_thread(lambda: screen.memory.exchange.erase_warning(ids)):
         body += [BLANK, plain(shared, BAD)]
