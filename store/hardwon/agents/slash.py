@@ -7,6 +7,7 @@ from hardwon.errors import HardwonError
 from hardwon.memory import Memory
 from hardwon.model.continuity import listed
 from hardwon.model.record import PERSON
+from hardwon.text.phrases import counted
 from hardwon.text.safe import printable
 
 
@@ -43,7 +44,7 @@ def _forget(memory: Memory, ids: str) -> str:
     with memory.batch("forgotten"):
         for record_id in wanted:
             memory.forget(record_id)
-    return f"Forgot {len(wanted)} record{'s' * (len(wanted) > 1)}. `hardwon undo` reverses that."
+    return f"Forgot {counted(len(wanted), 'record')}. `hardwon undo` reverses that."
 
 
 COMMANDS: dict[str, Callable[[Memory, str], str]] = {

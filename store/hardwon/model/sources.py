@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from hardwon.text.phrases import counted
+
 SOURCE_TYPES = ("doc", "symbol", "all")
 DOCUMENT_STATUSES = ("current", "accepted", "proposal", "draft", "history", "deprecated")
 DOCUMENT_KINDS = ("spec", "guide", "decision", "proposal", "history", "readme", "reference")
@@ -144,7 +146,7 @@ class IndexReport(NamedTuple):
 
     def describe(self) -> str:
         rest = f"{self.unchanged:,} unchanged, {self.removed:,} removed, {len(self.failures):,} with problems"
-        return f"Indexed {_counted(self.indexed, 'file')}; {rest}."
+        return f"Indexed {counted(self.indexed, 'file')}; {rest}."
 
 
 class IndexTotals(NamedTuple):
@@ -157,8 +159,8 @@ class IndexTotals(NamedTuple):
     watched: bool = False
 
     def describe(self) -> str:
-        symbols = f"{_counted(self.symbols, 'symbol')} in {_counted(self.code_files, 'file')}"
-        return f"{_counted(self.documents, 'document')} and {symbols}"
+        symbols = f"{counted(self.symbols, 'symbol')} in {counted(self.code_files, 'file')}"
+        return f"{counted(self.documents, 'document')} and {symbols}"
 
 
 class DocsReport(NamedTuple):
@@ -197,7 +199,3 @@ class ArchitectureReport(NamedTuple):
         if not self.rules:
             return "no-rules"
         return "violations" if self.violations else "incomplete" if self.problems else "pass"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from hardwon.db.workspace import Workspace
 from hardwon.model.recall import Candidate, brief_bar
-from hardwon.model.record import FINDING, Record
+from hardwon.model.record import FINDING, LIVE, Record
 from hardwon.model.settings import Settings
 from hardwon.recall import rendering
 from hardwon.recall.sessions import Session, Shown
@@ -65,7 +65,7 @@ class Selection:
         statuses: dict[str, str] = {}
         for store in self.workspace.stores:
             statuses |= store.catalog.statuses(self.session.shown)
-        retired = [i for i in self.session.shown if statuses.get(i, "erased") not in ("active", "confirmed")]
+        retired = [i for i in self.session.shown if statuses.get(i, "erased") not in LIVE]
         for record_id in retired[:_NOTICES]:
             successor = self.workspace.find(record_id)
             for _ in range(20):

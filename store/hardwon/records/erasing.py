@@ -7,8 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hardwon.db import backups, states
+from hardwon.db.store import FILE as STORE_FILE
 from hardwon.db.store import Store
-from hardwon.db.trail import FILE, Trail
+from hardwon.db.trail import FILE as TRAIL_FILE
+from hardwon.db.trail import Trail
 from hardwon.db.words import profile
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
@@ -63,9 +65,10 @@ def quoting(workspace: Workspace, ids: Sequence[str]) -> list[Record]:
     found: dict[str, Record] = {}
     revisions = [past for record in records for past in workspace.history(record)]
     for phrase in _passages(revisions) | _tokens(revisions):
+        wanted, quotation = list(dict.fromkeys(terms(phrase)))[:12], normalised(phrase)
         for store in workspace.stores:
-            for other in store.holding(list(dict.fromkeys(terms(phrase)))[:12], 200):
-                if normalised(phrase) in normalised(other.prose()):
+            for other in store.holding(wanted, 200):
+                if quotation in normalised(other.prose()):
                     found[other.id] = other
     erased = {record.id for record in records}
     return [other for other in found.values() if other.id not in erased]
@@ -77,12 +80,13 @@ def finish(workspace: Workspace) -> None:
         jobs = store.table("erasures").all()
         if not jobs:
             continue
+        scrubber = Scrubber(jobs)
         with refusing_os_errors("finish erasing"):
             everywhere = sorted((workspace.home / "projects").glob("[!.]*"))
             for folder in everywhere if store.scope == "global" else [store.folder]:
-                project, trail = Store(folder / "memory.db", "project"), Trail(folder / FILE)
+                project, trail = Store(folder / STORE_FILE, "project"), Trail(folder / TRAIL_FILE)
                 try:
-                    _clean_project(project, trail, Scrubber(jobs), own=folder == store.folder)
+                    _clean_project(project, trail, scrubber, own=folder == store.folder)
                 finally:
                     project.database.close()
                     trail.database.close()

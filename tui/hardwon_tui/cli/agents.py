@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +11,7 @@ import hardwon
 from hardwon.errors import HardwonError
 from hardwon.text.redaction import redact
 from hardwon.text.safe import one_line, printable
-from hardwon_tui.cli.output import AsJson, Yes, confirm, console, emit, say
+from hardwon_tui.cli.output import AsJson, Yes, confirm, console, counted, emit, say, when
 
 if TYPE_CHECKING:
     from hardwon.agents.doctor import Report
@@ -96,7 +95,7 @@ def _set_up(
             _show(change)
     if changes and not dry_run:
         rights = " Agents will use Hardwon's tools without asking." if connect else ""
-        confirm(f"Change {len(changes)} file{'s' * (len(changes) > 1)}?{rights}", yes)
+        confirm(f"Change {counted(len(changes), 'file')}?{rights}", yes)
     remarks = ["Nothing was written." if changes else "Nothing would change."] if dry_run else setup.apply()
     if as_json:
         diffs = [{"path": change.path, "diff": redact(change.diff())} for change in changes]
@@ -148,5 +147,4 @@ def _show_report(report: "Report") -> None:
     console().print(grid)
     say(f"\nRecent faults ({len(report.faults)}), newest first:" if report.faults else "\nNo recent faults.")
     for fault in report.faults[:_FAULTS_SHOWN]:
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(fault.time))
-        say(f"  {when}  {fault.where}: {fault.cause}")
+        say(f"  {when(fault.time)}  {fault.where}: {fault.cause}")

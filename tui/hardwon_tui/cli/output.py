@@ -12,7 +12,7 @@ import typer
 from hardwon.errors import HardwonError
 from hardwon.model.record import Record
 from hardwon.text.phrases import counted as counted
-from hardwon.text.safe import one_line, printable
+from hardwon.text.safe import one_line, printable, shorten
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -41,6 +41,10 @@ def emit(value: Any) -> None:
 
 def say(text: str) -> None:
     print(printable(text))
+
+
+def record_line(record: Record) -> str:
+    return f"  {record.id}  {shorten(one_line(record.title), 90)}"
 
 
 def when(seconds: float) -> str:

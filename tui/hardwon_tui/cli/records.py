@@ -12,9 +12,8 @@ import typer
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.audit import Action
-from hardwon.model.record import CONCLUSIONS, KINDS, NOTE_KINDS, Record
-from hardwon.text.safe import one_line, shorten
-from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, say
+from hardwon.model.record import CONCLUSIONS, KINDS, NOTE_KINDS
+from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, record_line, say
 from hardwon_tui.cli.review import show_reach
 
 commands = typer.Typer()
@@ -92,7 +91,7 @@ def add(
         for near in memory.curation.resembling(record.id):
             differs = f", but differs ({near.difference})" if near.difference else ""
             say(f"It resembles this record{differs}. If it corrects it, use `hardwon correct`.")
-            say(_line(near.record))
+            say(record_line(near.record))
         return None
 
 
@@ -217,9 +216,9 @@ def erase(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None:
     """Remove records' text from every file, for good."""
     with hardwon.Memory.open() as memory:
         records, quoting = [memory.get(record_id) for record_id in dict.fromkeys(ids)], memory.quoting(*ids)
-        lines = [] if yes else [_line(record) for record in records]
+        lines = [] if yes else [record_line(record) for record in records]
         if quoting:
-            lines += ["These other records quote the text, and will keep it:", *map(_line, quoting)]
+            lines += ["These other records quote the text, and will keep it:", *map(record_line, quoting)]
         if warning := memory.exchange.erase_warning(ids):
             lines.append(warning)
         sys.stderr.writelines(f"{line}\n" for line in lines)
@@ -270,7 +269,3 @@ def _typed(text: str) -> str:
 def _from_here(files: list[str] | None) -> list[str] | None:
     """A path typed in a subfolder is meant from there, if it exists there."""
     return files and [str(Path(file).absolute()) if file and os.path.exists(file) else file for file in files]
-
-
-def _line(record: Record) -> str:
-    return f"  {record.id}  {shorten(one_line(record.title), 90)}"

@@ -19,7 +19,7 @@ from hardwon.model.review import (
     ReviewItem,
 )
 from hardwon.text.safe import one_line, shorten
-from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, plain, say, table, when
+from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, plain, record_line, say, table, when
 
 if TYPE_CHECKING:
     from hardwon import Memory
@@ -121,7 +121,7 @@ def show_reach(reach: Reach, retired: Collection[str] = ()) -> None:
     if left := [copy.record for copy in reach.copies if copy.record.id not in retired]:
         say("These records may make the same claim, and are still recalled:")
         for record in left:
-            say(f"  {record.id}  {shorten(one_line(record.title), 90)}")
+            say(record_line(record))
     if reach.sessions:
         say("These sessions were given it. One that still holds it is told at its next prompt:")
         for session, time, recall_id in reach.sessions:
