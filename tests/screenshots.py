@@ -14,8 +14,8 @@ from typing import NamedTuple
 from hardwon_tui.app import HardwonApp
 from hardwon_tui.demo import build
 from hardwon_tui.demo.tour import DemoApp
-from tests.app.driving import running
 from tests.app.pictures import save_png
+from tests.support.driving import running
 
 FOLDER = Path(__file__).parent.parent / "screenshots"
 NOW = 1_790_000_000

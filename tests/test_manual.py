@@ -9,13 +9,7 @@ from pathlib import Path
 import pytest
 
 from hardwon.model.settings import Settings
-
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text("utf-8"), re.M | re.S)
+from tests.support.manual import PAGES, ROOT, blocks
 
 
 @pytest.mark.parametrize("code", blocks("python.md", "python"), ids=lambda code: str(len(code)))

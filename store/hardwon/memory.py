@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any, Self
 from hardwon.db.sqlite import DEFAULT_WAIT
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.exchange import noticing
 from hardwon.model.audit import Action, AuditEntry, Fault
 from hardwon.model.recall import Hit, Recall, Replay
 from hardwon.model.record import NOTE_KINDS, PERSON, RECALLABLE, Actor, Correction, Filter, Record
@@ -22,19 +21,19 @@ from hardwon.project import faults
 from hardwon.project.home import default_home
 from hardwon.project.places import Places
 from hardwon.recall import engine, search
-from hardwon.recall.meaning import upkeep as vectors
+from hardwon.recall.embeddings import upkeep as vectors
 from hardwon.recall.query import make_query
 from hardwon.records import adding, erasing, holding, revising, undoing
 from hardwon.records.drafting import draft
-from hardwon.records.upkeep import Upkeep
-from hardwon.records.writer import Writer
+from hardwon.sharing import sync
+from hardwon.writing import writer_for
 
 if TYPE_CHECKING:
     from tinydb.queries import QueryLike
 
-    from hardwon.continuity.area import Continuity
-    from hardwon.curation.area import Curation
-    from hardwon.exchange.area import Exchange
+    from hardwon.continuity.api import Continuity
+    from hardwon.curation.api import Curation
+    from hardwon.exchange import Exchange
     from hardwon.records.projects import Projects
     from hardwon.sources.repository import Repository
 
@@ -45,7 +44,7 @@ class Memory:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.project, self.settings = workspace, workspace.project, workspace.settings_files
         self.trail = workspace.trail
-        self.writer = Writer(workspace, self._committed)
+        self.writer = writer_for(workspace)
 
     @classmethod
     def open(
@@ -55,26 +54,36 @@ class Memory:
         actor: Actor = PERSON,
         home: Path | None = None,
         wait: float = DEFAULT_WAIT,
+        hurried: bool = False,
         clock: Callable[[], float] = time.time,
         entropy: Callable[[int], bytes] = os.urandom,
     ) -> Self:
-        """Open the project that holds `cwd`. `wait` is how many seconds a write waits for another's lock."""
+        """Open the project that holds `cwd`. `wait` is how many seconds a write waits for another's lock.
+
+        Unless `hurried`, it first finishes an interrupted erase and reads the repository's shared records.
+        """
         home = Path(home).absolute() if home else default_home()
         workspace = Workspace(
-            home, Places(home, wait).project_at(cwd), actor=actor, wait=wait, clock=clock, entropy=entropy
+            home,
+            Places(home, wait).project_at(cwd),
+            actor=actor,
+            wait=wait,
+            hurried=hurried,
+            clock=clock,
+            entropy=entropy,
         )
         try:
             interrupted = [job for store in workspace.stores for job in store.table("erasures").newest(1)]
         except BaseException:
             workspace.close()
             raise
-        if wait == DEFAULT_WAIT:  # A caller in a hurry leaves these to the next.
+        if not hurried:
             try:
                 if interrupted:
                     erasing.finish(workspace)
             except HardwonError as error:
                 faults.note("finishing an erase", error, home)
-            noticing.notice(workspace)
+            sync.notice(writer_for(workspace))
         return cls(workspace)
 
     def acting_as(self, actor: Actor) -> Self:
@@ -163,7 +172,7 @@ class Memory:
 
     def erase(self, *ids: str) -> int:
         """Remove records' text from every file, for good. Show the person `quoting` first."""
-        shared = noticing.shared(self.workspace, ids)
+        shared = sync.shared(self.workspace, ids)
         count = erasing.erase(self.writer, ids)
         if shared:
             self.exchange.erased(shared)
@@ -221,10 +230,10 @@ class Memory:
 
     def counts(self) -> Counter[tuple[str, str]]:
         """By kind and status."""
-        return self.workspace.local.catalog.counts() + self.workspace.shared.catalog.counts()
+        return self.workspace.local.catalog.counts() + self.workspace.global_store.catalog.counts()
 
     def tags(self) -> Counter[str]:
-        return self.workspace.local.catalog.tags() + self.workspace.shared.catalog.tags()
+        return self.workspace.local.catalog.tags() + self.workspace.global_store.catalog.tags()
 
     def stamp(self) -> int:
         """A number that grows whenever any process changes a record."""
@@ -291,24 +300,18 @@ class Memory:
 
     @cached_property
     def curation(self) -> Curation:
-        from hardwon.curation.area import Curation
+        from hardwon.curation.api import Curation
 
         return Curation(self.writer)
 
     @cached_property
     def continuity(self) -> Continuity:
-        from hardwon.continuity.area import Continuity
+        from hardwon.continuity.api import Continuity
 
         return Continuity(self.writer)
 
     @cached_property
     def exchange(self) -> Exchange:
-        from hardwon.exchange.area import Exchange
+        from hardwon.exchange import Exchange
 
         return Exchange(self.writer)
-
-    def _committed(self, verb: str, ids: Sequence[str]) -> None:
-        noticing.publish(self.workspace, ids)
-        if self.workspace.actor.kind in ("person", "agent") and verb != "imported":
-            vectors.embed_written(self.workspace, ids)
-        self.workspace.keep(Upkeep).after_write()

@@ -18,8 +18,8 @@ from filelock import FileLock
 from hardwon import hook
 from hardwon.agents.adapters import hooks
 from hardwon.agents.resident import Resident
-from tests.agents.hooking import PROMPT, event, run
-from tests.commands import hardwon, program
+from tests.support.commands import hardwon, program
+from tests.support.hooking import PROMPT, event, run
 
 START = {"hook_event_name": "SessionStart", "source": "startup"}
 FILES = {"project": "projects/*/memory.db", "global": "global/memory.db", "audit": "projects/*/audit.db"}

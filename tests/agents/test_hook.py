@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from hardwon import hook
-from tests.agents.hooking import PROMPT, event, run
-from tests.test_manual import blocks
+from tests.support.hooking import PROMPT, event, run
+from tests.support.manual import blocks
 
 
 def test_it_prints_the_harnesss_json_in_utf8_whatever_the_locale(shop, finding):

@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from hardwon import Memory
 from hardwon.agents import tools
 from hardwon.records import health
-from tests.commands import program
+from tests.support.commands import program
 
 PROMPT = "Fix the rounding bug in cart.py"
 

@@ -4,7 +4,7 @@ import json
 
 from hardwon import Memory, hook
 from hardwon.agents.install import Setup
-from tests.commands import hardwon
+from tests.support.commands import hardwon
 
 
 def checks(done):

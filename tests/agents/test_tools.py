@@ -6,7 +6,7 @@ from jsonschema import Draft202012Validator
 from hardwon import HardwonError, Memory
 from hardwon.agents import tools
 from hardwon.agents.instructions import INSTRUCTIONS
-from tests.commands import hardwon
+from tests.support.commands import hardwon
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 
 from hardwon import Memory
-from tests.app.driving import running
+from tests.support.driving import running
 
 EVERY_SCREEN_AND_DIALOG = [*"2345", "t", "escape", ",", "escape", "1", "e", "escape", "w", "1"]
 

@@ -8,7 +8,7 @@ from hardwon import HardwonError
 from hardwon.model.record import Attempt, Record
 from hardwon_tui.forms import as_yaml
 from hardwon_tui.forms.fields import values_of
-from tests.app.driving import running
+from tests.support.driving import running
 
 awkward = st.lists(
     st.sampled_from([*"\n\t #:-'\"|\\\x85\u2028\r\x1b\ufeff", "no", "1.10", "é", "😀", "---", "a"])

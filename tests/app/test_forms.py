@@ -4,7 +4,7 @@ from hardwon import Memory
 from hardwon.model.record import Actor, Attempt, Fact, Hypothesis
 from hardwon.records.drafting import EDITABLE
 from hardwon_tui.forms.fields import FIELDS
-from tests.app.driving import running
+from tests.support.driving import running
 
 
 def newest(memory):

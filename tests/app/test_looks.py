@@ -6,7 +6,7 @@ import pytest
 
 from hardwon.model.record import Actor
 from hardwon_tui.app import HardwonApp
-from tests.app.driving import Person
+from tests.support.driving import Person
 
 pytestmark = pytest.mark.skipif(not hasattr(time, "tzset"), reason="the pictures show times in UTC")
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from hardwon_tui.places import SCREENS, Place
-from tests.app.driving import running
+from tests.support.driving import running
 
 KEYS = [
     *"abcdefghijklmnoprstuvwxyzABCDEFGHIJKLMNOPRSTUVWXYZ12345!?:*[]+-=<>,",

@@ -2,7 +2,7 @@
 
 from hardwon import Memory
 from hardwon.model.record import EVERYTHING, Actor
-from tests.app.driving import running
+from tests.support.driving import running
 
 
 def statuses(memory, *ids):

@@ -4,9 +4,9 @@ import pytest
 
 from hardwon import Memory
 from hardwon_tui.places import Place
-from tests.app.driving import running
-from tests.commands import hardwon
 from tests.sources.parser import needs_parser
+from tests.support.commands import hardwon
+from tests.support.driving import running
 
 HOSTILE = "list[int] [/foo] [@click=app.quit]go[/] \x1b[31mred\x1b]0;title\x07 \u202eevil"
 

@@ -8,8 +8,8 @@ from hardwon import Memory, hook
 from hardwon.model.record import Actor
 from hardwon_tui.app import HardwonApp
 from hardwon_tui.places import SCREENS
-from tests.app.driving import running
-from tests.commands import hardwon
+from tests.support.commands import hardwon
+from tests.support.driving import running
 
 
 async def test_number_keys_and_tabs_switch_screens_and_keep_the_place(memory, stocked):

@@ -18,7 +18,7 @@ import time
 from tests.benchmarks import stores
 from tests.benchmarks.recall_speed import give_vectors
 from tests.benchmarks.timing import once, row, sizes
-from tests.commands import program
+from tests.support.commands import program
 
 _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=$]*[A-Za-z]")
 

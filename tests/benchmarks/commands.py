@@ -6,11 +6,11 @@ import tempfile
 
 from hardwon.agents import tools
 from hardwon.model.record import Actor
-from hardwon.recall.meaning.models import locate
+from hardwon.recall.embeddings.models import locate
 from tests.benchmarks import stores
 from tests.benchmarks.recall_speed import give_vectors
 from tests.benchmarks.timing import each, process, row, sizes
-from tests.commands import program
+from tests.support.commands import program
 
 RUNS = 5
 

@@ -15,7 +15,7 @@ from hardwon import Memory
 from hardwon.continuity import baseline
 from tests.benchmarks import stores
 from tests.benchmarks.timing import each, process, row, sizes
-from tests.commands import program
+from tests.support.commands import program
 
 
 def make_repository(folder, rng):

@@ -16,10 +16,10 @@ from hardwon.curation.pairing import likely_pairs
 from hardwon.db import outlines
 from hardwon.model.record import Actor
 from hardwon_tui.places import Place
-from tests.app.driving import running
 from tests.benchmarks import stores
 from tests.benchmarks.timing import each, once, process, row, sizes
-from tests.commands import program
+from tests.support.commands import program
+from tests.support.driving import running
 
 
 def plant_copies(memory, count):

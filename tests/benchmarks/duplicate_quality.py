@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hardwon import Memory
-from tests import recall_sets
+from tests.support import recall_sets
 
 
 @contextmanager

@@ -8,10 +8,11 @@ import time
 from pathlib import Path
 
 from hardwon import Memory
-from hardwon.exchange import noticing
+from hardwon.sharing import sync
+from hardwon.writing import writer_for
 from tests.benchmarks import stores
 from tests.benchmarks.timing import each, once, process, row, sizes
-from tests.commands import program
+from tests.support.commands import program
 
 SHARED = 2000
 
@@ -63,9 +64,13 @@ def sharing(scratch):
         row(
             "notice no change, as hooks do",
             SHARED,
-            each(lambda _: noticing.notice(workspace, quick=True), ids[:200]),
+            each(lambda _: sync.notice(writer_for(workspace), quick=True), ids[:200]),
         )
-        row("notice no change, as commands do", SHARED, each(lambda _: noticing.notice(workspace), ids[:30]))
+        row(
+            "notice no change, as commands do",
+            SHARED,
+            each(lambda _: sync.notice(writer_for(workspace)), ids[:30]),
+        )
         row("edit a shared record", SHARED, each(lambda id: memory.edit(id, tags=["edited"]), ids[:100]))
     row("take in a fresh clone", SHARED, once(lambda: Memory.open(project, home=scratch / "clone").close()))
 

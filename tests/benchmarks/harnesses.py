@@ -15,7 +15,7 @@ from itertools import count
 from hardwon import hook
 from tests.benchmarks import stores, timing
 from tests.benchmarks.recall_speed import give_vectors
-from tests.commands import program
+from tests.support.commands import program
 
 
 @contextmanager

@@ -10,10 +10,10 @@ import time
 from hardwon import Memory
 from hardwon.agents import tools
 from hardwon_tui.places import Place
-from tests.app.driving import running
 from tests.benchmarks import stores
 from tests.benchmarks.timing import each, process, row, sizes
-from tests.commands import program
+from tests.support.commands import program
+from tests.support.driving import running
 
 RUNS = 3
 RULES = '[[rules]]\nid = "layers"\nfrom = ["ui"]\nto = ["db"]\n'

@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 from tests.benchmarks import timing
 from tests.benchmarks.harnesses import mcp_client
-from tests.commands import program
+from tests.support.commands import program
 
 PEERS = Path(os.environ.get("PEERS", Path(__file__).parents[2] / ".tools" / "peers"))
 NOTES, QUERIES = 300, 100
@@ -50,7 +50,7 @@ class Server(NamedTuple):
 def prepare_hardwon(home):
     from huggingface_hub.constants import HF_HUB_CACHE
 
-    from hardwon.recall.meaning.upkeep import download
+    from hardwon.recall.embeddings.upkeep import download
 
     download()
     return {"HF_HUB_CACHE": HF_HUB_CACHE}

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hardwon import Memory
-from tests import recall_sets
 from tests.benchmarks import recall_baselines
+from tests.support import recall_sets
 
 PUBLIC_SETS = ("bugs-firefox", "bugs-hadoop", "locomo", "zh-cmrc", "zh-to-en")
 #: The column of each model-written set.

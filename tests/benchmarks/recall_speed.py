@@ -9,14 +9,14 @@ import numpy as np
 
 from hardwon.db.vectors import Embedding, pack
 from tests.benchmarks import stores, timing
-from tests.commands import program
+from tests.support.commands import program
 
 #: Embedding takes milliseconds a record, so past this many the rest get noisy copies of real vectors.
 EMBEDDED = 1000
 
 
 def give_vectors(memory, size):
-    from hardwon.recall.meaning import upkeep
+    from hardwon.recall.embeddings import upkeep
 
     store, rng = memory.workspace.local, np.random.default_rng(0)
     real = store.numbered(range(1, EMBEDDED + 1))

@@ -5,9 +5,9 @@ import os
 import time
 
 from hardwon_tui.places import Place
-from tests.app.driving import running
 from tests.benchmarks.stores import opened, prompts
 from tests.benchmarks.timing import each, once, row, sizes
+from tests.support.driving import running
 
 EXPECTATIONS = 1000
 

@@ -6,7 +6,7 @@ import pytest
 
 from hardwon.agents import slash
 from hardwon.continuity import baseline
-from tests.commands import program
+from tests.support.commands import program
 
 
 def start(repo, source="startup", session="s1"):

@@ -6,8 +6,8 @@ import pytest
 
 from hardwon.continuity.rule_wording import lasting_rules
 from hardwon.model.continuity import USER_RULE
-from tests.commands import program
 from tests.continuity.conftest import DATA
+from tests.support.commands import program
 
 
 @pytest.mark.parametrize(("name", "least_found"), [("rules", 33), ("more-rules", 28)])

@@ -5,7 +5,7 @@ from hardwon.model.record import Actor
 from hardwon_tui.app import HardwonApp
 from hardwon_tui.demo import build
 from hardwon_tui.places import Place
-from tests.app.driving import running, settle
+from tests.support.driving import running, settle
 
 PROJECT = Place("project")
 

@@ -7,7 +7,7 @@ from hardwon import HardwonError, Memory
 from hardwon.agents.tools.continuity import TOOLS
 from hardwon.model.state import Item
 from hardwon.records import state as state_writing
-from tests.commands import hardwon, hardwon_json
+from tests.support.commands import hardwon, hardwon_json
 
 TOKEN = "ghp_" + "a1B2" * 9
 

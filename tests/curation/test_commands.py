@@ -1,6 +1,6 @@
 import pytest
 
-from tests.commands import hardwon, hardwon_json
+from tests.support.commands import hardwon, hardwon_json
 
 
 def test_a_script_lists_inspects_and_decides(shop, memory, agent):

@@ -1,7 +1,7 @@
 """The examples of docs/curation.md."""
 
 from tests.sources.manual import run_commands
-from tests.test_manual import blocks
+from tests.support.manual import blocks
 
 
 def test_the_commands(shop, memory):

@@ -1,8 +1,8 @@
 import pytest
 
 from hardwon_tui.places import Place
-from tests.app.driving import running
 from tests.sources.parser import needs_parser
+from tests.support.driving import running
 
 REVIEW = Place("review")
 

@@ -1,7 +1,7 @@
 import shutil
 
-from tests.app.driving import running
-from tests.exchange.stores import everything, write
+from tests.support.driving import running
+from tests.support.stores import everything, write
 
 
 async def test_an_empty_project_offers_what_it_found_and_u_undoes_the_import(memory, shop, sample):

@@ -12,8 +12,8 @@ from tinydb import Query, TinyDB
 from hardwon import HardwonError, Memory
 from hardwon.model.record import NOTE_KINDS, SCOPES, Actor
 from hardwon_tui.demo import build
-from tests.commands import hardwon, hardwon_json
-from tests.exchange.stores import counts, everything, reasons, titled, write
+from tests.support.commands import hardwon, hardwon_json
+from tests.support.stores import counts, everything, reasons, titled, write
 
 texts = st.text(min_size=1, max_size=30) | st.sampled_from(["same", 'password = "hunter22"', "}},\n{"])
 lists = st.lists(texts, max_size=2)

@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hardwon import HardwonError, Memory
-from hardwon.exchange import shared_files
-from hardwon.exchange.admitting import admit, content
 from hardwon.model.record import Actor
-from tests.exchange.stores import everything, write
+from hardwon.records.validation import admit, content
+from hardwon.sharing import shared_files
 from tests.sources.fuzzing import quick, spliced
+from tests.support.stores import everything, write
 
 EXAMPLES = 6
 AWKWARD = [None, True, 0, -1, 1.5, 1e300, 10**30, float("nan"), "", "x", "\0", "\ud800", "../..", "~\0/", "-"]

@@ -1,9 +1,9 @@
 """The examples of docs/moving.md and docs/sharing.md."""
 
-from tests.commands import hardwon
-from tests.exchange.stores import everything, write
 from tests.sources.manual import run_commands
-from tests.test_manual import blocks
+from tests.support.commands import hardwon
+from tests.support.manual import blocks
+from tests.support.stores import everything, write
 
 ID = "k3v9q2m7xa"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from hardwon import Memory
-from tests.exchange.stores import counts, everything, titled, write
+from tests.support.stores import counts, everything, titled, write
 
 RULES = """\
 ---

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from hardwon import HardwonError, Memory
-from tests.exchange.stores import bytes_under, counts, everything, reasons, titled, write
+from tests.support.stores import bytes_under, counts, everything, reasons, titled, write
 
 WINDOWS, LINUX = r"D:\Work\Lantern-Shop", "/home/mei/lantern-shop"
 EVERY_PROJECT = [WINDOWS, LINUX, "lantern-shop", "灯笼仓库"]

@@ -8,8 +8,8 @@ import pytest
 
 from hardwon import HardwonError, Memory
 from hardwon.model.record import Actor
-from tests.commands import hardwon, hardwon_json
-from tests.exchange.stores import bytes_under, counts, everything, write
+from tests.support.commands import hardwon, hardwon_json
+from tests.support.stores import bytes_under, counts, everything, write
 
 RULE = "Never edit the price table"
 

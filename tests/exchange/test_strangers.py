@@ -5,9 +5,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hardwon import HardwonError
-from hardwon.exchange import shared_files
 from hardwon.model.record import Actor
-from tests.exchange.stores import bytes_under, everything, write
+from hardwon.sharing import shared_files
+from tests.support.stores import bytes_under, everything, write
 
 RULE = "Never edit the price table"
 

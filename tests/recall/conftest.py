@@ -1,8 +1,8 @@
 import pytest
 
 from hardwon.model.settings import Settings
-from hardwon.recall.meaning import models
-from tests import recall_sets
+from hardwon.recall.embeddings import models
+from tests.support import recall_sets
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 from hardwon import Memory
 from hardwon.model.recall import SIGNALS
 from hardwon.recall import engine
-from tests import recall_sets
-from tests.test_manual import blocks
+from tests.support import recall_sets
+from tests.support.manual import blocks
 
 
 def judged(recall, record_id):

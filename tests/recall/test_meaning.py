@@ -11,7 +11,7 @@ import pytest
 from hardwon import Memory
 from hardwon.model.record import EVERYTHING, Actor
 from hardwon.recall import engine
-from hardwon.recall.meaning import upkeep
+from hardwon.recall.embeddings import upkeep
 
 PROBLEM = "Checkout charges the card twice"
 REWORDED = "a customer was billed two times for one purchase"
@@ -120,7 +120,7 @@ def test_an_english_model_never_judges_another_script(model, memory, prompt):
 def test_replay_reuses_the_logged_vector(model, memory, monkeypatch):
     record = memory.record(PROBLEM, "fact")
     then = memory.recall(REWORDED)
-    monkeypatch.setattr("hardwon.recall.meaning.encoder.load", None)
+    monkeypatch.setattr("hardwon.recall.embeddings.encoder.load", None)
     assert memory.replay(then.id).now.candidates == then.candidates
     assert engine.relevance(memory.workspace, then, [record.id]) == {record.id: then.candidates[0].relevance}
 

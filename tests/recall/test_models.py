@@ -6,8 +6,8 @@ import pytest
 
 from hardwon import HardwonError
 from hardwon.model.record import Actor
-from hardwon.recall.meaning import models
-from tests.commands import hardwon_json
+from hardwon.recall.embeddings import models
+from tests.support.commands import hardwon_json
 
 
 def lay_out(folder):

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from hardwon import HardwonError
 from hardwon_tui.replay import export
-from tests.commands import hardwon, hardwon_json
+from tests.support.commands import hardwon, hardwon_json
 
 HOSTILE = "checkout [/x] [b]hangs | <script>x</script> ![i](http://a.invalid/i) ``` \x1b[2J \u202e 结账"
 

@@ -4,8 +4,8 @@ from hardwon.model.record import KINDS, STATUSES
 from hardwon.model.review import REASONS
 from hardwon_tui.demo import build
 from hardwon_tui.demo.tour import DemoApp
-from tests.app.driving import running
-from tests.commands import hardwon
+from tests.support.commands import hardwon
+from tests.support.driving import running
 
 
 @pytest.fixture(params=["words", "meaning"])

@@ -11,7 +11,7 @@ from hardwon_tui.app import HardwonApp
 from hardwon_tui.places import Place
 from hardwon_tui.replay.drawing import Table
 from hardwon_tui.replay.rows import grouped
-from tests.app.driving import settle
+from tests.support.driving import settle
 
 NOW = 1_790_000_000
 SETTINGS = {"threshold": 1.0, "sure_threshold": 1.8, "max_records": 2, "total_chars": 2600}

@@ -1,5 +1,5 @@
 from hardwon_tui.places import Place
-from tests.app.driving import running
+from tests.support.driving import running
 
 TO_KNOBS = ("tab", "tab", "tab")
 

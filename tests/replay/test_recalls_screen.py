@@ -4,7 +4,7 @@ import pytest
 
 from hardwon_tui.places import Place
 from hardwon_tui.screens.recalls import trail
-from tests.app.driving import running
+from tests.support.driving import running
 
 RECALLS = Place("recalls")
 

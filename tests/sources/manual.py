@@ -2,8 +2,8 @@
 
 import shlex
 
-from tests.commands import hardwon
-from tests.test_manual import blocks
+from tests.support.commands import hardwon
+from tests.support.manual import blocks
 
 
 def run_commands(folder, page, language, stand_ins=None):

@@ -1,7 +1,7 @@
 import json
 
-from tests.commands import hardwon, hardwon_json
 from tests.sources.parser import needs_parser
+from tests.support.commands import hardwon, hardwon_json
 
 
 def call(folder, tool, **arguments):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from hardwon import HardwonError
 from hardwon.curation.disagreement import disagreement
-from hardwon.curation.likeness import similarity
+from hardwon.curation.similarity import similarity
 from hardwon.model.record import Record
 from hardwon.sources.architecture import read_rules
 from hardwon.sources.entries import extract

@@ -9,8 +9,8 @@ import pytest
 from hardwon.sources import pieces
 from hardwon.sources.entries import extract
 from hardwon.sources.imports import parse_imports
-from tests.commands import program
 from tests.sources.parser import needs_parser
+from tests.support.commands import program
 
 GB = 2**30
 capping = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")

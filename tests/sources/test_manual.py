@@ -2,7 +2,7 @@
 
 from tests.sources.manual import run_commands
 from tests.sources.parser import needs_parser
-from tests.test_manual import blocks
+from tests.support.manual import blocks
 
 
 def test_the_commands(folder):

@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from tests.app.driving import running
 from tests.sources.parser import needs_parser
+from tests.support.driving import running
 
 LOCK = (
     "import os\n\n\nclass Lock:\n    def acquire(self, names: list[str]):\n        return '[/tmp/x]\x1b[2J'\n"

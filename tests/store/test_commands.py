@@ -7,7 +7,7 @@ import pytest
 import typer
 
 from hardwon_tui.cli.root import FAMILIES
-from tests.commands import hardwon, hardwon_json
+from tests.support.commands import hardwon, hardwon_json
 
 
 def test_a_records_life_from_a_script(shop):

@@ -10,7 +10,7 @@ from hardwon import HardwonError, Memory, hook
 from hardwon.errors import StoreBusy, StoreDamaged
 from hardwon.records import health
 from tests.benchmarks import stores
-from tests.store.bytes_on_disk import files_holding
+from tests.support.bytes_on_disk import files_holding
 
 NOISE = random.Random(0).randbytes
 DAMAGE = {

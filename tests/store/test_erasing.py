@@ -5,7 +5,7 @@ import pytest
 from hardwon import HardwonError, Memory
 from hardwon.records import erasing
 from tests.benchmarks import stores
-from tests.store.bytes_on_disk import files_holding
+from tests.support.bytes_on_disk import files_holding
 
 MARKER = "quokkamark"
 PROMPT = f"why does the {MARKER} vault rotation fail"

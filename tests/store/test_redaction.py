@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from hardwon.text.redaction import redact, redact_all
 from hardwon.text.safe import as_data, printable
-from tests.store.bytes_on_disk import files_holding
+from tests.support.bytes_on_disk import files_holding
 
 # Made up, and put together at run time so that no scanner takes them for real.
 BODY = "Zx81Qw7rT5yU3iO9pL2kJ4hG6fD0sA1mN8bV"

@@ -3,7 +3,7 @@ import pytest
 from hardwon import HardwonError
 from hardwon.model.settings import Settings
 from hardwon.project.setting_rules import RULES, check
-from tests.store.bytes_on_disk import files_holding
+from tests.support.bytes_on_disk import files_holding
 
 
 def test_every_default_passes_its_own_rule():

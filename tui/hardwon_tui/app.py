@@ -20,7 +20,7 @@ from textual.screen import Screen
 from hardwon import HardwonError, Memory
 from hardwon.text.safe import printable, shorten
 from hardwon_tui import calls, themes
-from hardwon_tui.chores import Chores
+from hardwon_tui.background import Chores
 from hardwon_tui.places import SCREENS, Place
 from hardwon_tui.screens.base import MainScreen
 from hardwon_tui.screens.dialogs import Confirm

@@ -47,7 +47,7 @@ def _check_home() -> Check:
 def _check_model(cwd: Path) -> list[Check]:
     """Going without the model is a choice; having one that does not run is a fault."""
     try:
-        with Memory.open(cwd, wait=_LOCK_SECONDS) as memory:
+        with Memory.open(cwd, wait=_LOCK_SECONDS, hurried=True) as memory:
             status = memory.model.status()
             try:
                 if status.in_use:

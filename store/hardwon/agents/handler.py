@@ -30,7 +30,7 @@ def project_for_events(cwd: str | os.PathLike[str]) -> Project:
 
 def open_for_events(project: Project) -> Workspace:
     """Like `project_for_events`, it gives up early on every lock."""
-    return Workspace(default_home(), project, wait=LOCK_SECONDS)
+    return Workspace(default_home(), project, wait=LOCK_SECONDS, hurried=True)
 
 
 def as_agent(workspace: Workspace, session: str | None) -> Workspace:
@@ -61,9 +61,10 @@ def forget_shown(workspace: Workspace, signal: str = "") -> None:
 
 def take_in_shared(workspace: Workspace) -> None:
     """Notice the records that a clone or a pull brought."""
-    from hardwon.exchange import noticing
+    from hardwon.sharing import sync
+    from hardwon.writing import writer_for
 
-    noticing.notice(workspace, seconds=0.3, quick=True)
+    sync.notice(writer_for(workspace), seconds=0.3, quick=True)
 
 
 def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> str:

@@ -6,7 +6,7 @@ from hardwon.errors import HardwonError
 from hardwon.memory import Memory
 from hardwon.model.continuity import Vital
 from hardwon.model.state import minute
-from hardwon.recall.meaning import models
+from hardwon.recall.embeddings import models
 
 #: For how long a fault counts against the hook.
 _FAULT_SECONDS = 24 * 3600

@@ -11,10 +11,10 @@ from hardwon.model.record import Actor, Record
 from hardwon.project import faults
 from hardwon.records import adding
 from hardwon.records.drafting import draft
-from hardwon.records.writer import Writer
 from hardwon.text.redaction import redact
 from hardwon.text.safe import one_line, shorten, well_formed
 from hardwon.text.terms import normalised
+from hardwon.writing import writer_for
 
 _MOST_NOTES = 80
 #: No harness's summary comes near this.
@@ -50,7 +50,7 @@ def harvest(
 
 
 def _store(workspace: Workspace, found: list[Statement], outcome: Compaction) -> Compaction:
-    writer, injected = Writer(workspace), _injected(workspace, outcome.session)
+    writer, injected = writer_for(workspace), _injected(workspace, outcome.session)
     source = " ".join(filter(None, (outcome.harness, "compaction", outcome.compaction_id)))
     added: list[str] = []
     reinforced: list[str] = []

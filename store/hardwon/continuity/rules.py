@@ -28,9 +28,9 @@ def _store(workspace: Workspace, rules: list[str]) -> list[Record]:
     from hardwon.model.continuity import USER_RULE
     from hardwon.records import adding
     from hardwon.records.drafting import draft
-    from hardwon.records.writer import Writer
+    from hardwon.writing import writer_for
 
-    writer, stored = Writer(workspace), []
+    writer, stored = writer_for(workspace), []
     with writer.action("kept a rule", undoable=False, batch=True):
         for rule in rules:
             values = {"text": rule, "kind": "constraint", "standing": True, "weight": 5}

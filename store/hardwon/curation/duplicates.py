@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hardwon.curation.disagreement import disagreement
-from hardwon.curation.likeness import NEAR_COPY, similarity
 from hardwon.curation.pairing import likely_pairs
 from hardwon.curation.resembling import resembling
+from hardwon.curation.similarity import NEAR_COPY, similarity
 from hardwon.db.outlines import Outline
 from hardwon.db.workspace import Workspace
 

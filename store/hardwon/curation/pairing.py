@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from hardwon.curation.likeness import LEAST_TITLE, overlap, wording
+from hardwon.curation.similarity import LEAST_TITLE, overlap, wording
 
 _RAREST = 5
 _NEIGHBOURS = 4

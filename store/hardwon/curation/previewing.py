@@ -9,7 +9,7 @@ from hardwon.model.record import Record
 from hardwon.model.review import Preview, Shift
 from hardwon.model.settings import Settings
 from hardwon.recall import engine
-from hardwon.recall.meaning.upkeep import embed_written
+from hardwon.recall.embeddings.upkeep import embed_written
 from hardwon.records.writer import Writer
 
 #: With more changed records than this, running every recall is quicker than asking which they could touch.

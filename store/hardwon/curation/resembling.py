@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from hardwon.curation.likeness import NEAR_COPY, overlap, resemblance, similarity, wording
+from hardwon.curation.similarity import NEAR_COPY, overlap, resemblance, similarity, wording
 from hardwon.db.store import Store
 from hardwon.db.words import LENGTH_BITS
 from hardwon.db.workspace import Workspace

@@ -11,7 +11,7 @@ from hardwon.model.expectations import Lift, WhyNot
 from hardwon.model.recall import SENT, Candidate, Recall
 from hardwon.model.record import FINDING, Record
 from hardwon.recall import engine
-from hardwon.recall.meaning.upkeep import embed_written
+from hardwon.recall.embeddings.upkeep import embed_written
 from hardwon.recall.query import take_apart
 from hardwon.records import revising
 from hardwon.records.writer import Writer

@@ -32,17 +32,20 @@ class Workspace:
         *,
         actor: Actor = PERSON,
         wait: float = DEFAULT_WAIT,
+        hurried: bool = False,
         clock: Callable[[], float] = time.time,
         entropy: Callable[[int], bytes] = os.urandom,
     ) -> None:
+        """`hurried` means that an agent is waiting, so work that can be done later is left for later."""
+        self.hurried = hurried
         self.home, self.project, self.worktree = home, project, project.worktree
         self.actor, self.wait, self.clock, self.entropy = actor, wait, clock, entropy
         for folder in (project.folder, home / "global"):
             if not os.path.isdir(folder):
                 _create(folder)
         self.local = Store(project.folder / store.FILE, "project", wait)
-        self.shared = Store(home / "global" / store.FILE, "global", wait)
-        self.stores = (self.local, self.shared)
+        self.global_store = Store(home / "global" / store.FILE, "global", wait)
+        self.stores = (self.local, self.global_store)
         self.trail = Trail(project.folder / trail.FILE, min(wait, _AUDIT_WAIT))
         self.settings_files = SettingsFiles(home, project.folder)
         self._kept: dict[object, Any] = {}
@@ -65,10 +68,10 @@ class Workspace:
         return kept
 
     def store_for(self, scope: str) -> Store:
-        return self.shared if scope == "global" else self.local
+        return self.global_store if scope == "global" else self.local
 
     def find(self, record_id: str) -> Record | None:
-        return self.local.get(record_id) or self.shared.get(record_id)
+        return self.local.get(record_id) or self.global_store.get(record_id)
 
     def get(self, record_id: str) -> Record:
         typed = record_id.strip().lower() if isinstance(record_id, str) else ""
@@ -84,7 +87,7 @@ class Workspace:
         wanted = list(ids)
         found = {record.id: record for record in self.local.get_many(wanted)} if wanted else {}
         if missing := [record_id for record_id in wanted if record_id not in found]:
-            found |= {record.id: record for record in self.shared.get_many(missing)}
+            found |= {record.id: record for record in self.global_store.get_many(missing)}
         return found
 
     def history(self, record: Record) -> list[Record]:
@@ -94,7 +97,7 @@ class Workspace:
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        with self.local.database.snapshot(), self.shared.database.snapshot():
+        with self.local.database.snapshot(), self.global_store.database.snapshot():
             yield
 
     def log(

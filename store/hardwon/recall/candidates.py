@@ -6,7 +6,7 @@ from itertools import islice
 from hardwon.db.store import Store
 from hardwon.db.words import Clue
 from hardwon.model.record import Filter
-from hardwon.recall.wording import K1, B, Wording
+from hardwon.recall.bm25 import K1, B, Wording
 
 _POSTINGS = 2500
 _TERMS = 32

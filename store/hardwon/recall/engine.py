@@ -10,7 +10,7 @@ from hardwon.model.recall import Query, Recall
 from hardwon.model.record import KINDS, NOTHING, Filter
 from hardwon.model.settings import Settings
 from hardwon.recall import sessions, standing
-from hardwon.recall.meaning import models
+from hardwon.recall.embeddings import models
 from hardwon.recall.query import make_query
 from hardwon.recall.selection import Selection
 from hardwon.recall.sessions import Session, Shown
@@ -72,7 +72,7 @@ def recall(
             )
             result = log(workspace, action, result, settings)
     if meaning and models.switched_on():
-        from hardwon.recall.meaning import upkeep
+        from hardwon.recall.embeddings import upkeep
 
         upkeep.fill_in_background(workspace)
     return result

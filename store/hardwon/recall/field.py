@@ -7,7 +7,7 @@ from hardwon.db.store import Store
 from hardwon.db.words import LENGTH_BITS
 from hardwon.model.record import Filter
 from hardwon.recall import candidates
-from hardwon.recall.meaning.reading import Reading
+from hardwon.recall.embeddings.query_vector import Reading
 from hardwon.recall.scoring import Estimate, Scorer
 
 _INACTIVE_JUDGED = 3

@@ -8,12 +8,12 @@ from hardwon.model.recall import Candidate, Query
 from hardwon.model.record import NOTHING, RECALLABLE, Filter, Record
 from hardwon.model.settings import Settings
 from hardwon.recall import excerpts, expectations
+from hardwon.recall.bm25 import Wording
+from hardwon.recall.embeddings.query_vector import Reader
 from hardwon.recall.field import Field, Text
-from hardwon.recall.meaning.reading import Reader
 from hardwon.recall.query import take_apart
 from hardwon.recall.scoring import Scorer, Signals, tie_breakers
 from hardwon.recall.selection import unscored
-from hardwon.recall.wording import Wording
 
 #: How many records a recall judges and logs.
 JUDGED = 10

@@ -7,7 +7,7 @@ bars rise with both. `make bench-recall` measures these constants.
 from math import log
 from typing import NamedTuple
 
-from hardwon.recall.wording import Overlap
+from hardwon.recall.bm25 import Overlap
 
 SURE = 1.8
 #: Past this size the bars stay put, or a plain match could no longer clear them.

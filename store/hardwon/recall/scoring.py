@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from hardwon.db.words import Profile
 from hardwon.model.record import Record
+from hardwon.recall.bm25 import Overlap, Wording
 from hardwon.recall.everyday import subjects
 from hardwon.recall.scales import Scale
-from hardwon.recall.wording import Overlap, Wording
 from hardwon.text.paths import same_file
 from hardwon.text.terms import file_mark, symbol_mark, tag_mark
 

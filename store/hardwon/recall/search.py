@@ -7,7 +7,7 @@ from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.recall import Hit
 from hardwon.model.record import SORTS, Filter, Record
-from hardwon.recall.meaning import upkeep
+from hardwon.recall.embeddings import upkeep
 from hardwon.recall.query import make_query
 from hardwon.recall.ranking import rank
 from hardwon.text.safe import well_formed

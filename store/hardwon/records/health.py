@@ -39,7 +39,7 @@ def examine(cwd: str | os.PathLike[str]) -> list[Check]:
     with closing(workspace):
         return [
             _check("project store", lambda: records(workspace.local)),
-            _check("global store", lambda: records(workspace.shared)),
+            _check("global store", lambda: records(workspace.global_store)),
             _check("audit trail", trail),
             _check("settings", settings),
         ]

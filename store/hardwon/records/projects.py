@@ -66,7 +66,7 @@ class Projects:
         target = Workspace(self._workspace.home, there, clock=self._workspace.clock)
         try:
             with self._workspace.local.transaction():
-                carried = self._carry(Writer(target))
+                carried = self._carry(self._writer.on(target))
                 for sharing in self._places.all():
                     if sharing.id == here.id:
                         self._places.point(sharing, there, moved=moved)

@@ -55,13 +55,19 @@ def undo_key(actor: Actor, *, undone: bool = False) -> str:
 
 
 class Writer:
+    """Made by `hardwon.writing.writer_for`."""
+
     def __init__(
-        self, workspace: Workspace, committed: Callable[[str, Sequence[str]], None] | None = None
+        self, workspace: Workspace, committed: Callable[["Writer", str, Sequence[str]], None]
     ) -> None:
-        """`committed` is told the verb and the ids written or proposed for, after each commit and outside the lock."""
+        """`committed` gets the verb and the ids written or proposed for, after each commit and outside the lock."""
         self.workspace, self.actor = workspace, workspace.actor
         self._committed = committed
         self._open = workspace.keep(_Open)
+
+    def on(self, workspace: Workspace) -> "Writer":
+        """A writer for another actor or project, with the same after-commit work."""
+        return Writer(workspace, self._committed)
 
     @property
     def in_batch(self) -> bool:
@@ -88,8 +94,8 @@ class Writer:
         try:
             with ExitStack() as level:
                 level.enter_context(workspace.local.transaction())
-                if not outermost and workspace.shared.database.writing:
-                    level.enter_context(workspace.shared.transaction())
+                if not outermost and workspace.global_store.database.writing:
+                    level.enter_context(workspace.global_store.transaction())
                 state.levels.append(level)
                 try:
                     yield
@@ -111,8 +117,8 @@ class Writer:
                 for s in done
                 if isinstance(s, RecordStep) or s.table == "proposals"
             ]
-            if done and self._committed:
-                self._committed(verb, list(dict.fromkeys(ids)))
+            if done:
+                self._committed(self, verb, list(dict.fromkeys(ids)))
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
@@ -215,7 +221,7 @@ class Writer:
                 if destination.get(old.id):
                     source.remove(old.id)
 
-        if source is self.workspace.shared:
+        if source is self.workspace.global_store:
             self._open.afterwards.append(remove)
         else:
             source.remove(old.id)

@@ -26,7 +26,7 @@ from hardwon.model.sources import (
     SourceSearch,
 )
 from hardwon.project import faults
-from hardwon.sources import enrichment, files, indexing, links, reading, search, walk, watching
+from hardwon.sources import enrichment, excerpts, files, indexing, links, search, walk, watching
 from hardwon.sources.docs_check import check_documents
 from hardwon.sources.entries import may_hold_entries
 from hardwon.sources.index_home import IndexHome
@@ -168,7 +168,7 @@ class Repository:
 
     def at(self, citation: str) -> list[Entry]:
         """The entries that hold a citation's line or page, the innermost first."""
-        path, line, page = reading.split_citation(citation)
+        path, line, page = excerpts.split_citation(citation)
         entries = self._fresh(lambda: self._home.index.in_file(path))
         holding = [e for e in entries if e.page == page and (page or e.line <= line <= e.end_line)]
         return (holding if page else holding[::-1]) or entries[:1]
@@ -181,8 +181,8 @@ class Repository:
         """A document, or one section of it. `path` may be a citation, which picks the section."""
         if max_chars < 1 or offset < 0:
             raise HardwonError("Ask for at least 1 character, from an offset of 0 or more.")
-        path, line, page = reading.split_citation(path.strip())
-        return reading.read_excerpt(
+        path, line, page = excerpts.split_citation(path.strip())
+        return excerpts.read_excerpt(
             self.worktree,
             self._existing(path),
             heading=heading,
@@ -193,7 +193,7 @@ class Repository:
         )
 
     def preview(self, entry: Entry, line: int | None = None) -> Preview:
-        return reading.preview(self.worktree, entry, line or entry.line)
+        return excerpts.preview(self.worktree, entry, line or entry.line)
 
     def totals(self) -> IndexTotals:
         try:

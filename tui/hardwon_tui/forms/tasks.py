@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from hardwon.errors import Conflict, HardwonError
 from hardwon.model.record import FINDING, Record
 from hardwon_tui.calls import in_thread
+from hardwon_tui.forms.edit_flow import differences
 from hardwon_tui.forms.fields import Values
 from hardwon_tui.forms.record_form import Task
-from hardwon_tui.forms.sitting import differences
 from hardwon_tui.screens.dialogs import Confirm
 from hardwon_tui.screens.preview import approved
 from hardwon_tui.widgets.diff import record_diff

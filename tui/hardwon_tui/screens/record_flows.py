@@ -25,21 +25,21 @@ Step = Callable[[Record], object]
 
 
 async def edit(screen: "MainScreen", records: list[Record]) -> bool:
-    from hardwon_tui.forms import sitting, tasks
+    from hardwon_tui.forms import edit_flow, tasks
 
-    return await sitting.in_form(screen, tasks.editing(screen, records))
+    return await edit_flow.in_form(screen, tasks.editing(screen, records))
 
 
 async def edit_outside(screen: "MainScreen", records: list[Record]) -> bool:
-    from hardwon_tui.forms import sitting, tasks
+    from hardwon_tui.forms import edit_flow, tasks
 
-    return await sitting.in_editor(screen, tasks.editing(screen, records))
+    return await edit_flow.in_editor(screen, tasks.editing(screen, records))
 
 
 async def correct(screen: "MainScreen", records: list[Record]) -> bool:
-    from hardwon_tui.forms import sitting, tasks
+    from hardwon_tui.forms import edit_flow, tasks
 
-    return await sitting.in_form(screen, tasks.correcting(screen, records))
+    return await edit_flow.in_form(screen, tasks.correcting(screen, records))
 
 
 async def confirm(screen: "MainScreen", records: list[Record]) -> bool:

@@ -77,7 +77,7 @@ def _chosen(names: Sequence[str], connect: bool) -> list[Harness]:
 
 
 def _fetch_model() -> list[str]:
-    from hardwon.recall.meaning import models, upkeep
+    from hardwon.recall.embeddings import models, upkeep
 
     if not models.switched_on():
         return []

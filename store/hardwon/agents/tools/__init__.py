@@ -9,8 +9,8 @@ from hardwon.agents.tools import continuity, reading, sources, writing
 from hardwon.agents.tools.arguments import checked
 from hardwon.agents.tools.definition import Json, Tool
 from hardwon.errors import HardwonError
-from hardwon.exchange import noticing
 from hardwon.model.record import Actor
+from hardwon.sharing import sync
 from hardwon.text.safe import printable, shorten, well_formed
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def call(memory: Memory, name: str, arguments: object = None) -> Json:
         memory = memory.acting_as(Actor("agent"))
     try:
         given = checked(TOOLS[name], arguments)
-        noticing.notice(memory.workspace, seconds=1, quick=True)
+        sync.notice(memory.writer, seconds=1, quick=True)
         return TOOLS[name].run(memory, given)
     except HardwonError as refusal:  # It may quote an argument, however long.
         refusal.args = (printable(shorten(str(refusal), _REFUSAL_CHARS)),)

@@ -229,10 +229,10 @@ class RecordsScreen(RecordScreen):
             self.sheet.show(story_blocks(story, self.memory.workspace.clock(), terms), keep_scroll=same)
 
     def action_add(self) -> None:
-        from hardwon_tui.forms import sitting, tasks
+        from hardwon_tui.forms import edit_flow, tasks
 
         task = tasks.adding(self, lambda record: self._find(record.id))
-        flow(self, lambda: sitting.in_form(self, task))
+        flow(self, lambda: edit_flow.in_form(self, task))
 
     def action_filter(self) -> None:
         flow(self, self._choose_filter)

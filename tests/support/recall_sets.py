@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-OWN = Path(__file__).parent / "data" / "recall"
+OWN = Path(__file__).parents[1] / "data" / "recall"
 
 
 def read(folder, name):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from hardwon.errors import HardwonError
-from hardwon.exchange.formats.items import (
+from hardwon.importing.formats.items import (
     Incoming,
     Item,
     Json,

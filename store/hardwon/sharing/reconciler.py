@@ -5,15 +5,14 @@ from functools import cached_property
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
-from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.exchange import shared_files, trust
-from hardwon.exchange.admitting import CONTENT, content_digest
-from hardwon.exchange.noticing import SHARES, checkout_key, name_of
-from hardwon.exchange.shared_files import LINEAGE, Version
 from hardwon.model.record import Actor, Change, Origin, Record
 from hardwon.records import adding
+from hardwon.records.validation import CONTENT, content_digest
 from hardwon.records.writer import Writer
+from hardwon.sharing import shared_files, trust
+from hardwon.sharing.shared_files import LINEAGE, Version
+from hardwon.sharing.sync import SHARES, checkout_key, name_of
 from hardwon.text.redaction import redact
 
 _PROPOSALS = "proposals"
@@ -54,9 +53,9 @@ def digest_once_accepted(record: Record) -> str:
 
 
 class Reconciler:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace.acting_as(Actor("sync"))
-        self._writer = Writer(self._workspace)
+    def __init__(self, writer: Writer) -> None:
+        self._workspace = workspace = writer.workspace.acting_as(Actor("sync"))
+        self._writer = writer.on(workspace)
         self._where = checkout_key(workspace)
         self._shares, self._proposals = (workspace.local.table(name) for name in (SHARES, _PROPOSALS))
 

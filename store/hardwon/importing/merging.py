@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hardwon.errors import Retired
-from hardwon.exchange import noticing
-from hardwon.exchange.admitting import content
 from hardwon.model.record import Change, Record
 from hardwon.records import adding
+from hardwon.records.validation import content
 from hardwon.records.writer import Writer
+from hardwon.sharing import sync
 
 
 class Merged(NamedTuple):
@@ -46,7 +46,7 @@ class Merger:
 
     def _new(self, record: Record, history: Sequence[Record] | None) -> Merged:
         twins = self._twins(record, history or ())
-        if noticing.shared(self._workspace, [record.id]):
+        if sync.shared(self._workspace, [record.id]):
             raise Retired("It was erased in the repository, so it is not stored again.")
         for twin in twins:
             if record.id in _merged_into(twin):

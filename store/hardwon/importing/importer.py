@@ -8,17 +8,16 @@ from pathlib import Path
 
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.exchange import noticing
-from hardwon.exchange.admitting import admit
-from hardwon.exchange.destinations import Destination, Destinations
-from hardwon.exchange.formats.items import Incoming, Item, Remark, Row, Source, Total, Unreadable, expect
-from hardwon.exchange.merging import Merger
-from hardwon.exchange.restoring import Restorer
-from hardwon.exchange.tallying import Tally
+from hardwon.importing.destinations import Destination, Destinations
+from hardwon.importing.formats.items import Incoming, Item, Remark, Row, Source, Total, Unreadable, expect
+from hardwon.importing.merging import Merger
+from hardwon.importing.report import Tally
+from hardwon.importing.restoring import Restorer
 from hardwon.model.exchange import OUTCOMES, Found, ImportedItem, ImportReport
 from hardwon.model.record import Change, Record
 from hardwon.project.home import refusing_os_errors
 from hardwon.project.places import Places
+from hardwon.records.validation import admit
 from hardwon.records.writer import Writer
 from hardwon.text.safe import well_formed
 
@@ -185,7 +184,7 @@ class Import:
             project = Places(home).project_at(worktree)
             theirs = Workspace(home, project, wait=ours.wait, clock=ours.clock, entropy=ours.entropy)
             stack.enter_context(closing(theirs))
-            yield Writer(theirs, lambda verb, ids: noticing.publish(theirs, ids))
+            yield self._writer.on(theirs)
 
 
 def _read(source: Source) -> Iterator[Item]:

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from hardwon.exchange import noticing, trust
 from hardwon.model.exchange import Exported, Found, ImportReport, SharedRecord
 from hardwon.project import git
 from hardwon.project.home import refusing_os_errors
 from hardwon.records.revising import require_person
 from hardwon.records.writer import Writer
+from hardwon.sharing import sync, trust
 
 #: Is told how many records are done, and how many there are, or 0 if that is not known.
 Progress = Callable[[int, int], None]
@@ -25,11 +25,11 @@ class Exchange:
 
     def found(self) -> list[Found]:
         """The stores in the usual places that hold something for this project."""
-        from hardwon.exchange import finding, importing
+        from hardwon.importing import discovery, importer
 
         with refusing_os_errors("look for stores"):
-            sources = finding.usual(self._workspace.worktree)
-        return importing.Import(self._writer, elsewhere=False).survey(sources)
+            sources = discovery.usual(self._workspace.worktree)
+        return importer.Import(self._writer, elsewhere=False).survey(sources)
 
     def import_from(
         self,
@@ -45,13 +45,13 @@ class Exchange:
         `from_projects` names projects of the source that lived elsewhere and are this one. Records of other
         projects on this machine go to those, unless `elsewhere` is false.
         """
-        from hardwon.exchange import finding, importing
+        from hardwon.importing import discovery, importer
 
         require_person(self._writer, "import")
         with refusing_os_errors("look for stores"):
-            sources = finding.usual(self._workspace.worktree) if path is None else finding.at(Path(path))
+            sources = discovery.usual(self._workspace.worktree) if path is None else discovery.at(Path(path))
         mapped = [from_projects] if isinstance(from_projects, str) else from_projects
-        job = importing.Import(self._writer, mapped, dry_run=dry_run, elsewhere=elsewhere, progress=progress)
+        job = importer.Import(self._writer, mapped, dry_run=dry_run, elsewhere=elsewhere, progress=progress)
         return job.run(sources)
 
     def export(
@@ -64,7 +64,7 @@ class Exchange:
         progress: Progress = _silent,
     ) -> Exported:
         """Write, or replace, a file in the format that its name ends in. Other processes may write meanwhile."""
-        from hardwon.exchange import exporting
+        from hardwon import exporting
 
         file = Path(path).expanduser()
         return exporting.export(
@@ -73,43 +73,43 @@ class Exchange:
 
     def share(self, *ids: str) -> list[SharedRecord]:
         """Write records to the repository. From then on their changes go there too."""
-        from hardwon.exchange import sharing
+        from hardwon.sharing import actions
 
-        return sharing.share(self._writer, ids)
+        return actions.share(self._writer, ids)
 
     def stop_sharing(self, *ids: str) -> list[str]:
-        from hardwon.exchange import sharing
+        from hardwon.sharing import actions
 
-        return sharing.stop(self._writer, ids)
+        return actions.stop(self._writer, ids)
 
     def shared(self, ids: Sequence[str]) -> list[str]:
         """Those of the ids that have, or had, a file in the repository."""
-        return noticing.shared(self._workspace, ids)
+        return sync.shared(self._workspace, ids)
 
     def standings(self) -> list[SharedRecord]:
         """Read every shared file again, and say how each stands."""
-        from hardwon.exchange import sharing
+        from hardwon.sharing import actions
 
-        return list(sharing.standings(self._workspace))
+        return list(actions.standings(self._writer))
 
     def are_in_step(self, ids: Sequence[str]) -> bool:
         """Whether each has a file in this checkout that says what it says."""
-        from hardwon.exchange import sharing
+        from hardwon.sharing import actions
 
         records = self._workspace.get_many(self.shared(ids)).values()
-        return [sharing.state_of(self._workspace, record) for record in records] == ["shared"] * len(ids)
+        return [actions.state_of(self._workspace, record) for record in records] == ["shared"] * len(ids)
 
     def notice(self) -> bool:
         """Take in what git or an editor has changed, and say if anything had. Opening the memory does too."""
-        return noticing.notice(self._workspace)
+        return sync.notice(self._writer)
 
     def problems(self) -> list[tuple[str, str]]:
         """The shared files that could not be used when last read, each with the cause."""
-        causes = noticing.problems(self._workspace)
-        return [(noticing.name_of(name), cause) for name, cause in sorted(causes.items())]
+        causes = sync.problems(self._workspace)
+        return [(sync.name_of(name), cause) for name, cause in sorted(causes.items())]
 
     def ignored_by_git(self) -> bool:
-        return bool(git.run(self._workspace.worktree, "check-ignore", noticing.name_of("any")))
+        return bool(git.run(self._workspace.worktree, "check-ignore", sync.name_of("any")))
 
     def trusted(self) -> bool:
         return trust.is_trusted(self._workspace)
@@ -119,7 +119,7 @@ class Exchange:
         require_person(self._writer, "trust a repository")
         trust.set_trust(self._workspace, trusted)
         with refusing_os_errors("read the shared records"):
-            noticing.catch_up(self._workspace, everything=True)
+            sync.catch_up(self._writer, everything=True)
 
     def erase_warning(self, ids: Sequence[str]) -> str:
         """What a person must know before erasing these records, or ""."""
@@ -136,6 +136,6 @@ class Exchange:
     def erased(self, ids: Sequence[str]) -> None:
         """After an erase of records that were shared, take their text out of their files."""
         if ids:
-            from hardwon.exchange import sharing
+            from hardwon.sharing import actions
 
-            sharing.blank(self._workspace, ids)
+            actions.blank(self._workspace, ids)

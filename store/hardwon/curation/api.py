@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from hardwon.curation import deciding, evidence, merging, previewing, resembling, spreading
+from hardwon.curation import copies, deciding, evidence, merging, previewing, resembling
 from hardwon.curation.review import Review
 from hardwon.errors import HardwonError
 from hardwon.model.record import NOTHING, Record
@@ -82,13 +82,13 @@ class Curation:
     def reach(self, record_id: str) -> Reach:
         """A record's reworded copies, and the sessions that were sent it."""
         record = self._workspace.get(record_id)
-        return Reach(spreading.copies(self._workspace, record), spreading.deliveries(self._workspace, record))
+        return Reach(copies.copies(self._workspace, record), copies.deliveries(self._workspace, record))
 
     def with_copies(
         self, record_id: str, copy_ids: Sequence[str], change: Callable[[], T], verb: str = "corrected"
     ) -> T:
         """Call `change`, which retires a record, and give its copies the same status and replacement. One undo."""
-        return spreading.with_copies(self._writer, record_id, copy_ids, change, verb)
+        return copies.with_copies(self._writer, record_id, copy_ids, change, verb)
 
     @cached_property
     def expectations(self) -> Expectations:

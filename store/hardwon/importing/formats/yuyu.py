@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from hardwon.errors import HardwonError
-from hardwon.exchange.formats.items import (
+from hardwon.importing.formats.items import (
     Incoming,
     Item,
     Json,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hardwon.errors import HardwonError
-from hardwon.exchange.formats.items import (
+from hardwon.importing.formats.items import (
     Incoming,
     Item,
     Json,

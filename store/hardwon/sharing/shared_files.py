@@ -16,10 +16,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardwon.errors import HardwonError
-from hardwon.exchange.admitting import CONTENT, admit, content_digest, is_id
-from hardwon.exchange.noticing import name_of
 from hardwon.model.record import FINDING, Record
 from hardwon.project.home import refusing_os_errors, write_whole
+from hardwon.records.validation import CONTENT, admit, content_digest, is_id
+from hardwon.sharing.sync import name_of
 from hardwon.sources import files
 from hardwon.text.safe import printable
 

@@ -6,7 +6,7 @@ from statistics import fmean
 import numpy as np
 
 from hardwon.db.vectors import Space, pack
-from hardwon.recall.meaning.encoder import Encoder
+from hardwon.recall.embeddings.encoder import Encoder
 
 _SMALL_TALK = (
     "",

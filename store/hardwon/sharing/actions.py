@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence
 
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.exchange import noticing, shared_files
-from hardwon.exchange.admitting import content_digest
-from hardwon.exchange.reconciling import Reconciler, digest_once_accepted
 from hardwon.model.exchange import SharedRecord
 from hardwon.model.record import Record
 from hardwon.project.home import refusing_os_errors
 from hardwon.records.revising import require_person
+from hardwon.records.validation import content_digest
 from hardwon.records.writer import Writer
+from hardwon.sharing import shared_files, sync
+from hardwon.sharing.reconciler import Reconciler, digest_once_accepted
 
 
 def share(writer: Writer, ids: Sequence[str]) -> list[SharedRecord]:
     """Write each record's file, or none if any record is refused."""
     require_person(writer, "share a record")
     workspace = writer.workspace
-    reconciler = Reconciler(workspace)
+    reconciler = Reconciler(writer)
     records = {record.id: record for record in map(workspace.get, ids)}
     causes = reconciler.reconcile_each(list(records))  # So as not to overwrite what has just arrived.
     with writer.action("shared", undoable=False):
@@ -31,7 +31,7 @@ def share(writer: Writer, ids: Sequence[str]) -> list[SharedRecord]:
             if written != [content_digest(record)]:
                 reconciler.write(reconciler.share_of(record.id), record)
     workspace.log("record-shared", list(records)[:200], detail={"verb": "shared", "count": len(records)})
-    return [SharedRecord(r.id, noticing.name_of(r.id), "shared", r.title) for r in records.values()]
+    return [SharedRecord(r.id, sync.name_of(r.id), "shared", r.title) for r in records.values()]
 
 
 def stop(writer: Writer, ids: Sequence[str]) -> list[str]:
@@ -40,12 +40,12 @@ def stop(writer: Writer, ids: Sequence[str]) -> list[str]:
     workspace = writer.workspace
     with writer.action("unshared", undoable=False):
         chosen = list(dict.fromkeys(writer.get(record_id).id for record_id in ids))
-        if private := set(chosen).difference(noticing.shared(workspace, chosen)):
+        if private := set(chosen).difference(sync.shared(workspace, chosen)):
             raise HardwonError(f"{min(private)} is not shared.")
         for record_id in chosen:
-            with refusing_os_errors(f"delete {noticing.name_of(record_id)}"):
+            with refusing_os_errors(f"delete {sync.name_of(record_id)}"):
                 shared_files.location(workspace.worktree, record_id).unlink(missing_ok=True)
-            workspace.local.table(noticing.SHARES).discard(record_id)
+            workspace.local.table(sync.SHARES).discard(record_id)
             if "offer" in (workspace.local.table("proposals").latest(record_id) or {}):
                 workspace.local.table("proposals").discard(record_id)
     return chosen
@@ -58,23 +58,24 @@ def blank(workspace: Workspace, ids: Sequence[str]) -> None:
             versions = shared_files.read(workspace.worktree, record_id)
         except HardwonError:  # Unreadable, but the text is in it.
             versions = [shared_files.Version(Record(), ())]
-        if versions and not os.path.islink(workspace.worktree / noticing.name_of(record_id)):
+        if versions and not os.path.islink(workspace.worktree / sync.name_of(record_id)):
             tombstone = shared_files.following(Record(record_id, status="forgotten"), versions[0].lineage)
             shared_files.write(workspace.worktree, tombstone._replace(erased=True))
 
 
-def standings(workspace: Workspace) -> Iterator[SharedRecord]:
+def standings(writer: Writer) -> Iterator[SharedRecord]:
     """Every shared record and every unusable file, after reading all the files again."""
+    workspace = writer.workspace
     with refusing_os_errors("read the shared records"):
-        noticing.catch_up(workspace, everything=True)
-    problems = noticing.problems(workspace)
-    shares = {share["key"]: share for share in workspace.local.table(noticing.SHARES)}
+        sync.catch_up(writer, everything=True)
+    problems = sync.problems(workspace)
+    shares = {share["key"]: share for share in workspace.local.table(sync.SHARES)}
     records = workspace.get_many(shares)
     for name in sorted({*records, *problems}):
         record = records.get(name)
         state = "unreadable" if not record or name in problems else state_of(workspace, record)
         title = record.title if record else ""
-        yield SharedRecord(name, noticing.name_of(name), state, title, problems.get(name, ""))
+        yield SharedRecord(name, sync.name_of(name), state, title, problems.get(name, ""))
 
 
 def state_of(workspace: Workspace, record: Record) -> str:
@@ -98,8 +99,8 @@ def _refuse_unshareable(workspace: Workspace, record: Record, cause: str) -> Non
         )
     if record.status == "pending" or workspace.local.table("proposals").latest(record.id):
         raise HardwonError(f"{record.id} waits in Review. Accept or reject it first.")
-    if record.status == "forgotten" and not noticing.shared(workspace, [record.id]):
+    if record.status == "forgotten" and not sync.shared(workspace, [record.id]):
         raise HardwonError(f"{record.id} is forgotten. Restore it first.")
     if cause:
-        name = noticing.name_of(record.id)
+        name = sync.name_of(record.id)
         raise HardwonError(f"Cannot share {record.id}, because of {name}: {cause.rstrip('.')}.")

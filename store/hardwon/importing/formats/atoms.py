@@ -5,7 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from hardwon.errors import HardwonError
-from hardwon.exchange.formats.items import (
+from hardwon.importing.formats.items import (
     Incoming,
     Item,
     Json,

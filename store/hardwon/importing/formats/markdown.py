@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from markdown_it import MarkdownIt
 
 from hardwon.errors import HardwonError
-from hardwon.exchange.exporting import MARKDOWN_MARK
-from hardwon.exchange.formats.items import Incoming, Item, Remark, Source, derived_id, guarded
+from hardwon.exporting import MARKDOWN_MARK
+from hardwon.importing.formats.items import Incoming, Item, Remark, Source, derived_id, guarded
 from hardwon.sources.catalogue import load_fields, read_card
 from hardwon.text.terms import normalised
 

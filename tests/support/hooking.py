@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 
-from tests.commands import program
+from tests.support.commands import program
 
 PROMPT = "Fix the rounding bug in cart.py"
 

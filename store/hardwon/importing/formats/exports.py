@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import HardwonError
-from hardwon.exchange import shared_files
-from hardwon.exchange.exporting import FORMAT, HEADER
-from hardwon.exchange.formats.items import (
+from hardwon.exporting import FORMAT, HEADER
+from hardwon.importing.formats.items import (
     Incoming,
     Item,
     Json,
@@ -29,6 +28,7 @@ from hardwon.exchange.formats.items import (
     parse,
     rest,
 )
+from hardwon.sharing import shared_files
 from hardwon.sources import files
 from hardwon.text.terms import normalised
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from hardwon.errors import HardwonError
-from hardwon.recall.meaning.models import ModelFiles
+from hardwon.recall.embeddings.models import ModelFiles
 
 Vector = NDArray[np.float32]
 

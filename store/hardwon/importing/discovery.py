@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hardwon.errors import HardwonError
-from hardwon.exchange import noticing
-from hardwon.exchange.formats import atoms, exports, insights, jelee, markdown, yuyu
-from hardwon.exchange.formats.items import Source
+from hardwon.importing.formats import atoms, exports, insights, jelee, markdown, yuyu
+from hardwon.importing.formats.items import Source
 from hardwon.project.home import harness_home
+from hardwon.sharing import sync
 
 _YUYU = "yuyuyyyyyyyyyyyy/dsh-project-memory"
 _INSIGHTS = "00080000/dsh-project-memory"
@@ -86,7 +86,7 @@ def _in_folder(folder: Path) -> list[Source]:
         for look in (_store, _in_harness, _in_user_home):
             if found := list(look(folder)):
                 return found
-    return [*_in_project(folder), *_store(folder / noticing.FOLDER)]
+    return [*_in_project(folder), *_store(folder / sync.FOLDER)]
 
 
 def _store(folder: Path) -> Iterator[Source]:
@@ -111,7 +111,7 @@ def _store(folder: Path) -> Iterator[Source]:
         yield Source("Claude Code memory", folder, markdown.read_claude)
     elif folder.name == "dsh-project-memory" and _has(folder, "global.json"):
         yield Source(_INSIGHTS, folder / "global.json", insights.read_global)
-    elif folder.match(noticing.FOLDER) and folder.is_dir():
+    elif folder.match(sync.FOLDER) and folder.is_dir():
         yield Source("shared records", folder, exports.read_shared, folder.parent.parent)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from hardwon.exchange.formats.items import Incoming, Row, Source
+from hardwon.importing.formats.items import Incoming, Row, Source
 from hardwon.model.exchange import OUTCOMES, ImportedItem, SourceProject, SourceReport
 from hardwon.text.redaction import redact
 from hardwon.text.safe import one_line, shorten

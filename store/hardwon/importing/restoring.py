@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from hardwon.errors import HardwonError
-from hardwon.exchange.admitting import admit, is_id, plain_values, shaped
 from hardwon.model.expectations import Expectation
 from hardwon.model.recall import Candidate
 from hardwon.model.record import SCOPES
 from hardwon.recall import expectations
 from hardwon.recall.query import make_query
 from hardwon.records import adding, state
+from hardwon.records.validation import admit, is_id, plain_values, shaped
 from hardwon.records.writer import Writer
 
 Json = Mapping[str, Any]

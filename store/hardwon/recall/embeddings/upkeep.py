@@ -16,9 +16,9 @@ from hardwon.model.record import Record
 from hardwon.model.settings import Settings
 from hardwon.project import faults
 from hardwon.project.settings import SettingsFiles
-from hardwon.recall.meaning import models
-from hardwon.recall.meaning.models import ModelFiles
-from hardwon.recall.meaning.reading import embed, is_english_script
+from hardwon.recall.embeddings import models
+from hardwon.recall.embeddings.models import ModelFiles
+from hardwon.recall.embeddings.query_vector import embed, is_english_script
 
 #: Records embedded for each commit. The write lock is free while the model runs.
 _BATCH = 128
@@ -130,7 +130,7 @@ def _space(store: Store, files: ModelFiles) -> Space:
     """The index's space, started afresh if another model made it."""
     space = store.vectors.space()
     if not space or space.model != files.stamp:
-        from hardwon.recall.meaning import calibration, encoder
+        from hardwon.recall.embeddings import calibration, encoder
 
         space = calibration.measure(encoder.load(files), files.stamp)
         with store.database.transaction():

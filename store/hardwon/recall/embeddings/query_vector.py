@@ -8,7 +8,7 @@ from hardwon.db import vectors
 from hardwon.db.store import Store
 from hardwon.db.vectors import Space
 from hardwon.errors import HardwonError
-from hardwon.recall.meaning import models
+from hardwon.recall.embeddings import models
 
 #: How many records are compared in full, of those whose sign bits lie closest.
 _COMPARED = 200
@@ -91,7 +91,7 @@ def is_english_script(text: str) -> bool:
 
 
 def embed(files: models.ModelFiles, text: str) -> bytes:
-    from hardwon.recall.meaning import encoder
+    from hardwon.recall.embeddings import encoder
 
     return vectors.pack(encoder.load(files).encode(text))
 

@@ -8,6 +8,7 @@ from typing import Any
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.project import faults
+from hardwon.records.writer import Writer
 
 FOLDER = ".hardwon/records"
 #: For each shared record, how it stands with its file.
@@ -19,24 +20,25 @@ _FOLDERS = "share_folders"
 _FILES_A_COMMIT = 50
 
 
-def notice(workspace: Workspace, *, seconds: float = 10.0, quick: bool = False) -> bool:
+def notice(writer: Writer, *, seconds: float = 10.0, quick: bool = False) -> bool:
     """Take in what changed in the repository's files, and say if any had. Nothing is raised.
 
     What `seconds` leaves undone, the next call does. A `quick` look sees whatever git does, and misses a
     file edited in place.
     """
     try:
-        return catch_up(workspace, seconds=seconds, quick=quick)
+        return catch_up(writer, seconds=seconds, quick=quick)
     except (HardwonError, OSError) as error:
-        faults.note("reading shared records", error, workspace.home)
+        faults.note("reading shared records", error, writer.workspace.home)
         return False
 
 
-def publish(workspace: Workspace, ids: Sequence[str]) -> None:
+def publish(writer: Writer, ids: Sequence[str]) -> None:
     """After a commit, bring the files of the shared records among these up to date. Nothing is raised."""
+    workspace = writer.workspace
     try:
         if chosen := shared(workspace, ids):
-            causes = _settle(workspace, chosen)
+            causes = _settle(writer, chosen)
             # Another worktree may have the file where this one has none. A failed write is tried again.
             for checkout in [folder["key"] for folder in workspace.local.table(_FOLDERS)]:
                 if checkout != checkout_key(workspace) or any(causes.values()):
@@ -46,8 +48,9 @@ def publish(workspace: Workspace, ids: Sequence[str]) -> None:
 
 
 def catch_up(
-    workspace: Workspace, *, seconds: float = float("inf"), quick: bool = False, everything: bool = False
+    writer: Writer, *, seconds: float = float("inf"), quick: bool = False, everything: bool = False
 ) -> bool:
+    workspace = writer.workspace
     deadline, folder = time.monotonic() + seconds, workspace.worktree / FOLDER
     if not os.path.isdir(folder):
         return False
@@ -66,7 +69,7 @@ def catch_up(
     }
     changed = [name for name, now in stamps.items() if everything or not now or now != known.get(name)]
     changed += known.keys() - stamps.keys()
-    causes = _settle(workspace, sorted(changed), deadline) if changed else {}
+    causes = _settle(writer, sorted(changed), deadline) if changed else {}
     if causes or not settled:
         _note_read(workspace, causes, stamps, whole if len(causes) == len(changed) else "")
     return bool(changed)
@@ -88,11 +91,11 @@ def problems(workspace: Workspace) -> dict[str, str]:
     return dict(_scan(workspace)["problems"]) if os.path.isdir(workspace.worktree / FOLDER) else {}
 
 
-def _settle(workspace: Workspace, names: Sequence[str], deadline: float = float("inf")) -> dict[str, str]:
+def _settle(writer: Writer, names: Sequence[str], deadline: float = float("inf")) -> dict[str, str]:
     """Reconcile records with their files. For each that there was time for: why its file is of no use, or ""."""
-    from hardwon.exchange.reconciling import Reconciler
+    from hardwon.sharing.reconciler import Reconciler
 
-    reconciler = Reconciler(workspace)
+    reconciler = Reconciler(writer)
     causes: dict[str, str] = {}
     for start in range(0, len(names), _FILES_A_COMMIT):
         causes |= reconciler.reconcile_each(names[start : start + _FILES_A_COMMIT])

@@ -1,1 +1,0 @@
-"""Memory that comes from or goes to somewhere else: import, export, and sharing through git."""

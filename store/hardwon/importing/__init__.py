@@ -1,0 +1,1 @@
+"""Brings in other tools' memory, rule files and Hardwon's own exports."""

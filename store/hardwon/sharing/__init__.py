@@ -1,0 +1,1 @@
+"""Shares chosen records with a team, as files in the git repository."""

@@ -1,0 +1,27 @@
+"""The one way to get a `Writer`, so that every write is followed by the same work."""
+
+from collections.abc import Sequence
+
+from hardwon.db.workspace import Workspace
+from hardwon.records.writer import Writer
+
+
+def writer_for(workspace: Workspace) -> Writer:
+    """A writer for the workspace's actor. Lower layers derive theirs from one, with `Writer.on`."""
+    return Writer(workspace, _after_commit)
+
+
+def _after_commit(writer: Writer, verb: str, ids: Sequence[str]) -> None:
+    """Update shared files, embed what was written, and schedule a backup."""
+    # Imported here because most hook events write nothing.
+    from hardwon.recall.embeddings import upkeep as embeddings
+    from hardwon.records.upkeep import Upkeep
+    from hardwon.sharing import sync
+
+    workspace, actor = writer.workspace, writer.actor
+    if actor.kind != "sync":
+        sync.publish(writer, ids)
+    # A hook cannot wait for the model, nor an import for all its records. The background process embeds those.
+    if actor.kind in ("person", "agent") and verb != "imported" and not workspace.hurried:
+        embeddings.embed_written(workspace, ids)
+    workspace.keep(Upkeep).after_write()
