@@ -1,8 +1,8 @@
 """Removes keys, tokens and passwords from text before it is written anywhere."""
 
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
 
 REDACTED = "[redacted]"
 
@@ -47,22 +47,46 @@ _CODE = (
 )
 
 
-def redact(text: str) -> str:
-    """The text with each secret replaced by a marker. Hashes, UUIDs and ordinary code survive."""
-    text = _apply(_SHAPE_PATTERNS, text, text)
-    text = _apply(_BY_PLACE, text, text.lower())
+class Secret(NamedTuple):
+    """`text[start:end]` is a secret. `kind` is a noun for messages, such as "password"."""
+
+    start: int
+    end: int
+    kind: str
+
+
+def find_secrets(text: str, name: str = "") -> list[Secret]:
+    """The secrets in a text, in order and not overlapping. `name` is the key whose value the text is."""
+    lead = f'{name}="' if name else ""
+    whole = f'{lead}{text}"' if name else text
     # Only ASCII is lowered, so that positions in the copy are positions in the text.
-    lowered = text.encode("ascii", "replace").lower().decode()
-    if any(name in lowered for name in _NAMES):
-        text = _redact_assignments(text, lowered)
-    return text
+    lowered = whole.encode("ascii", "replace").lower().decode()
+    spans = _spans(_SHAPE_PATTERNS, whole, whole) + _spans(_BY_PLACE, whole, whole.lower())
+    if any(cue in lowered for cue in _NAMES):
+        spans += _assignments(whole, lowered)
+    found: list[Secret] = []
+    for first, last in sorted(spans):
+        start, end = max(first - len(lead), 0), min(last - len(lead), len(text))
+        if found and start < found[-1].end:
+            found[-1] = found[-1]._replace(end=max(end, found[-1].end))
+        elif start < end and text[start:end] != REDACTED:
+            found.append(Secret(start, end, "secret"))
+    return found
 
 
-def redact_all(value: Any) -> Any:
+def redact(text: str, keep: Collection[str] = (), name: str = "") -> str:
+    """The text with a marker in place of each secret, except the values in `keep`."""
+    pieces, position = [], 0
+    for start, end, _ in find_secrets(text, name):
+        if text[start:end] not in keep:
+            pieces += [text[position:start], REDACTED]
+            position = end
+    return "".join(pieces) + text[position:]
+
+
+def redact_all(value: Any, keep: Collection[str] = ()) -> Any:
     """A JSON value with every string in it redacted, and any that sits under a secret's name."""
-    return map_strings(
-        value, lambda name, text: redact(f'{name}="{text}"')[len(name) + 2 :].removesuffix('"')
-    )
+    return map_strings(value, lambda name, text: redact(text, keep, name))
 
 
 def map_strings(value: Any, change: Callable[[str, str], str], name: str = "") -> Any:
@@ -76,25 +100,14 @@ def map_strings(value: Any, change: Callable[[str, str], str], name: str = "") -
     return value
 
 
-def _apply(patterns: tuple[tuple[tuple[str, ...], str], ...], text: str, haystack: str) -> str:
-    for cues, pattern in patterns:
-        for cue in cues:
-            if cue in haystack:
-                text = _blank(text, [match.span("secret") for match in re.finditer(pattern, text)])
-                break
-    return text
+def _spans(
+    patterns: tuple[tuple[tuple[str, ...], str], ...], text: str, haystack: str
+) -> list[tuple[int, int]]:
+    cued = [pattern for cues, pattern in patterns if any(cue in haystack for cue in cues)]
+    return [match.span("secret") for pattern in cued for match in re.finditer(pattern, text)]
 
 
-def _blank(text: str, spans: list[tuple[int, int]]) -> str:
-    pieces, position = [], 0
-    for start, end in spans:
-        if start >= position:
-            pieces += [text[position:start], REDACTED]
-        position = max(position, end)
-    return "".join(pieces) + text[position:]
-
-
-def _redact_assignments(text: str, lowered: str) -> str:
+def _assignments(text: str, lowered: str) -> list[tuple[int, int]]:
     spans = []
     for match in re.finditer(_ASSIGNMENT, lowered):
         start, end = match.span("quoted" if match["quote"] else "bare")
@@ -103,7 +116,7 @@ def _redact_assignments(text: str, lowered: str) -> str:
             value = re.split(r"&\w+=|;\w+=", value)[0].rstrip(".,;:)]}\\")
         if len(value) >= 4 and _is_secret(text, match, value):
             spans.append((start, start + len(value)))
-    return _blank(text, spans)
+    return spans
 
 
 def _is_secret(text: str, match: re.Match[str], value: str) -> bool:
