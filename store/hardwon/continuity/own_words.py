@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 
 from hardwon.continuity.patterns import any_case, one_of, words
-from hardwon.continuity.sentences import sentences
 from hardwon.text.redaction import redact
 from hardwon.text.safe import well_formed, without_injections
+from hardwon.text.sentences import sentences
 
 #: People type less than this. A longer prompt has something pasted in it, which cannot be told from the rest.
 _TYPED_CHARS, _TYPED_LINES = 1500, 15

@@ -14,8 +14,8 @@ from markdown_it.tree import SyntaxTreeNode
 
 from hardwon.continuity import cues
 from hardwon.continuity.mentions import files_in
-from hardwon.continuity.sentences import sentences
 from hardwon.text.safe import without_injections
+from hardwon.text.sentences import sentences
 from hardwon.text.terms import normalised
 
 NOTE_CHARS = 480

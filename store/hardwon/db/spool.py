@@ -1,0 +1,70 @@
+"""Rules and summaries on their way into a project's store, as files that can be written without any lock.
+
+An entry is a JSON object whose `items` each have a redacted `text`. It is removed once it has been stored.
+"""
+
+import json
+import os
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from hardwon.errors import HardwonError
+from hardwon.project.home import make_private, refusing_os_errors, write_whole
+
+_FOLDER = "spool"
+
+
+def waiting(project_folder: Path) -> list[Path]:
+    """The entries, oldest first."""
+    folder = os.path.join(project_folder, _FOLDER)
+    names = os.listdir(folder) if os.path.isdir(folder) else ()
+    return [Path(folder, name) for name in sorted(names) if name.endswith(".json")]
+
+
+def put(project_folder: Path, entry: Mapping[str, Any]) -> Path:
+    path = project_folder / _FOLDER / f"{time.time_ns():020}-{os.urandom(4).hex()}.json"
+    with refusing_os_errors(f"write {path}"):
+        write_whole(path, json.dumps(entry))
+    return path
+
+
+def read(path: Path) -> dict[str, Any] | None:
+    """None if another process has stored it meanwhile. A damaged entry is removed, and is an error once."""
+    with refusing_os_errors(f"read {path}"):
+        try:
+            entry: dict[str, Any] = json.loads(path.read_bytes())
+        except FileNotFoundError:
+            return None
+        except ValueError as error:
+            remove(path)
+            raise HardwonError(f"{path} was damaged, so what it held is lost: {error}.") from error
+    return entry
+
+
+def remove(path: Path) -> bool:
+    """Whether this call removed it."""
+    with refusing_os_errors(f"remove {path}"), suppress(FileNotFoundError):
+        path.unlink()
+        return True
+    return False
+
+
+def drop(project_folder: Path, unwanted: Callable[[str], bool]) -> None:
+    """Take out the items that hold unwanted text."""
+    for path in waiting(project_folder):
+        if entry := read(path):
+            kept = [item for item in entry["items"] if not any(unwanted(str(v)) for v in item.values())]
+            if kept != entry["items"]:
+                with refusing_os_errors(f"write {path}"):
+                    write_whole(path, json.dumps(entry | {"items": kept}))
+
+
+def move(from_folder: Path, to_folder: Path) -> None:
+    """Hand one project's entries to another."""
+    for path in waiting(from_folder):
+        with refusing_os_errors(f"move {path}"), suppress(FileNotFoundError):
+            make_private(to_folder / _FOLDER)
+            path.replace(to_folder / _FOLDER / path.name)
