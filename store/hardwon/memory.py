@@ -265,7 +265,7 @@ class Memory:
 
     def replay(self, recall_id: str | int) -> Replay:
         then = engine.logged(self.workspace, recall_id)
-        if then.notes.get("trigger") == "baseline":
+        if then.notes.event == "baseline":
             return Replay(then, self.continuity.baseline(then).recall)
         return Replay(then, engine.rerun(self.workspace, then))
 

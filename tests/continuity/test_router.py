@@ -39,7 +39,7 @@ def test_its_choice_goes_in_and_shows_in_the_replay(memory, ids, endpoint, key):
     recall = memory.recall(VAGUE)
     assert recall.injected == (ids["rule"], ids["cents"]) and "Floats" in recall.text
     replay = memory.replay(recall.id)
-    assert replay.then.notes["router"]["hot"] == [ids["cents"]]
+    assert replay.then.notes.router.hot == [ids["cents"]]
     assert replay.then.candidates[1].signals["router"] > 0
     assert (replay.differs, len(endpoint.requests), memory.stamp()) == (False, 1, before)
 
@@ -81,7 +81,7 @@ def test_on_any_fault_the_ordinary_result_stands(memory, ids, endpoint, answer):
     endpoint.answer = lambda _: answer
     recall = memory.recall(SURE)
     assert recall.injected == (ids["rule"], ids["cents"])
-    assert recall.notes["router"]["outcome"] in ("failed", "abstained")
+    assert recall.notes.router.outcome in ("failed", "abstained")
 
 
 def test_the_route_is_predicted_without_a_call(memory, ids, endpoint):

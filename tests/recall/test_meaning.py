@@ -90,7 +90,7 @@ def test_erase_leaves_no_vector(model, memory, home):
     memory.erase(record.id)
     assert len(store.vectors.nearest(vector, 10)) == 1
     assert not any(vector in path.read_bytes() for path in home.rglob("*") if path.is_file())
-    assert not any("vector" in entry.recall.notes for entry in memory.audit("recall"))
+    assert not any(entry.recall.notes.vector for entry in memory.audit("recall"))
 
 
 def test_a_forgotten_record_is_not_recalled_by_meaning(model, memory):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon.model.recall import VERDICTS, Query
+from hardwon.model.recall import VERDICTS, Notes, Query, RouterChoice
 from hardwon.recall import engine
 
 PROMPT = "the invoice export times out"
@@ -70,7 +70,9 @@ def test_a_likely_match_far_behind_a_sure_one_is_left_out(memory):
 def test_the_routers_second_choice_keeps_its_line(memory):
     hot, cold = long_finding(memory, 10).id, memory.record("Staging is reset on Mondays", "fact").id
     choice = {"outcome": "chose", "offered": [hot, cold], "hot": [hot], "cold": [cold]}
-    assert engine.rehearse(memory.workspace, Query(PROMPT), logged={"router": choice}).injected == (hot, cold)
+    assert engine.rehearse(
+        memory.workspace, Query(PROMPT), logged=Notes(router=RouterChoice("task", **choice))
+    ).injected == (hot, cold)
 
 
 def test_a_session_is_told_once_that_a_record_was_withdrawn(memory):

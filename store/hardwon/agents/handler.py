@@ -83,7 +83,7 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
             later(lambda patient: capture(patient, event.text, key))
             return text
         case "task" if event.text:
-            return engine.recall(workspace, event.text, session=key, trigger="subagent").text
+            return engine.recall(workspace, event.text, session=key, event="subagent").text
         case "files":
             _touch(workspace, event.files)
             if workspace.settings.index_on_read:
@@ -94,7 +94,7 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
             later(take_in_shared)
             return warning(workspace, event.text)
         case "failure":
-            return engine.recall(workspace, event.text, session=key, trigger="failure", meaning=False).text
+            return engine.recall(workspace, event.text, session=key, event="failure", meaning=False).text
         case "compaction":
             forget_shown(workspace, event.key)
         case "summary":

@@ -4,11 +4,11 @@ import time
 
 from hardwon.agents import shell
 from hardwon.db.workspace import Workspace
-from hardwon.model.recall import Recall
+from hardwon.model.recall import Candidate, Notes, Recall
 from hardwon.model.record import Record
 from hardwon.recall import engine, sessions
 from hardwon.recall.query import make_query
-from hardwon.recall.selection import Selection, unscored
+from hardwon.recall.selection import Selection
 from hardwon.text.safe import as_data, one_line, shorten
 from hardwon.text.terms import terms
 
@@ -33,7 +33,7 @@ def warning(workspace: Workspace, command: str) -> str:
             stale = selection.is_stale(record)
             if selection.say(_line(record, failure, stale, settings.record_chars), record.id):
                 session.said[said] = record.digest()
-                selection.candidates[record.id] = unscored(record)._replace(verdict="brief", stale=stale)
+                selection.candidates[record.id] = Candidate.of(record)._replace(verdict="brief", stale=stale)
         if not selection.candidates:
             return ""
         result = Recall(
@@ -45,7 +45,7 @@ def warning(workspace: Workspace, command: str) -> str:
             tuple(selection.candidates.values()),
             selection.parts(),
             round((time.perf_counter() - began) * 1000, 2),
-            {"trigger": "command"},
+            Notes("command"),
         )
         return engine.log(workspace, "recall-injected", result, settings).text
 

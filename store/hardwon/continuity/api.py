@@ -7,12 +7,12 @@ from hardwon.continuity import baseline, freshness, overview
 from hardwon.db import states
 from hardwon.errors import NotFound
 from hardwon.model.continuity import Baseline, Compaction, Overview, Standing
-from hardwon.model.recall import Recall
+from hardwon.model.recall import Notes, Recall
 from hardwon.model.record import Record
 from hardwon.model.state import Freshness, GitFacts, State
 from hardwon.recall import router
 from hardwon.recall.query import make_query
-from hardwon.recall.ranking import rank
+from hardwon.recall.ranking import Ranker
 from hardwon.records import state as state_writing
 from hardwon.records.drafting import clean_text
 from hardwon.records.writer import Writer
@@ -97,7 +97,7 @@ class Continuity:
         workspace, settings = self._workspace, self._workspace.settings
         query = make_query(prompt, files, (), workspace.worktree)
         with workspace.snapshot():
-            return router.plan(workspace, query, rank(workspace, query, settings), settings)
+            return router.plan(workspace, query, Ranker(workspace, query, settings, Notes()).rank(), settings)
 
     def tally(self) -> tuple[dict[str, int], dict[str, int]]:
         """The records that can be recalled by kind, and all of them by status."""

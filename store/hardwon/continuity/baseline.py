@@ -8,7 +8,7 @@ from hardwon.continuity import freshness, sections
 from hardwon.db import states
 from hardwon.db.workspace import Workspace
 from hardwon.model.continuity import BASELINE, Baseline
-from hardwon.model.recall import Query, Recall
+from hardwon.model.recall import Notes, Query, Recall
 from hardwon.model.settings import Settings
 from hardwon.recall import engine, rendering, sessions, standing
 from hardwon.recall.selection import Selection
@@ -53,7 +53,7 @@ def preview(workspace: Workspace, then: Recall | None = None) -> Baseline:
     with workspace.snapshot():
         session = Session()
         for store in workspace.stores if then else ():
-            had = then.notes.get("already_shown", ()) if then else ()
+            had = then.notes.already_shown if then else ()
             session.shown |= {
                 i: sessions.Shown(digest, True, 0) for i, digest, _ in store.catalog.standing() if i in had
             }
@@ -77,9 +77,8 @@ class _Draft:
 
     @staticmethod
     def nothing(workspace: Workspace, settings: Settings) -> Recall:
-        notes = {"trigger": BASELINE, "sections": [], "omitted": []}
         logged = engine.logged_settings(settings) | {"baseline_tokens": settings.baseline_tokens}
-        return Recall("", workspace.clock(), "", Query(""), logged, (), (), 0, notes)
+        return Recall("", workspace.clock(), "", Query(""), logged, (), (), 0, Notes(BASELINE))
 
     def fit(self, session: Session, files: list[str] | tuple[str, ...]) -> Recall:
         budget = min(self._settings.baseline_tokens * _BYTES_A_TOKEN, _MOST_BYTES)
@@ -112,13 +111,10 @@ class _Draft:
             *(("", text) for name, text in kept.items() if name not in self._task),
             ("", notice + rendering.CLOSING),
         ]
-        notes = {
-            **result.notes,
-            "sections": ["project", *["standing constraints"] * bool(rule_parts), *kept],
-            "omitted": omitted,
-            **({"standing_left_out": left_out} if left_out else {}),
-            **({"already_shown": had} if had else {}),
-        }
+        included = ["project", *(["standing constraints"] if rule_parts else []), *kept]
+        notes = Notes(
+            BASELINE, sections=included, omitted=omitted, standing_left_out=left_out, already_shown=had
+        )
         candidates = tuple(rules.candidates.values())
         return result._replace(
             query=Query("", tuple(files)), candidates=candidates, parts=tuple(parts), notes=notes

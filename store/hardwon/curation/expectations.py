@@ -73,7 +73,7 @@ class Expectations:
 
 
 def require_repeatable(recall: Recall) -> None:
-    if recall.notes.get("prompt_logged") is False:
+    if not recall.notes.prompt_logged:
         raise HardwonError("That prompt was not kept (log_prompts was off), so it cannot be run again.")
     if not recall.repeatable:
         raise HardwonError("That recall did not rank records for a prompt, so it cannot be run again.")

@@ -82,7 +82,7 @@ def _past_recalls(workspace: Workspace, limit: int) -> list[Recall]:
     """Newest first. A baseline has no prompt to run again, nor has a recall whose prompt was not logged."""
     entries = workspace.trail.read(workspace.trail.numbers("recall", limit=max(limit, 0)))
     recalls = [entry.recall for entry in entries if entry.recall and entry.action != "recall-baseline"]
-    return [recall for recall in recalls if recall.notes.get("prompt_logged", True)]
+    return [recall for recall in recalls if recall.notes.prompt_logged]
 
 
 def _written(workspace: Workspace, change: Callable[[], object]) -> list[Record]:

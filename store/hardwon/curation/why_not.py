@@ -12,7 +12,7 @@ from hardwon.model.recall import SENT, Candidate, Recall
 from hardwon.model.record import FINDING, Record
 from hardwon.recall import engine
 from hardwon.recall.embeddings.upkeep import embed_written
-from hardwon.recall.query import take_apart
+from hardwon.recall.query import parse
 from hardwon.records import revising
 from hardwon.records.writer import Writer
 from hardwon.text.safe import one_line, shorten
@@ -34,7 +34,7 @@ class Shortfalls:
         record = self._workspace.get(record_id)
         today, now = self._judge(recall, record, {})
         held = profile(record).distinct()
-        typed = dict.fromkeys(take_apart(recall.query).words.values())
+        typed = dict.fromkeys(parse(recall.query).words.values())
         missing = [word for word in typed if held.isdisjoint(terms(word))]
         lifts = []
         if now.verdict not in (*SENT, "already-shown"):
@@ -124,7 +124,7 @@ class Shortfalls:
             yield "edit", f"Add the symptom “{quoted}”", {"symptoms": (*record.symptoms, quoted)}
         if record.scope == "global":
             return
-        wanted, cited = take_apart(query), set(map(file_mark, record.files))
+        wanted, cited = parse(query), set(map(file_mark, record.files))
         paths = [typed for mark, typed in wanted.named.items() if mark[0] == "/" and mark not in cited]
         paths = [path for path in paths if len(path) < 200 and (self._workspace.worktree / path).is_file()]
         for path in [*paths, *(path for path in query.files if file_mark(path) not in cited)][:1]:

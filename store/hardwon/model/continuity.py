@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from hardwon.model.audit import AuditEntry
 from hardwon.model.recall import Recall
 
-#: The `trigger` note of a recall that is a baseline.
+#: The event of a recall that is a baseline.
 BASELINE = "baseline"
 #: The `origin.source` of a constraint that was taken from the user's own words.
 USER_RULE = "the user's prompt"
@@ -35,15 +35,15 @@ class Baseline(NamedTuple):
 
     @property
     def kept(self) -> list[str]:
-        return list(self.recall.notes["sections"])
+        return list(self.recall.notes.sections)
 
     @property
     def omitted(self) -> list[str]:
-        return list(self.recall.notes["omitted"])
+        return list(self.recall.notes.omitted)
 
     @property
     def standing_left_out(self) -> int:
-        return int(self.recall.notes.get("standing_left_out", 0))
+        return self.recall.notes.standing_left_out
 
     def to_document(self) -> dict[str, Any]:
         return {"text": self.text, "tokens": self.tokens, "kept": self.kept, "dropped": self.omitted}

@@ -1,9 +1,10 @@
 """What a recall decided, and why."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from hardwon.model.record import NOTHING, Record
+from hardwon.model.record import Record
+from hardwon.text.safe import shorten
 
 #: The named contributions that add up to a score, in the order that they are shown.
 SIGNALS = (
@@ -55,10 +56,76 @@ class Candidate(NamedTuple):
     standing: bool = False
     stale: bool = False
 
+    @classmethod
+    def of(cls, record: Record) -> "Candidate":
+        """The record, not yet scored."""
+        return cls(record.id, record.revision, shorten(record.title, 120), record.status, 0.0, {}, {})
+
+    def with_signal(self, name: str, points: float, matched: str) -> "Candidate":
+        signals = {**self.signals, name: round(points, 4)}
+        return self._replace(
+            score=sum(signals.values()), signals=signals, matched={**self.matched, name: [matched]}
+        )
+
     @property
     def relevance(self) -> float:
         """The part of the score that is held against the thresholds."""
         return self.score - sum(self.signals.get(name, 0.0) for name in TIE_BREAKERS)
+
+
+class Scored(NamedTuple):
+    record: Record
+    candidate: Candidate
+
+
+class RouterChoice(NamedTuple):
+    """What the language model made of the candidates. `outcome` is `chose`, `abstained` or `failed`."""
+
+    strategy: str
+    offered: Sequence[str]
+    outcome: str
+    #: Ids, best first: needed in full, and worth one line.
+    hot: Sequence[str] = ()
+    cold: Sequence[str] = ()
+    reason: str = ""
+
+
+class Notes(NamedTuple):
+    """How a recall ran. A replay runs it the same way."""
+
+    #: What caused it: `prompt`, `subagent`, `tool`, `failure`, `command` or `baseline`.
+    event: str = "prompt"
+    #: If any, only records of these kinds were wanted.
+    kinds: Sequence[str] = ()
+    without_model: bool = False
+    prompt_logged: bool = True
+    #: The embedding model that took part, the exact build of it, and the prompt's vector in base 64.
+    meaning: str = ""
+    space: str = ""
+    vector: str = ""
+    #: Why no embedding model took part.
+    words_only: str = ""
+    router: RouterChoice | None = None
+    standing_left_out: int = 0
+    #: Of a baseline: the sections that are in it, those that did not fit, and the ids that the session had.
+    sections: Sequence[str] = ()
+    omitted: Sequence[str] = ()
+    already_shown: Sequence[str] = ()
+
+    def to_document(self) -> dict[str, Any]:
+        """Without the values that are defaults. The trail calls the event `trigger`."""
+        document = {
+            name: value for name, value in self._asdict().items() if value != self._field_defaults[name]
+        }
+        document.pop("event", None)
+        return {"trigger": self.event} | document | ({"router": self.router._asdict()} if self.router else {})
+
+    @classmethod
+    def from_document(cls, document: Mapping[str, Any]) -> "Notes":
+        values = {name: value for name, value in document.items() if name in cls._fields}
+        if router := values.get("router"):
+            values["router"] = RouterChoice(**router)
+        return cls(**values | {"event": document.get("trigger", "prompt")})
 
 
 class Recall(NamedTuple):
@@ -75,8 +142,7 @@ class Recall(NamedTuple):
     #: The text in pieces, each with the id of the record that it quotes, or "".
     parts: tuple[tuple[str, str], ...]
     milliseconds: float = 0.0
-    #: Remarks on how it ran. `method` reads those about the embedding model.
-    notes: Mapping[str, Any] = NOTHING
+    notes: Notes = Notes()
 
     @property
     def prompt(self) -> str:
@@ -93,14 +159,14 @@ class Recall(NamedTuple):
     @property
     def repeatable(self) -> bool:
         """Whether it can be run again: its prompt was kept, and it came from a ranking."""
-        return bool(self.query.prompt) and self.notes.get("trigger") not in ("baseline", "command")
+        return bool(self.query.prompt) and self.notes.event not in ("baseline", "command")
 
     @property
     def method(self) -> str:
         """Whether the embedding model took part, and if not, why, as a phrase."""
-        if model := self.notes.get("meaning"):
+        if model := self.notes.meaning:
             return f"by words and meaning ({model})"
-        reason = self.notes.get("words_only")
+        reason = self.notes.words_only
         return f"by words alone: {reason}" if reason else "by words alone"
 
     def reason(self, candidate: Candidate) -> str:
@@ -109,7 +175,7 @@ class Recall(NamedTuple):
         match candidate.verdict:
             case "injected" if candidate.standing:
                 return "A standing constraint: it goes in whatever the prompt."
-            case "brief" if self.notes.get("trigger") == "command":
+            case "brief" if self.notes.event == "command":
                 return "The command repeats an attempt that this record lists as failed."
             case "injected" | "brief" if candidate.signals.get("expected", 0) > 0:
                 return "A person said that it should be recalled for a prompt like this."
@@ -164,7 +230,7 @@ class Recall(NamedTuple):
             "candidates": [candidate._asdict() for candidate in self.candidates],
             "parts": self.parts,
             "milliseconds": self.milliseconds,
-            "notes": dict(self.notes),
+            "notes": self.notes.to_document(),
         }
 
     @classmethod
@@ -178,7 +244,7 @@ class Recall(NamedTuple):
             tuple(Candidate(**candidate) for candidate in document["candidates"]),
             tuple((record_id, text) for record_id, text in document["parts"]),
             document["milliseconds"],
-            document["notes"],
+            Notes.from_document(document["notes"]),
         )
 
 

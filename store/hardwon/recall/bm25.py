@@ -8,14 +8,14 @@ from typing import NamedTuple
 from hardwon.db.words import GROUP_WEIGHTS, Profile, WordIndex
 from hardwon.recall import typos
 from hardwon.recall.everyday import EVERYDAY
-from hardwon.recall.query import Wanted
+from hardwon.recall.query import ParsedQuery
 from hardwon.text.terms import stem
 
 K1, B = 1.2, 0.6
 #: Imagined extra records, so that a word is not called common for being in the only record there is.
 _PRIOR_RECORDS = 30
-#: The most that an everyday word is worth, where a word that one record holds is worth 1.
-_EVERYDAY_WORTH = 0.4
+#: The highest IDF of an everyday word. A word that one record holds has 1.
+_EVERYDAY_IDF = 0.4
 _TYPO_CREDIT = 0.7
 _TYPOS_TRIED = 4
 #: With more terms than this, a prompt has enough words that are spelled right.
@@ -33,46 +33,51 @@ class Overlap(NamedTuple):
     title_share: float
 
 
-class Wording:
-    """One prompt against the statistics of the stores that it will search."""
+class BM25:
+    """BM25 for one prompt, with the term statistics of the stores that it will search."""
 
     def __init__(
-        self, wanted: Wanted, indexes: Sequence[WordIndex], *, typing: str = "", shortest_typo: int | None = 5
+        self,
+        parsed: ParsedQuery,
+        indexes: Sequence[WordIndex],
+        *,
+        typing: str = "",
+        shortest_typo: int | None = 5,
     ) -> None:
-        self.wanted, self._indexes = wanted, indexes
+        self.parsed, self._indexes = parsed, indexes
         totals = [index.totals() for index in indexes]
         self.records = sum(count for count, _ in totals)
         self.average_length = max(sum(length for _, length in totals) / max(self.records, 1), 1.0)
         #: For each term or mark that some record holds, in how many it is.
         self.frequencies = self._frequencies(
-            [*wanted.words, *wanted.synonyms, *wanted.named, *wanted.at_hand]
+            [*parsed.words, *parsed.synonyms, *parsed.named, *parsed.at_hand]
         )
         #: Indexed terms that stand in for a typed one, with the word that was typed.
         self._guesses = self._guess(typing, shortest_typo)
         self.frequencies |= self._frequencies(list(self._guesses))
 
-        #: What each known term or mark is worth: its inverse document frequency, on a scale up to 1.
-        self.worth = {}
+        #: The inverse document frequency of each known term or mark, on a scale up to 1.
+        self.idf = {}
         imagined = self.records + _PRIOR_RECORDS + 1
         unit = log(imagined / 1.5)
         for term, count in self.frequencies.items():
-            worth = log(imagined / (count + 0.5)) / unit
-            self.worth[term] = min(worth, _EVERYDAY_WORTH) if term.removeprefix("#") in EVERYDAY else worth
+            idf = log(imagined / (count + 0.5)) / unit
+            self.idf[term] = min(idf, _EVERYDAY_IDF) if term.removeprefix("#") in EVERYDAY else idf
         for term in self._guesses:
-            self.worth[term] *= _TYPO_CREDIT
-        #: The worth of all that the prompt says, whether or not any record says it.
-        self.asked = sum(self.worth.get(term) or _worth_of_unknown(term) for term in wanted.words)
-        self.terms = frozenset(term for term in self.worth if term[0] not in "/@#")
+            self.idf[term] *= _TYPO_CREDIT
+        #: The summed IDF of the prompt's words, including those that no record holds.
+        self.query_idf = sum(self.idf.get(term) or _idf_of_unknown(term) for term in parsed.words)
+        self.terms = frozenset(term for term in self.idf if term[0] not in "/@#")
 
     def overlap(self, profile: Profile) -> Overlap:
-        shared, worth = self.terms.__contains__, self.worth
+        shared, idf = self.terms.__contains__, self.idf
         title = list(filter(shared, profile.problem))
         counts = Counter(title * GROUP_WEIGHTS[0] + list(filter(shared, profile.details + profile.tried)))
         damping = K1 * (1 - B + B * profile.length / self.average_length)
-        points = {term: worth[term] * (K1 + 1) * n / (n + damping) for term, n in counts.items()}
+        points = {term: idf[term] * (K1 + 1) * n / (n + damping) for term, n in counts.items()}
         if self._guesses:
             self._keep_best_guesses(points)
-        repeated = sum([worth[term] for term in points if term in title]) if title else 0.0
+        repeated = sum([idf[term] for term in points if term in title]) if title else 0.0
         return Overlap(points, sum(points.values()), repeated / (len(set(profile.problem)) + 1))
 
     def explain(self, overlap: Overlap, profile: Profile) -> list[tuple[str, float, str]]:
@@ -83,7 +88,7 @@ class Wording:
             if term in self._guesses:
                 parts.append(("fuzzy", points, f"{self._guesses[term]}≈{term}"))
                 continue
-            typed = self.wanted.words.get(term) or self.wanted.synonyms[term]
+            typed = self.parsed.words.get(term) or self.parsed.synonyms[term]
             counts = [
                 weight * group.count(term) for weight, group in zip(GROUP_WEIGHTS, profile, strict=False)
             ]
@@ -94,7 +99,7 @@ class Wording:
         return parts
 
     def _guess(self, typing: str, shortest_typo: int | None) -> dict[str, str]:
-        words = self.wanted.words
+        words = self.parsed.words
         guesses: dict[str, str] = {}
         if shortest_typo and len(words) <= _TYPOS_MATTER:
             unknown = [t for t in words if t not in self.frequencies and t not in EVERYDAY and t.isalpha()]
@@ -125,6 +130,6 @@ class Wording:
         return counts
 
 
-def _worth_of_unknown(term: str) -> float:
+def _idf_of_unknown(term: str) -> float:
     """An unknown number is seldom the point of a prompt, and half of all CJK bigrams straddle two words."""
-    return 1.0 if len(term) > 2 and term.isalpha() and term not in EVERYDAY else _EVERYDAY_WORTH
+    return 1.0 if len(term) > 2 and term.isalpha() and term not in EVERYDAY else _EVERYDAY_IDF

@@ -1,13 +1,13 @@
 """Runs a recall and logs it, or runs it again against today's store."""
 
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.model.recall import Query, Recall
-from hardwon.model.record import KINDS, NOTHING, Filter
+from hardwon.model.recall import Notes, Query, Recall
+from hardwon.model.record import Filter
 from hardwon.model.settings import Settings
 from hardwon.recall import sessions, standing
 from hardwon.recall.embeddings import models
@@ -36,7 +36,7 @@ def recall(
     symbols: Iterable[str] = (),
     session: str | None = None,
     *,
-    trigger: str = "prompt",
+    event: str = "prompt",
     expire: bool = False,
     meaning: bool = True,
     settings: Settings | None = None,
@@ -44,7 +44,7 @@ def recall(
 ) -> Recall:
     """Recall for an agent, and log it.
 
-    `trigger` names the event. With `expire`, what the session was shown lapses after a number of prompts.
+    With `expire`, what the session was shown lapses after a number of prompts.
     Without `meaning` the embedding model is not loaded. With `kinds`, no other kind of record goes in.
     """
     began, settings, trail = time.perf_counter(), settings or workspace.settings, workspace.trail
@@ -53,16 +53,11 @@ def recall(
     touched = sessions.read(trail, key)
     touched.touch(query.files, query.symbols)
     query = query._replace(files=tuple(touched.files), symbols=tuple(touched.symbols))
-    conditions = {"trigger": trigger, "kinds": kinds, "without_model": not meaning}
-    notes = {name: value for name, value in conditions.items() if value}
+    notes = Notes(event, kinds, without_model=not meaning)
     with workspace.snapshot():
-        ranking = _rank(workspace, query, settings, notes) if settings.inject else None
-        if ranking and settings.llm_url and trigger == "prompt":
-            from hardwon.recall import router
-
-            ranking = router.consult(workspace, query, ranking, settings)
+        ranking = _rank(workspace, query, settings, notes, live=True) if settings.inject else None
         with sessions.editing(trail, key) as state:
-            state.prompts += trigger == "prompt"
+            state.prompts += event == "prompt"
             if expire:
                 state.expire(settings.repeat_after_prompts)
             result = _select(workspace, query, ranking, settings, state, notes)
@@ -83,9 +78,7 @@ def log(workspace: Workspace, action: str, result: Recall, settings: Settings) -
     logged = result
     if not settings.log_prompts:
         blind = tuple(candidate._replace(matched={}) for candidate in result.candidates)
-        notes = {key: note for key, note in result.notes.items() if key != "vector"} | {
-            "prompt_logged": False
-        }
+        notes = result.notes._replace(vector="", prompt_logged=False)
         logged = result._replace(query=Query(""), candidates=blind, notes=notes)
     entry = {
         "action": action,
@@ -106,7 +99,7 @@ def rehearse(
     session: Session | None = None,
     also: Collection[str] = (),
     only: bool = False,
-    logged: Mapping[str, Any] = NOTHING,
+    logged: Notes | None = None,
 ) -> Recall:
     """What a recall would do. Nothing is logged. The records in `also` are judged whatever they score.
 
@@ -114,13 +107,9 @@ def rehearse(
     runs as that one did and calls no model.
     """
     began, settings = time.perf_counter(), settings or workspace.settings
-    notes = {name: logged[name] for name in ("kinds", "without_model") if name in logged}
+    notes = logged or Notes()
     with workspace.snapshot():
-        ranking = _rank(workspace, query, settings, logged, also=also, only=only)
-        if "router" in logged:
-            from hardwon.recall import router
-
-            ranking = router.apply(workspace, ranking, settings, logged["router"])
+        ranking = _rank(workspace, query, settings, notes, also=also, only=only)
         result = _select(workspace, query, ranking, settings, session or Session(), notes)
     return result._replace(milliseconds=round((time.perf_counter() - began) * 1000, 2))
 
@@ -135,7 +124,7 @@ def rerun(
 ) -> Recall:
     """A logged recall against today's store, for a session that has seen what that one had seen."""
     settings = settings or workspace.settings
-    if then.notes.get("trigger") == "tool":  # The agent chose these for its call.
+    if then.notes.event == "tool":  # The agent chose these for its call.
         settings = settings._replace(**{name: then.settings[name] for name in ("max_records", "total_chars")})
     session = Session()
     judged = {candidate.id: candidate for candidate in then.candidates}
@@ -186,17 +175,18 @@ def _rank(
     workspace: Workspace,
     query: Query,
     settings: Settings,
-    notes: Mapping[str, Any],
+    notes: Notes,
     *,
     also: Collection[str] = (),
     only: bool = False,
+    live: bool = False,
 ) -> "Ranking":
-    from hardwon.recall.ranking import JUDGED, rank  # Most of a hook's events rank nothing.
+    from hardwon.recall import stages  # Most of a hook's events rank nothing.
+    from hardwon.recall.ranking import JUDGED, Ranker
 
-    limit = 0 if only else max(JUDGED, settings.max_records + 2)
-    where, meaning = Filter(kinds=tuple(notes.get("kinds", ()))), not notes.get("without_model")
-    return rank(
-        workspace, query, settings, limit=limit, also=also, where=where, meaning=meaning, logged=notes
+    ranker = Ranker(workspace, query, settings, notes, where=Filter(kinds=tuple(notes.kinds)))
+    return stages.run(
+        ranker, ranker.rank(0 if only else max(JUDGED, settings.max_records + 2), also), live=live
     )
 
 
@@ -206,15 +196,14 @@ def _select(
     ranking: "Ranking | None",
     settings: Settings,
     session: Session,
-    notes: Mapping[str, Any],
+    notes: Notes,
 ) -> Recall:
     selection = Selection(workspace, settings, session)
     if ranking is not None:
-        notes = {**notes, **ranking.notes}
         selection.withdraw()
-        stands = "constraint" in notes.get("kinds", KINDS)
-        if stands and (left_out := standing.choose(selection, query.files, query.prompt)):
-            notes = {**notes, "standing_left_out": left_out}
+        stands = not notes.kinds or "constraint" in notes.kinds
+        left_out = standing.choose(selection, query.files, query.prompt) if stands else 0
+        notes = ranking.notes._replace(standing_left_out=left_out)
         selection.choose(ranking.scored)
     candidates = tuple(selection.candidates.values())
     return Recall(

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hardwon.db.vectors import cosines, from_text
 from hardwon.db.workspace import Workspace
-from hardwon.model.recall import Candidate, Query
-from hardwon.model.record import LIVE, NOTHING
-from hardwon.model.settings import Settings
+from hardwon.model.recall import Candidate, Notes, Query, Scored
+from hardwon.recall.ranking import Ranker, Ranking, best_first
 from hardwon.text.safe import shorten
 from hardwon.text.terms import normalised, terms
 
@@ -33,7 +32,7 @@ class Nudge(NamedTuple):
     prompt: str
 
 
-def matching(workspace: Workspace, query: Query, vector: bytes = b"") -> dict[str, Nudge]:
+def _matching(workspace: Workspace, query: Query, vector: bytes = b"") -> dict[str, Nudge]:
     """By record id, the closest expectation about this prompt or a rewording. `vector` is the prompt's."""
     index = workspace.local.table(_BUCKETS)
     if not index.newest(1):
@@ -61,30 +60,28 @@ def matching(workspace: Workspace, query: Query, vector: bytes = b"") -> dict[st
     }
 
 
-def apply(
-    candidates: Sequence[Candidate], nudges: Mapping[str, Nudge], settings: Settings
-) -> list[Candidate]:
-    """The same candidates with the `expected` signal, which puts one first or takes all of its points away."""
-    others = [c.score for c in candidates if c.id not in nudges and c.status in LIVE]
+def stage(ranker: Ranker, ranking: Ranking, live: bool) -> Ranking:
+    """Add the `expected` signal, which puts a record first or takes all of its points away."""
+    if not (nudges := _matching(ranker.workspace, ranker.query, ranker.vector)):
+        return ranking
+    settings, scored = ranker.settings, ranker.including(ranking, nudges).scored
+    others = [candidate.score for record, candidate in scored if record.id not in nudges and record.live]
     first = max(settings.threshold, settings.sure_threshold, *others) + _MARGIN
 
-    def nudged(candidate: Candidate, nudge: Nudge) -> Candidate:
+    def nudged(candidate: Candidate) -> Candidate:
+        if not (nudge := nudges.get(candidate.id)):
+            return candidate
         gap = max(first - candidate.relevance, _MARGIN) if nudge.recalled else -candidate.relevance - _MARGIN
-        points = round(gap * settings.weights.get("expected", 1), 4)
-        return candidate._replace(
-            score=candidate.score + points,
-            signals={**candidate.signals, "expected": points},
-            matched={**candidate.matched, "expected": [nudge.prompt]},
-        )
+        return candidate.with_signal("expected", gap * settings.weights.get("expected", 1), nudge.prompt)
 
-    return [nudged(c, nudges[c.id]) if c.id in nudges else c for c in candidates]
+    return ranking._replace(scored=best_first([Scored(record, nudged(c)) for record, c in scored]))
 
 
 def keep(
     workspace: Workspace,
     put: Callable[[str, str, Mapping[str, Any]], None],
     expectation: "Expectation",
-    notes: Mapping[str, Any] = NOTHING,
+    notes: Notes | None = None,
 ) -> "Expectation":
     """Store an expectation with a redacted query through a writer's `put`, inside its action.
 
@@ -93,7 +90,7 @@ def keep(
     _, record_id, recalled, query, time = expectation
     key = key_of(query, record_id)
     document = {"prompt": query.prompt, "files": list(query.files), "symbols": list(query.symbols)}
-    embedded = {name: notes[name] for name in ("vector", "space") if name in notes}
+    embedded = {"vector": notes.vector, "space": notes.space} if notes and notes.vector else {}
     put(TABLE, key, {**document, **embedded, "record_id": record_id, "recalled": recalled, "time": time})
     # Outside the undo log: an entry whose expectation is gone finds nothing, and serves a redo.
     index, own = workspace.local.table(_BUCKETS), _buckets(set(terms(query.prompt)))

@@ -29,8 +29,8 @@ _WORD = re.compile(r"\w+")
 _CODE_WORD = re.compile(r"[\w./\\-]+\(?|`\w+`")
 
 
-class Wanted(NamedTuple):
-    """A query taken apart for the index."""
+class ParsedQuery(NamedTuple):
+    """The terms and marks of a query, as the word index holds them."""
 
     #: Each term, with the word that was typed.
     words: dict[str, str]
@@ -51,7 +51,7 @@ def make_query(prompt: str, files: Iterable[str], symbols: Iterable[str], worktr
     return Query(text, tuple(cite(path, worktree) for path in _context(files)), _context(symbols))
 
 
-def take_apart(query: Query, synonyms: Sequence[Sequence[str]] = ()) -> Wanted:
+def parse(query: Query, synonyms: Sequence[Sequence[str]] = ()) -> ParsedQuery:
     words: dict[str, str] = {}
     named: dict[str, str] = {}
     for chunk in dict.fromkeys(query.prompt.split()):
@@ -71,7 +71,7 @@ def take_apart(query: Query, synonyms: Sequence[Sequence[str]] = ()) -> Wanted:
     at_hand = {file_mark(path): path for path in query.files} | {symbol_mark(s): s for s in query.symbols}
     latest = [*map(file_mark, query.files[:_LATEST]), *map(symbol_mark, query.symbols[:_LATEST])]
     pointed_at = frozenset(latest if latest and _points(query.prompt, words) else ())
-    return Wanted(words, _synonyms(query.prompt, words, synonyms), named, at_hand, pointed_at)
+    return ParsedQuery(words, _synonyms(query.prompt, words, synonyms), named, at_hand, pointed_at)
 
 
 def _points(prompt: str, words: Collection[str]) -> bool:

@@ -1,19 +1,18 @@
 """Scores the stores' records for a query. Recall, search, replay and "why not" all rank here."""
 
-from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple
 
 from hardwon.db.workspace import Workspace
-from hardwon.model.recall import Candidate, Query
-from hardwon.model.record import NOTHING, RECALLABLE, Filter, Record
+from hardwon.model.recall import Candidate, Notes, Query, Scored
+from hardwon.model.record import RECALLABLE, Filter, Record
 from hardwon.model.settings import Settings
-from hardwon.recall import excerpts, expectations
-from hardwon.recall.bm25 import Wording
-from hardwon.recall.embeddings.query_vector import Reader
-from hardwon.recall.field import Field, Text
-from hardwon.recall.query import take_apart
+from hardwon.recall import excerpts
+from hardwon.recall.bm25 import BM25
+from hardwon.recall.candidates import CandidatePool, Passage
+from hardwon.recall.embeddings.query_vector import QueryEncoder
+from hardwon.recall.query import parse
 from hardwon.recall.scoring import Scorer, Signals, tie_breakers
-from hardwon.recall.selection import unscored
 
 #: How many records a recall judges and logs.
 JUDGED = 10
@@ -21,85 +20,92 @@ JUDGED = 10
 _WORTH_LISTING = 0.65
 
 
-class Scored(NamedTuple):
-    record: Record
-    candidate: Candidate
-
-
 class Ranking(NamedTuple):
     #: Best first.
     scored: list[Scored]
     #: The index terms that could match.
     terms: frozenset[str]
-    #: `meaning`, the model, with the prompt's `vector`; or `words_only`, why no model took part.
-    notes: Mapping[str, Any] = NOTHING
+    notes: Notes
 
 
-def rank(
-    workspace: Workspace,
-    query: Query,
-    settings: Settings,
-    *,
-    limit: int = JUDGED,
-    also: Collection[str] = (),
-    where: Filter = RECALLABLE,
-    search: bool = False,
-    typing: str = "",
-    meaning: bool = True,
-    logged: Mapping[str, Any] = NOTHING,
-) -> Ranking:
-    """The best `limit` records, and those named in `also` whatever they score.
+class Ranker:
+    """One query, parsed and embedded once.
 
     A recall also ranks the best few inactive records, to show why they lost. A `search` keeps to `where`.
-    A `limit` of 0 looks for no others.
-    Without `meaning` the model is not loaded. `logged` notes of the same query spare embedding it again.
+    `notes` say how to run, and those of a logged recall spare embedding its prompt again.
     """
-    stores = [store for store in workspace.stores if where.scope in ("", store.scope)]
-    stores = [store for store in stores if store.words.totals()[0]]
-    reader = Reader(settings.model, stores, wanted=meaning and settings.weights.get("meaning", 1) > 0)
-    reader.recollect(query.prompt, logged)
-    indexes = [store.words for store in stores]
 
-    def prepare(text: str, shortest_typo: int | None = None, said: float = 0.0) -> Text:
-        wanted = take_apart(query._replace(prompt=text), settings.synonyms)
-        wording = Wording(wanted, indexes, typing=typing, shortest_typo=shortest_typo)
+    def __init__(
+        self,
+        workspace: Workspace,
+        query: Query,
+        settings: Settings,
+        notes: Notes,
+        *,
+        where: Filter = RECALLABLE,
+        search: bool = False,
+        typing: str = "",
+    ) -> None:
+        self.workspace, self.query, self.settings = workspace, query, settings
+        self._where, self._search, self._typing = where, search, typing
+        stores = [store for store in workspace.stores if where.scope in ("", store.scope)]
+        self._stores = [store for store in stores if store.words.totals()[0]]
+        wanted = not notes.without_model and settings.weights.get("meaning", 1) > 0
+        self._encoder = QueryEncoder(settings.model, self._stores, notes, wanted=wanted)
+        self._encoder.reuse(query.prompt, notes)
+        pasted = excerpts.passages(query.prompt)
+        self._whole = self._prepare(query.prompt, 4 if search else 5)
+        self._passages = [self._whole, *map(self._prepare, pasted)]
+        sentences = [] if pasted or search else excerpts.sentences(query.prompt)
+        self._sentences = [self._prepare(text, said=self._whole.scorer.bm25.query_idf) for text in sentences]
+
+    @property
+    def vector(self) -> bytes:
+        """The prompt's embedding; empty if it has none."""
+        return self._whole.vector.vector if self._whole.vector else b""
+
+    def rank(self, limit: int = JUDGED, also: Collection[str] = ()) -> Ranking:
+        """The best `limit` records, and those named in `also` whatever they score."""
+        now, scored, kinds = self.workspace.clock(), [], self._where.kinds
+        for store in self._stores:
+            forced = store.doc_ids(also) if also else []
+            pool = CandidatePool(store, self._where, forced, limit, self._search)
+            for passage in self._passages:
+                pool.look_up(passage)
+            for sentence in self._sentences:
+                pool.reconsider(sentence)
+            best = pool.best()
+            for doc, record in store.numbered(best).items():
+                estimate, scorer = best[doc]
+                signals = scorer.signals(estimate, record)
+                if kinds and record.kind not in kinds:
+                    continue
+                if doc in forced or _matches(signals, _WORTH_LISTING if self._search else 0.0):
+                    tie_breakers(record, now, signals)
+                    scored.append(Scored(record, _candidate(record, signals, self.settings)))
+        scored = best_first(scored)
+        dropped = {one.record.id for one in [s for s in scored if self._search or s.record.live][limit:]}
+        kept = [one for one in scored if one.record.id not in dropped or one.record.id in also]
+        return Ranking(kept, frozenset(self._whole.scorer.bm25.idf), self._encoder.notes)
+
+    def including(self, ranking: Ranking, ids: Collection[str]) -> Ranking:
+        """The ranking with these records in it too."""
+        if not (missing := set(ids).difference(one.record.id for one in ranking.scored)):
+            return ranking
+        return ranking._replace(scored=best_first(ranking.scored + self.rank(0, missing).scored))
+
+    def _prepare(self, text: str, shortest_typo: int | None = None, said: float = 0.0) -> Passage:
+        parsed = parse(self.query._replace(prompt=text), self.settings.synonyms)
+        indexes = [store.words for store in self._stores]
+        bm25 = BM25(parsed, indexes, typing=self._typing, shortest_typo=shortest_typo)
         # To a recall, "ok, go on" has no terms and so no meaning. A search is never small talk.
-        reading = reader.read(text) if (len(text) > 2 if search else wanted.words) else None
-        small_talk = reading.small_talk if reading and not search else 0.0
-        return Text(Scorer(wording, small_talk, said, passage=text != query.prompt), reading)
+        vector = self._encoder.encode(text) if (len(text) > 2 if self._search else parsed.words) else None
+        small_talk = vector.small_talk if vector and not self._search else 0.0
+        return Passage(Scorer(bm25, small_talk, said, passage=text != self.query.prompt), vector)
 
-    passages = excerpts.passages(query.prompt)
-    texts = [prepare(query.prompt, 4 if search else 5), *map(prepare, passages)]
-    parts = [] if passages or search else excerpts.sentences(query.prompt)
-    sentences = [prepare(text, said=texts[0].scorer.wording.asked) for text in parts]
 
-    vector = texts[0].reading.vector if texts[0].reading else b""
-    nudges = {} if search else expectations.matching(workspace, query, vector)
-    now, scored = workspace.clock(), []
-    for store in stores:
-        asked = store.doc_ids([*also, *nudges]) if also or nudges else []
-        field = Field(store, where, asked, limit, search)
-        for text in texts:
-            field.look_up(text)
-        for sentence in sentences:
-            field.reconsider(sentence)
-        best = field.best()
-        for doc, record in store.numbered(best).items():
-            estimate, scorer = best[doc]
-            signals = scorer.signals(estimate, record)
-            if where.kinds and record.kind not in where.kinds:
-                continue
-            if doc in asked or _matches(signals, _WORTH_LISTING if search else 0.0):
-                tie_breakers(record, now, signals)
-                scored.append(Scored(record, _candidate(record, signals, settings)))
-    if nudges:
-        nudged = expectations.apply([one.candidate for one in scored], nudges, settings)
-        scored = [Scored(one.record, candidate) for one, candidate in zip(scored, nudged, strict=True)]
-    scored.sort(key=lambda one: (-one.candidate.score, -one.record.updated_at))
-    counted = [one.record.id for one in scored if search or one.record.live][limit:]
-    dropped = set(counted).difference(also, nudges)
-    kept = [one for one in scored if one.record.id not in dropped]
-    return Ranking(kept, frozenset(texts[0].scorer.wording.worth), reader.notes)
+def best_first(scored: list[Scored]) -> list[Scored]:
+    return sorted(scored, key=lambda one: (-one.candidate.score, -one.record.updated_at))
 
 
 def _matches(signals: Signals, least_meaning: float) -> bool:
@@ -108,4 +114,4 @@ def _matches(signals: Signals, least_meaning: float) -> bool:
 
 def _candidate(record: Record, signals: Signals, settings: Settings) -> Candidate:
     points = {name: round(value * settings.weights.get(name, 1), 4) for name, value in signals.points.items()}
-    return unscored(record)._replace(score=sum(points.values()), signals=points, matched=signals.matched)
+    return Candidate.of(record)._replace(score=sum(points.values()), signals=points, matched=signals.matched)

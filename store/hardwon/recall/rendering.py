@@ -75,12 +75,12 @@ def withdrawal(record_id: str, status: str, replacement: Record | None) -> str:
 
 
 def _heading(record: Record, stale: bool) -> str:
-    day = time.strftime("%Y-%m-%d", time.gmtime(record.updated_at))
+    day = time.strftime("%Y-%m-%d", time.localtime(record.updated_at))
     labels = [
-        "standing " * record.standing + record.kind,
+        f"standing {record.kind}" if record.standing else record.kind,
         record.conclusion,
-        "confirmed" * (record.status == "confirmed"),
-        "stale, the code it cites has changed" * stale,
+        "confirmed" if record.status == "confirmed" else "",
+        "stale, the code it cites has changed" if stale else "",
         day,
     ]
     return f"[{record.id}] {' · '.join(filter(None, labels))}"

@@ -4,18 +4,16 @@ Its choice is one more named contribution to each score, so that a replay shows 
 """
 
 import json
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.model.recall import Query
+from hardwon.model.recall import Candidate, Query, RouterChoice, Scored
 from hardwon.model.record import Filter, Record
 from hardwon.model.settings import Settings
 from hardwon.project import faults
 from hardwon.recall import rendering
-from hardwon.recall.ranking import Ranking, Scored
-from hardwon.recall.selection import unscored
+from hardwon.recall.ranking import Ranker, Ranking
 from hardwon.sources import language_model
 from hardwon.text.safe import one_line, shorten
 from hardwon.text.terms import terms
@@ -81,59 +79,55 @@ def plan(workspace: Workspace, query: Query, ranking: Ranking, settings: Setting
     return Route(True, why, tuple(offered.values()))
 
 
-def consult(workspace: Workspace, query: Query, ranking: Ranking, settings: Settings) -> Ranking:
-    """Ask the model if the plan says so. Its choice is in the ranking's `router` note."""
-    route = plan(workspace, query, ranking, settings)
-    if not route.asked:
+def stage(ranker: Ranker, ranking: Ranking, live: bool) -> Ranking:
+    """Ask the model if the plan says so. A replay applies the choice that was logged."""
+    workspace, query, settings, choice = ranker.workspace, ranker.query, ranker.settings, ranking.notes.router
+    if (
+        live
+        and ranking.notes.event == "prompt"
+        and (route := plan(workspace, query, ranking, settings)).asked
+    ):
+        choice = _choice(workspace, query, route, settings)
+    ranking = ranking._replace(notes=ranking.notes._replace(router=choice))
+    if not choice or choice.outcome != "chose":
         return ranking
-    return apply(workspace, ranking, settings, _choice(workspace, query, route, settings))
-
-
-def apply(workspace: Workspace, ranking: Ranking, settings: Settings, note: Mapping[str, Any]) -> Ranking:
-    """Lift what was picked over its threshold, and sink what was offered and passed over below it."""
-    ranking = ranking._replace(notes={**ranking.notes, "router": note})
-    if note["outcome"] != "chose":
-        return ranking
-    picked = [*note["hot"], *note["cold"]]
-    scored = {one.record.id: one for one in ranking.scored}
-    for record in workspace.get_many(i for i in picked if i not in scored).values():
-        scored[record.id] = Scored(record, unscored(record))
-    for record_id in scored.keys() & note["offered"]:
-        record, candidate = scored[record_id]
-        if record_id in note["hot"]:
-            points, said = max(settings.sure_threshold + _MARGIN - candidate.relevance, _MARGIN), "picked"
-        elif record_id in note["cold"]:
-            points, said = max(settings.threshold + _MARGIN - candidate.relevance, _MARGIN), "worth a line"
-        else:
-            points, said = min(settings.threshold - _MARGIN - candidate.relevance, 0.0), "passed over"
-        if points and not record.standing:
-            signals = {**candidate.signals, "router": round(points, 4)}
-            matched = {**candidate.matched, "router": [said]}
-            scored[record_id] = Scored(
-                record, candidate._replace(score=sum(signals.values()), signals=signals, matched=matched)
-            )
+    picked = [*choice.hot, *choice.cold]
     places = {record_id: place for place, record_id in enumerate(picked)}
-    order = sorted(
-        scored.values(), key=lambda one: (places.get(one.record.id, len(places)), -one.candidate.score)
-    )
-    return ranking._replace(scored=order)
+    scored = [
+        Scored(record, _adjusted(candidate, choice, settings) if _offerable(record) else candidate)
+        for record, candidate in ranker.including(ranking, picked).scored
+    ]
+    scored.sort(key=lambda one: (places.get(one.record.id, len(places)), -one.candidate.score))
+    return ranking._replace(scored=scored)
 
 
-def _choice(workspace: Workspace, query: Query, route: Route, settings: Settings) -> dict[str, Any]:
+def _adjusted(candidate: Candidate, choice: RouterChoice, settings: Settings) -> Candidate:
+    """Lift what was picked over its threshold, and sink what was offered and passed over below it."""
+    if candidate.id in choice.hot:
+        points, said = max(settings.sure_threshold + _MARGIN - candidate.relevance, _MARGIN), "picked"
+    elif candidate.id in choice.cold:
+        points, said = max(settings.threshold + _MARGIN - candidate.relevance, _MARGIN), "worth a line"
+    elif candidate.id in choice.offered and candidate.relevance > settings.threshold - _MARGIN:
+        points, said = settings.threshold - _MARGIN - candidate.relevance, "passed over"
+    else:
+        return candidate
+    return candidate.with_signal("router", points * settings.weights.get("router", 1), said)
+
+
+def _choice(workspace: Workspace, query: Query, route: Route, settings: Settings) -> RouterChoice:
     offered = [record.id for record in route.offered]
-    note: dict[str, Any] = {"strategy": settings.router_strategy, "offered": offered, "hot": [], "cold": []}
     try:
         answer = _ask(query, route, settings)
     except HardwonError as error:
         faults.note("router", error, workspace.home)
-        return note | {"outcome": "failed", "reason": str(error)}
+        return RouterChoice(settings.router_strategy, offered, "failed", reason=str(error))
     hot = _among(offered, answer.get("hot_memory_ids") or answer.get("ids"))
     cold = [i for i in _among(offered, answer.get("cold_memory_ids")) if i not in hot]
     # The reason may quote the prompt.
     reason = shorten(one_line(str(answer.get("reason") or "")), 200) if settings.log_prompts else ""
     if answer.get("abstained") is True or not (hot or cold):
-        return note | {"outcome": "abstained", "reason": reason}
-    return note | {"outcome": "chose", "hot": hot, "cold": cold, "reason": reason}
+        return RouterChoice(settings.router_strategy, offered, "abstained", reason=reason)
+    return RouterChoice(settings.router_strategy, offered, "chose", hot, cold, reason)
 
 
 def _ask(query: Query, route: Route, settings: Settings) -> dict[str, Any]:

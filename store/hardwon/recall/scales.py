@@ -33,16 +33,18 @@ class Bars(NamedTuple):
 class Scale:
     """The scores for one text.
 
-    `asked` is the worth of its words, and `said` that of the prompt if the text is one sentence of it.
-    `small_talk` is its closeness to that.
+    `query_idf` is the summed IDF of its words, and `said` that of the prompt if the text is one sentence of it.
+    `small_talk` is its cosine to generic requests.
     """
 
-    def __init__(self, records: int, asked: float, said: float, small_talk: float, *, passage: bool) -> None:
-        crowd = log(min(max(records, 1), _CROWDED) * (_PASSAGE_ODDS if passage else 1))
-        length = log(1 + min(max(asked, said), _WORDY))
-        self._dilution = (asked + 5) ** 0.75
-        self._by_words = Bars(max(0.39 + 0.025 * crowd, 0.2 + 0.13 * length), 0.15 + 0.05 * crowd)
-        self._with_meaning = Bars(max(0.075 + 0.07 * crowd + 0.4 * small_talk, 0.17 * length, 0.2), 0.39)
+    def __init__(
+        self, records: int, query_idf: float, said: float, small_talk: float, *, passage: bool
+    ) -> None:
+        log_size = log(min(max(records, 1), _CROWDED) * (_PASSAGE_ODDS if passage else 1))
+        length = log(1 + min(max(query_idf, said), _WORDY))
+        self._dilution = (query_idf + 5) ** 0.75
+        self._by_words = Bars(max(0.39 + 0.025 * log_size, 0.2 + 0.13 * length), 0.15 + 0.05 * log_size)
+        self._with_meaning = Bars(max(0.075 + 0.07 * log_size + 0.4 * small_talk, 0.17 * length, 0.2), 0.39)
 
     def scores(self, overlap: Overlap, closeness: float | None) -> tuple[float, float]:
         """The points for words and for meaning. `closeness` is None where the model has no say."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hardwon.db.words import Profile
 from hardwon.model.record import Record
-from hardwon.recall.bm25 import Overlap, Wording
+from hardwon.recall.bm25 import BM25, Overlap
 from hardwon.recall.everyday import subjects
 from hardwon.recall.scales import Scale
 from hardwon.text.paths import same_file
@@ -47,26 +47,24 @@ class Estimate(NamedTuple):
 
 
 class Scorer:
-    def __init__(self, wording: Wording, small_talk: float, said: float, *, passage: bool) -> None:
-        self.wording = wording
-        self._scale = Scale(wording.records, wording.asked, said, small_talk, passage=passage)
-        wanted, worth = wording.wanted, wording.worth
-        self._named = {name: most * _HALF_AT / (_HALF_AT + wording.asked) for name, most in NAMED.items()}
-        self._named["tag"] = TAGGED / max(subjects(wanted.words), 1)
-        self._marks = {mark: self._at_hand(mark, True) for mark in worth.keys() & wanted.at_hand}
-        self._marks |= {
-            mark: self._named[_SIGNS[mark[0]]] * worth[mark] for mark in worth.keys() & wanted.named
-        }
+    def __init__(self, bm25: BM25, small_talk: float, said: float, *, passage: bool) -> None:
+        self.bm25 = bm25
+        self._scale = Scale(bm25.records, bm25.query_idf, said, small_talk, passage=passage)
+        parsed, idf = bm25.parsed, bm25.idf
+        self._named = {name: most * _HALF_AT / (_HALF_AT + bm25.query_idf) for name, most in NAMED.items()}
+        self._named["tag"] = TAGGED / max(subjects(parsed.words), 1)
+        self._marks = {mark: self._at_hand(mark, True) for mark in idf.keys() & parsed.at_hand}
+        self._marks |= {mark: self._named[_SIGNS[mark[0]]] * idf[mark] for mark in idf.keys() & parsed.named}
 
     def estimate(self, profile: Profile, closeness: float | None) -> Estimate:
-        overlap = self.wording.overlap(profile)
+        overlap = self.bm25.overlap(profile)
         words, meaning = self._scale.scores(overlap, closeness)
         cited = sum([self._marks.get(mark, 0.0) for mark in profile.marks]) if self._marks else 0.0
         return Estimate(words + meaning + cited, words, meaning, closeness or 0.0, overlap, profile)
 
     def signals(self, estimate: Estimate, record: Record) -> Signals:
         signals = Signals({}, {})
-        for name, points, typed in self.wording.explain(estimate.overlap, estimate.profile):
+        for name, points, typed in self.bm25.explain(estimate.overlap, estimate.profile):
             signals.add(name, estimate.words * points / estimate.overlap.total, typed)
         if estimate.meaning:
             signals.add("meaning", estimate.meaning, f"{estimate.closeness:.0%} alike")
@@ -76,7 +74,7 @@ class Scorer:
 
     def _add_cited(self, record: Record, signals: Signals, shares_words: bool) -> None:
         """The best file, symbol and tag that the prompt names, then the best of those only at hand."""
-        wanted = self.wording.wanted
+        parsed = self.bm25.parsed
         cites = (
             ("file", record.files, file_mark),
             ("symbol", record.symbols, symbol_mark),
@@ -85,29 +83,29 @@ class Scorer:
         nearby: list[tuple[float, str, str]] = []
         for name, items, mark_of in cites:
             marked = [(mark, item) for item in items if (mark := mark_of(item)) in self._marks]
-            if named := [(self.wording.worth[mark], item) for mark, item in _among(marked, wanted.named)]:
+            if named := [(self.bm25.idf[mark], item) for mark, item in _among(marked, parsed.named)]:
                 signals.add(name, self._named[name] * max(named)[0], max(named)[1])
             nearby += [
                 (self._at_hand(mark, shares_words), name, item)
-                for mark, item in _among(marked, wanted.at_hand)
+                for mark, item in _among(marked, parsed.at_hand)
                 if not named
             ]
-        if nearby and wanted.words:
+        if nearby and parsed.words:
             points, name, item = max(nearby)
             signals.add(name, points, item)
 
     def _at_hand(self, mark: str, shares_words: bool) -> float:
-        pointed_at = mark in self.wording.wanted.pointed_at
+        pointed_at = mark in self.bm25.parsed.pointed_at
         most = POINTED_AT if pointed_at else AT_HAND if shares_words else MERELY_AT_HAND
-        return most * self.wording.worth[mark]
+        return most * self.bm25.idf[mark]
 
 
-def _among(marked: Iterable[tuple[str, str]], wanted: Mapping[str, str]) -> list[tuple[str, str]]:
+def _among(marked: Iterable[tuple[str, str]], marks: Mapping[str, str]) -> list[tuple[str, str]]:
     """A file's mark is only its base name, so the paths have to agree too."""
     return [
         (mark, item)
         for mark, item in marked
-        if mark in wanted and (mark[0] != "/" or same_file(item, wanted[mark]))
+        if mark in marks and (mark[0] != "/" or same_file(item, marks[mark]))
     ]
 
 

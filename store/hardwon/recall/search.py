@@ -5,11 +5,11 @@ from itertools import islice
 
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.model.recall import Hit
+from hardwon.model.recall import Hit, Notes
 from hardwon.model.record import SORTS, Filter, Record
 from hardwon.recall.embeddings import upkeep
 from hardwon.recall.query import make_query
-from hardwon.recall.ranking import rank
+from hardwon.recall.ranking import Ranker
 from hardwon.text.safe import well_formed
 
 #: More than any store holds, and small enough for SQLite and `islice`.
@@ -32,16 +32,9 @@ def search(
         else:
             last = "".join(query.prompt.split()[-1:]).casefold()
             typing = last if last.isalnum() and not text[-1].isspace() else ""
-            ranking = rank(
-                workspace,
-                query,
-                settings,
-                limit=limit,
-                where=_safe(where),
-                search=True,
-                typing=typing,
-                meaning=meaning,
-            )
+            notes = Notes(without_model=not meaning)
+            ranker = Ranker(workspace, query, settings, notes, where=_safe(where), search=True, typing=typing)
+            ranking = ranker.rank(limit)
             hits = [
                 Hit(record.id, candidate.score, record, ranking.terms) for record, candidate in ranking.scored
             ]

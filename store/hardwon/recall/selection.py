@@ -1,26 +1,17 @@
 """Gives each candidate its verdict, and builds the text within the budgets."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from hardwon.db.workspace import Workspace
-from hardwon.model.recall import Candidate, brief_bar
+from hardwon.model.recall import Candidate, Scored, brief_bar
 from hardwon.model.record import FINDING, LIVE, Record
 from hardwon.model.settings import Settings
 from hardwon.recall import rendering
 from hardwon.recall.sessions import Session, Shown
-from hardwon.text.safe import shorten
-
-if TYPE_CHECKING:
-    from hardwon.recall.ranking import Scored
 
 #: Harnesses cut or drop an injection of 10,000 bytes.
 _MOST_BYTES = 9500
 _NOTICES = 3
-
-
-def unscored(record: Record) -> Candidate:
-    return Candidate(record.id, record.revision, shorten(record.title, 120), record.status, 0.0, {}, {})
 
 
 class Selection:
@@ -76,7 +67,7 @@ class Selection:
             if self.say(notice, successor.id if successor else ""):
                 del self.session.shown[record_id]
 
-    def choose(self, ranking: Sequence["Scored"]) -> None:
+    def choose(self, ranking: Sequence[Scored]) -> None:
         places = self.settings.max_records
         best = max((candidate.relevance for record, candidate in ranking if record.live), default=0.0)
         for record, candidate in ranking:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from hardwon.db.workspace import Workspace
+from hardwon.model.recall import Candidate
 from hardwon.model.record import Record
 from hardwon.recall import rendering
-from hardwon.recall.selection import Selection, unscored
+from hardwon.recall.selection import Selection
 from hardwon.text.paths import base_name, same_file
 
 #: How many constraints that did not fit are tried, and named in the trace.
@@ -50,7 +51,7 @@ def choose(
             text = rendering.whole(record, max(room * len(text) // size(text) - 20, 60), stale=stale)
         fits = size(text) <= room and selection.send(record, text, whole=True)
         verdict = "injected" if fits else "over-budget"
-        selection.candidates[record.id] = unscored(record)._replace(
+        selection.candidates[record.id] = Candidate.of(record)._replace(
             verdict=verdict, standing=True, stale=stale
         )
         room, sent, lost = room - size(text) * fits, sent + fits, lost + (not fits)

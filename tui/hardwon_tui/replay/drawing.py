@@ -1,6 +1,7 @@
 """Draws candidates as lines of spans. A span names its role, and whoever shows it picks the colour."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -14,21 +15,14 @@ from hardwon_tui.replay.rows import Row, is_sent, verdict_word
 Span = tuple[str, str]
 Line = list[Span]
 
-WEIGHTED = tuple(name for name in SIGNALS if name not in (*TIE_BREAKERS, "router"))
-SCORING = (*WEIGHTED, "router")
-#: The colour of each signal, on dark backgrounds and on light ones.
-SIGNAL_COLOURS = {
-    "file": ("#5fafff", "#0b63c5"),
-    "symbol": ("#4fd6d6", "#087f8c"),
-    "tag": ("#87d787", "#2b7a2b"),
-    "words:problem": ("#ffb454", "#d9640a"),
-    "words:details": ("#e6d87a", "#9a8f00"),
-    "words:tried": ("#ff8787", "#c23b3b"),
-    "meaning": ("#c099ff", "#7441c9"),
-    "fuzzy": ("#a9b8d0", "#56657d"),
-    "expected": ("#ff87d7", "#b5298a"),
-    "router": ("#d7af87", "#7a5a36"),
-}
+SCORING = tuple(name for name in SIGNALS if name not in TIE_BREAKERS)
+#: Colours for dark backgrounds and for light ones, which the signals take in their order.
+_PALETTE = (
+    *(("#5fafff", "#0b63c5"), ("#4fd6d6", "#087f8c"), ("#87d787", "#2b7a2b"), ("#ffb454", "#d9640a")),
+    *(("#e6d87a", "#9a8f00"), ("#ff8787", "#c23b3b"), ("#c099ff", "#7441c9"), ("#a9b8d0", "#56657d")),
+    *(("#ff87d7", "#b5298a"), ("#d7af87", "#7a5a36")),
+)
+SIGNAL_COLOURS = dict(zip(SCORING, cycle(_PALETTE)))
 #: Not a full block, so that the bars of neighbouring rows stay apart.
 _BLOCK = "▆"
 _ID, _VERDICT, _SIGNAL, _LEAST_TITLE = 11, 17, 10, 26

@@ -53,17 +53,19 @@ def grouped(then: Recall, now: Recall | None = None, *, by_now: bool = False) ->
 
 def comparable(recall: Recall) -> bool:
     """Whether its replay has a NOW that means something."""
-    return recall.repeatable or recall.notes.get("trigger") == "baseline"
+    return recall.repeatable or recall.notes.event == "baseline"
 
 
 def remarks(recall: Recall) -> list[str]:
     """What else its notes say about how it ran."""
     notes, said = recall.notes, []
-    if left_out := notes.get("standing_left_out"):
+    if left_out := notes.standing_left_out:
         said.append(f"standing constraints left out for space: {left_out}")
-    if routed := notes.get("router"):
-        said.append(": ".join(filter(None, (f"the router {routed['outcome']}", routed.get("reason")))))
-    said += [f"{name}: {', '.join(notes[name])}" for name in ("sections", "omitted") if notes.get(name)]
+    if routed := notes.router:
+        said.append(": ".join(filter(None, (f"the router {routed.outcome}", routed.reason))))
+    said += [
+        f"{name}: {', '.join(listed)}" for name in ("sections", "omitted") if (listed := getattr(notes, name))
+    ]
     return [*said, f"ranked {recall.method}"] if recall.repeatable else said
 
 

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.message import Message
 
 from hardwon.model.settings import Settings
-from hardwon_tui.replay.drawing import WEIGHTED, Line, label
+from hardwon_tui.replay.drawing import SCORING, Line, label
 from hardwon_tui.widgets.ranking_table import painted
 from hardwon_tui.widgets.virtual_list import VirtualList
 
@@ -30,7 +30,7 @@ _KNOBS = (
     Knob("sure_threshold", 0, 4, 0.05),
     Knob("max_records", 1, 10, 1),
     Knob("total_chars", 400, 9000, 200),
-    *(Knob(signal, 0, 3, 0.1) for signal in WEIGHTED),
+    *(Knob(signal, 0, 3, 0.1) for signal in SCORING),
 )
 
 
@@ -55,7 +55,7 @@ class Knobs(VirtualList[str, Knob]):
     def changes(self) -> dict[str, Any]:
         """The settings that differ from the saved ones."""
         turned = {name: value for name, value in self._turned.items() if value != self._saved_value(name)}
-        weights = {name: turned.pop(name) for name in WEIGHTED if name in turned}
+        weights = {name: turned.pop(name) for name in SCORING if name in turned}
         return turned | ({"weights": {**self._saved.weights, **weights}} if weights else {})
 
     def start_from(self, saved: Settings) -> None:
@@ -98,7 +98,7 @@ class Knobs(VirtualList[str, Knob]):
         self.post_message(self.Turned())
 
     def _saved_value(self, name: str) -> float:
-        value: float = self._saved.weights.get(name, 1) if name in WEIGHTED else getattr(self._saved, name)
+        value: float = self._saved.weights.get(name, 1) if name in SCORING else getattr(self._saved, name)
         return value
 
     def _value(self, knob: Knob) -> float:
@@ -109,7 +109,7 @@ class Knobs(VirtualList[str, Knob]):
         return max(width - _NAME - _VALUE, 0)
 
     def _draw_knob(self, knob: Knob, width: int) -> Content:
-        value, cells, weight = self._value(knob), self._track(width), knob.name in WEIGHTED
+        value, cells, weight = self._value(knob), self._track(width), knob.name in SCORING
         at = round(min(max((value - knob.low) / (knob.high - knob.low), 0), 1) * (cells - 1))
         shown = f"×{value:.1f}" if weight else f"{value:,}" if knob.step >= 1 else f"{value:.2f}"
         moved, role = value != self._saved_value(knob.name), knob.name if weight else ""

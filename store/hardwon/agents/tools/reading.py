@@ -75,7 +75,7 @@ def _recall(memory: Memory, args: Json) -> Json:
         total_chars=args["budget"] * _CHARS_PER_TOKEN if "budget" in args else settings.total_chars,
     )
     kinds = (args["kind"],) if "kind" in args else ()
-    recall = engine.recall(memory.workspace, args["query"], trigger="tool", settings=settings, kinds=kinds)
+    recall = engine.recall(memory.workspace, args["query"], event="tool", settings=settings, kinds=kinds)
     sent = [candidate for candidate in recall.candidates if candidate.id in recall.injected]
     sure = any(candidate.relevance >= settings.sure_threshold for candidate in sent)
     likely = any(candidate.relevance >= settings.threshold for candidate in sent)

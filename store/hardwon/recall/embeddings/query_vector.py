@@ -1,6 +1,6 @@
-"""What a prompt means to the model, and how close records lie to it. The model loads only if it has a say."""
+"""A query's embedding, and its cosine to the records'. The model is loaded only if the query will use it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -8,13 +8,14 @@ from hardwon.db import vectors
 from hardwon.db.store import Store
 from hardwon.db.vectors import Space
 from hardwon.errors import HardwonError
+from hardwon.model.recall import Notes
 from hardwon.recall.embeddings import models
 
 #: How many records are compared in full, of those whose sign bits lie closest.
 _COMPARED = 200
 
 
-class Reading(NamedTuple):
+class QueryVector(NamedTuple):
     """A text as a vector."""
 
     vector: bytes
@@ -36,11 +37,11 @@ class Reading(NamedTuple):
         return (cosine - self.space.chance) / (1 - self.space.chance)
 
 
-class Reader:
-    """The model for one query. `notes` tells the audit trail whether it took part, and if not, why."""
+class QueryEncoder:
+    """Embeds the passages of one query. `notes` say whether the model took part, and if not, why."""
 
-    def __init__(self, model: str, stores: Sequence[Store], *, wanted: bool = True) -> None:
-        self.notes: dict[str, Any] = {}
+    def __init__(self, model: str, stores: Sequence[Store], notes: Notes, *, wanted: bool) -> None:
+        self.notes = notes._replace(meaning="", space="", vector="", words_only="")
         self._known: dict[str, bytes] = {}
         self._files = models.locate(model) if wanted and models.switched_on() else None
         spaces = [store.vectors.space() for store in stores] if self._files else []
@@ -52,13 +53,13 @@ class Reader:
         elif not self._space:
             self._decline("the records have no vectors yet")
 
-    def recollect(self, text: str, notes: Mapping[str, Any]) -> None:
+    def reuse(self, text: str, notes: Notes) -> None:
         """Take a text's vector from the notes of a logged recall, if the same model made it."""
-        if self._space and notes.get("vector") and notes.get("space") == self._space.model:
-            self._known[text] = vectors.from_text(notes["vector"])
+        if self._space and notes.vector and notes.space == self._space.model:
+            self._known[text] = vectors.from_text(notes.vector)
 
-    def read(self, text: str) -> Reading | None:
-        """None where the model has no say. The first text read is the one that `notes` speaks of."""
+    def encode(self, text: str) -> QueryVector | None:
+        """None if the model cannot be used for it. `notes` describe the first text."""
         if not self._files or not self._space:
             return None
         if not (self._space.multilingual or is_english_script(text)):
@@ -70,12 +71,15 @@ class Reader:
             self._files = None
             self._decline(str(error))
             return None
-        logged = vectors.to_text(vector)
-        self.notes = self.notes or {"meaning": self._files.name, "space": self._space.model, "vector": logged}
-        return Reading(vector, self._space)
+        self._note(meaning=self._files.name, space=self._space.model, vector=vectors.to_text(vector))
+        return QueryVector(vector, self._space)
 
     def _decline(self, reason: str) -> None:
-        self.notes = self.notes or {"words_only": reason}
+        self._note(words_only=reason)
+
+    def _note(self, **values: Any) -> None:
+        if not (self.notes.meaning or self.notes.words_only):
+            self.notes = self.notes._replace(**values)
 
 
 def is_english_script(text: str) -> bool:

@@ -37,8 +37,7 @@ NO_RECALLS = Content.assemble(
     ("l", KEY),
     (" to see writes and searches too.", MUTED),
 )
-_TRIGGERS = {
-    "start": "at session start",
+_EVENTS = {
     "baseline": "the session's baseline",
     "command": "before a command",
     "failure": "after a failure",
@@ -75,8 +74,8 @@ def entry_row(listed: Listed, width: int, now: float) -> Content:
 
 def title(entry: AuditEntry) -> Content:
     name = f"Recall {entry.id}" if entry.recall else f"Entry {entry.id} · {entry.action}"
-    trigger = _TRIGGERS.get(entry.recall.notes.get("trigger", ""), "") if entry.recall else ""
-    return dotted(name, moment(entry.time), entry.session, trigger)
+    event = _EVENTS.get(entry.recall.notes.event, "") if entry.recall else ""
+    return dotted(name, moment(entry.time), entry.session, event)
 
 
 def summary(recall: Recall) -> Content:
@@ -133,9 +132,9 @@ def entry_blocks(entry: AuditEntry, records: list[Record]) -> list[Block]:
 def _prompt(recall: Recall) -> Content:
     if recall.prompt:
         return line(recall.prompt)
-    if recall.notes.get("prompt_logged") is False:
+    if not recall.notes.prompt_logged:
         return plain("(the prompt was not logged)", MUTED)
-    return plain(f"({_TRIGGERS.get(recall.notes.get('trigger', ''), 'no prompt')})", MUTED)
+    return plain(f"({_EVENTS.get(recall.notes.event, 'no prompt')})", MUTED)
 
 
 def _count(entry: AuditEntry) -> int:
