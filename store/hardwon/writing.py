@@ -12,10 +12,9 @@ def writer_for(workspace: Workspace) -> Writer:
 
 
 def _after_commit(writer: Writer, verb: str, ids: Sequence[str]) -> None:
-    """Update shared files, embed what was written, and schedule a backup."""
+    """Update shared files, and embed what was written. The workspace itself schedules backups."""
     # Imported here because most hook events write nothing.
     from hardwon.recall.embeddings import upkeep as embeddings
-    from hardwon.records.upkeep import Upkeep
     from hardwon.sharing import sync
 
     workspace, actor = writer.workspace, writer.actor
@@ -24,4 +23,3 @@ def _after_commit(writer: Writer, verb: str, ids: Sequence[str]) -> None:
     # A hook cannot wait for the model, nor an import for all its records. The background process embeds those.
     if actor.kind in ("person", "agent") and verb != "imported" and not workspace.hurried:
         embeddings.embed_written(workspace, ids)
-    workspace.keep(Upkeep).after_write()

@@ -6,7 +6,6 @@ import shutil
 import pytest
 
 from hardwon import HardwonError, Memory
-from hardwon.db.schema import RECORDS
 from hardwon.records import health
 from tests.store.write_format import ERASED_TEXT, FORMATS, PROMPT, contents
 
@@ -20,14 +19,14 @@ def within(then, now):
     return now
 
 
-@pytest.mark.parametrize("version", range(1, len(RECORDS.migrations) + 1))
+@pytest.mark.parametrize("version", sorted(folder.name for folder in FORMATS.iterdir()))
 def test_a_released_format_opens_whole(version, home, shop):
-    shutil.copytree(FORMATS / str(version) / "home", home)
+    shutil.copytree(FORMATS / version / "home", home)
     (project,) = (home / "projects").iterdir()
     with Memory.open(shop) as memory:
         memory.projects.link(project.name, moved=True)
 
-    expected = json.loads((FORMATS / str(version) / "contents.json").read_bytes())
+    expected = json.loads((FORMATS / version / "contents.json").read_bytes())
     with Memory.open(shop) as memory:
         assert within(expected, contents(memory)) == expected
         assert all(check.ok for check in health.examine(shop))

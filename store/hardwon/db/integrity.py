@@ -1,8 +1,6 @@
 """Checks a store's file, and builds its derived indexes again."""
 
-import re
-
-from hardwon.db.schema import DERIVED
+from hardwon.db.schema import rebuild_indexes
 from hardwon.db.sqlite import Database
 from hardwon.db.store import Store
 
@@ -37,12 +35,5 @@ def check_store(store: Store) -> int:
 
 def reindex(store: Store) -> int:
     """Drop everything derived and build it from the records. Returns how many there are."""
-    count = 0
     with store.transaction():
-        for table in re.findall(r"CREATE (?:VIRTUAL )?TABLE (\w+)", DERIVED):
-            store.database.rows(f"DROP TABLE IF EXISTS {table}")
-        store.database.rows(DERIVED + "UPDATE totals SET records = 0, length = 0")
-        for count, document in enumerate(store.records, 1):  # noqa: B007
-            with store.transaction():
-                store.index(document.doc_id, store.read(document), new=True)
-    return count
+        return rebuild_indexes(store.database, keep_vectors=False)

@@ -48,7 +48,7 @@ def rebuild_store(path: Path, scope: str) -> tuple[int, int, Path]:
             with store.transaction():
                 # Backups are named by this count, so it must not start again.
                 last = [int(backup.stem) for backup in backups.existing(path.parent)]
-                store.database.rows("UPDATE totals SET changes = ?", (max(last, default=0),))
+                store.database.rows("UPDATE totals SET changes = ?1, writes = ?1", (max(last, default=0),))
                 for versions in revisions.values():
                     with store.transaction():
                         for number in sorted(versions):

@@ -5,7 +5,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +24,10 @@ class Schema(NamedTuple):
     migrations: Sequence[str | Callable[["Database"], None]]
     #: It holds what cannot be rebuilt: each commit is synced, and a missing file is damage.
     essential: bool = False
+    #: SQL that runs before the commit of a transaction that called `mark_written`.
+    count_write: str = ""
+    #: The names of SQL functions that do nothing. A trigger calls one to fail in a version that lacks it.
+    markers: tuple[str, ...] = ()
 
 
 class Database:
@@ -31,6 +35,10 @@ class Database:
 
     def __init__(self, path: Path, schema: Schema, wait: float = DEFAULT_WAIT) -> None:
         self.path, self.schema, self.wait = path, schema, wait
+        #: Called after each commit that `count_write` counted.
+        self.after_write: Callable[[], None] | None = None
+        #: Called under the lock before an existing file is migrated. It may raise to prevent that.
+        self.before_upgrade: Callable[[], None] | None = None
         self._local = threading.local()
         self._connections: weakref.WeakSet[apsw.Connection] = weakref.WeakSet()
 
@@ -71,14 +79,25 @@ class Database:
         nested = connection.in_transaction
         self.rows("SAVEPOINT nested" if nested else "BEGIN IMMEDIATE")
         try:
-            if not nested and self._local.inode != _inode(self.path):
-                raise StoreBusy(f"{self.path} was replaced while this write waited for it. Try again.")
+            if not nested:
+                if self._local.inode != _inode(self.path):
+                    raise StoreBusy(f"{self.path} was replaced while this write waited for it. Try again.")
+                self._version()
+                self._local.written = False
             yield
+            if counted := not nested and self._local.written and self.schema.count_write:
+                self.rows(counted)
             self.rows("RELEASE nested" if nested else "COMMIT")
         except BaseException:
             if connection.in_transaction:  # A full disk rolls back by itself.
                 self.rows("ROLLBACK TO nested; RELEASE nested" if nested else "ROLLBACK")
             raise
+        if counted and self.after_write:
+            self.after_write()
+
+    def mark_written(self) -> None:
+        """Say that this thread's transaction has changed something that a backup should hold."""
+        self._local.written = True
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -89,6 +108,7 @@ class Database:
             return
         self.rows("BEGIN")
         try:
+            self._version()
             yield
         finally:
             if connection.in_transaction:
@@ -102,6 +122,7 @@ class Database:
 
     def scrub(self) -> None:
         """Leave no byte of what was deleted. SQLite's secure_delete misses what page splits leave behind."""
+        self._version()
         self.rows("VACUUM")
         if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):  # Reports a reader in the way without raising.
             raise self._refusal(apsw.BusyError())
@@ -143,6 +164,8 @@ class Database:
         except apsw.Error as error:
             raise self._refusal(error) from error
         connection.set_busy_handler(_patience(self.wait))
+        for marker in self.schema.markers:
+            connection.create_scalar_function(marker, lambda *_: None, 0)
         self._local.connection, self._local.inode = connection, _inode(self.path)
         try:
             self._migrate(create)
@@ -154,26 +177,44 @@ class Database:
         self._connections.add(connection)
         return connection
 
-    def _migrate(self, create: bool) -> None:
-        version, latest = self.value("PRAGMA user_version"), len(self.schema.migrations)
-        if version == latest:
-            return
-        if version > latest:
+    def _version(self) -> int:
+        """The file's format. It is read for each transaction, since a newer Hardwon may migrate it at any time."""
+        version: int = self.value("PRAGMA user_version")
+        self._refuse_newer(version)
+        return version
+
+    def _refuse_newer(self, version: int) -> None:
+        if version > (latest := len(self.schema.migrations)):
             raise HardwonError(
                 f"{self.path} was written by a newer Hardwon (format {version}; this one reads {latest}). "
-                "Upgrade Hardwon to open it."
+                "Upgrade Hardwon, and restart any agent that is running, to open it."
             )
+
+    def _migrate(self, create: bool) -> None:
+        version, latest = self._version(), len(self.schema.migrations)
+        if version == latest:
+            return
         if version < 1:
             if not create:
                 raise self.damaged("it is not a Hardwon store")
             self._use_write_ahead_log()
-        with self.transaction():
-            for migration in self.schema.migrations[self.value("PRAGMA user_version") :]:
-                if isinstance(migration, str):
-                    self.rows(migration)
-                else:
-                    migration(self)
-            self.rows(f"PRAGMA user_version = {latest}")
+        try:
+            with self.transaction():
+                version = self._version()  # Another process may have been first.
+                if 0 < version < latest and self.before_upgrade:
+                    self.before_upgrade()
+                for migration in self.schema.migrations[version:]:
+                    if isinstance(migration, str):
+                        self.rows(migration)
+                    else:
+                        migration(self)
+                self.rows(f"PRAGMA user_version = {latest}")
+        except StoreBusy as error:
+            if version < 1:
+                raise
+            raise StoreBusy(
+                f"{self.path} is being upgraded to format {latest}. Try again shortly."
+            ) from error
 
     def _use_write_ahead_log(self) -> None:
         # SQLite skips the busy handler when two new connections both try this.
@@ -190,6 +231,9 @@ class Database:
     def _refusal(self, error: Exception) -> HardwonError:
         if isinstance(error, apsw.BusyError | apsw.LockedError):
             return StoreBusy(f"Another process has held {self.path} for over {self.wait:g} s. Try again.")
+        if isinstance(error, apsw.SQLError):  # A table may be missing because a newer version dropped it.
+            with suppress(apsw.Error):
+                self._refuse_newer(self.connection.pragma("user_version"))
         if isinstance(error, apsw.CorruptError | apsw.NotADBError | apsw.SQLError | UnicodeDecodeError):
             return self.damaged(error)
         if isinstance(error, apsw.FullError):

@@ -6,16 +6,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from hardwon.db import registry
 from hardwon.db.catalog import Catalog
 from hardwon.db.schema import RECORDS
 from hardwon.db.sqlite import DEFAULT_WAIT, Database
-from hardwon.db.tables import Documents
+from hardwon.db.tables import Documents, Table, read_record
 from hardwon.db.vectors import VectorIndex
 from hardwon.db.words import LENGTH_BITS, WordIndex
+from hardwon.errors import StoreBusy
 from hardwon.model.record import Record
 
-FILE = "memory.db"
+FILE = registry.STORE_FILE
 _INDEX_EVERY = 5000
+#: The most records that a hook upgrades alone, and the most that it tries to while another process stands by.
+_UPGRADED_ALONE, _UPGRADE_TRIED = 200, 2000
 
 
 class _Unindexed(threading.local):
@@ -26,16 +30,31 @@ class _Unindexed(threading.local):
 
 
 class Store:
-    def __init__(self, path: Path, scope: str, wait: float = DEFAULT_WAIT) -> None:
+    def __init__(self, path: Path, scope: str, wait: float = DEFAULT_WAIT, *, hurried: bool = False) -> None:
         self.folder, self.scope = path.parent, scope
         self.database = Database(path, RECORDS, wait)
         self.documents = Documents(self.database)
-        self.table = self.documents.table
-        self.records, self.history = self.table("records"), self.table("history")
+        if hurried:
+            self.database.before_upgrade = self._hand_over_upgrade
+        self.records, self.history = self.table(registry.RECORDS), self.table(registry.HISTORY)
         self.catalog = Catalog(self.database)
         self.vectors = VectorIndex(self.database)
         self._words = WordIndex(self.database)
         self._unindexed = _Unindexed()
+
+    def table(self, name: str) -> Table:
+        return self.documents.table(registry.declared(name, FILE))
+
+    def writes(self) -> int:
+        """How many commits have changed something that a backup holds. It only grows."""
+        with self.database.snapshot():
+            return int(self.database.value("SELECT writes FROM totals"))
+
+    def maintain_elsewhere(self, backups: int = 0) -> None:
+        """Start a process that upgrades the file and, if that many `backups` are kept, takes one."""
+        from hardwon.db import detached  # Not on the hook's common path.
+
+        detached.start("hardwon.db.maintenance", self.database.path, backups)
 
     @property
     def words(self) -> WordIndex:
@@ -110,10 +129,15 @@ class Store:
         self.history.discard(record_id)
 
     def read(self, document: Mapping[str, Any]) -> Record:
-        try:
-            return Record.from_document(document)
-        except (KeyError, TypeError) as error:
-            raise self.database.damaged(f"record {document.get('id')} has a bad field: {error}") from error
+        return read_record(self.database, document)
+
+    def _hand_over_upgrade(self) -> None:
+        """A hook is ended after a few seconds, so an upgrade that takes longer would begin anew for ever."""
+        count = len(self.records)
+        if count > _UPGRADED_ALONE:
+            self.maintain_elsewhere()
+        if count > _UPGRADE_TRIED:
+            raise StoreBusy
 
     def _index(self) -> None:
         if writes := self._unindexed.writes:

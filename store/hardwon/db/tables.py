@@ -3,18 +3,20 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import AbstractContextManager, nullcontext
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import tinydb
 from tinydb.queries import QueryLike
 from tinydb.table import Document
 
+from hardwon.db import registry
 from hardwon.db.sqlite import Database
+from hardwon.model.record import Record
 
-#: The field by which a table's documents can be looked up without a scan.
-_KEY_FIELDS = {"records": "id", "history": "id"}
 #: A store is created with these, so no write has to ask whether they exist.
-_ALWAYS_THERE = ("records", "history", "tombstones")
+_ALWAYS_THERE = (registry.RECORDS, registry.HISTORY, registry.TOMBSTONES)
 _PAGE = 500
 
 encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
@@ -29,6 +31,13 @@ def create_table(name: str) -> str:
     """
 
 
+def read_record(database: Database, document: Mapping[str, Any]) -> Record:
+    try:
+        return Record.from_document(document)
+    except (KeyError, TypeError) as error:
+        raise database.damaged(f"record {document.get('id')} has a bad field: {error}") from error
+
+
 def _sql_name(name: str) -> str:
     if not name.isidentifier():
         raise ValueError(f"A table's name is made of letters, digits and underscores, unlike {name!r}")
@@ -40,7 +49,8 @@ class Rows(MutableMapping[Any, Any]):
 
     def __init__(self, database: Database, name: str) -> None:
         self.database, self._name, self.table = database, name, _sql_name(name)
-        self._key_field = _KEY_FIELDS.get(name, "key")
+        spec = registry.TABLES.get(name)
+        self._key_field, self._backed_up = (spec.key, spec.backup) if spec else ("key", False)
         self._committed = name in _ALWAYS_THERE
 
     def exists(self) -> bool:
@@ -81,9 +91,17 @@ class Rows(MutableMapping[Any, Any]):
         key = document.get(self._key_field)
         row = (doc_id, key if isinstance(key, str) else None, encode(document))
         self.database.rows(f"INSERT OR REPLACE INTO {self.table} VALUES (?, ?, ?)", row)
+        if self._backed_up:
+            self.database.mark_written()
+
+    def delete(self, clause: str, args: Any = ()) -> None:
+        if self.exists():
+            self.database.rows(f"DELETE FROM {self.table} {clause}", args)
+            if self._backed_up and self.database.connection.changes():
+                self.database.mark_written()
 
     def __delitem__(self, doc_id: int) -> None:
-        self.database.rows(f"DELETE FROM {self.table} WHERE id = ?", (doc_id,))
+        self.delete("WHERE id = ?", (doc_id,))
 
     def __contains__(self, doc_id: Any) -> bool:
         sql = f"SELECT 1 FROM {self.table} WHERE id = ?"
@@ -96,8 +114,7 @@ class Rows(MutableMapping[Any, Any]):
         return int(self.database.value(f"SELECT count(*) FROM {self.table}")) if self.exists() else 0
 
     def clear(self) -> None:
-        if self.exists():
-            self.database.rows(f"DELETE FROM {self.table}")
+        self.delete("")
 
 
 class _Editing(MutableMapping[int, Any]):
@@ -185,6 +202,10 @@ class Table(tinydb.table.Table):
         """Like `get(doc_ids=...)`, which scans the table."""
         return self._rows.select("WHERE id IN (SELECT value FROM json_each(?))", (encode(list(doc_ids)),))
 
+    def with_value(self, path: str, value: str) -> list[Document]:
+        """The documents with this value at a JSON path. SQLite scans them, and only those are decoded."""
+        return self._rows.select("WHERE doc ->> ? = ? ORDER BY id", (path, value))
+
     def newest(self, limit: int) -> list[Document]:
         return self._rows.select("ORDER BY id DESC LIMIT ?", (limit,))
 
@@ -199,13 +220,28 @@ class Table(tinydb.table.Table):
             return doc_id
 
     def discard(self, key: str) -> None:
-        if self._rows.exists():
-            self._rows.database.rows(f"DELETE FROM {self._rows.table} WHERE key = ?", (key,))
+        with self._writing():
+            self._rows.delete("WHERE key = ?", (key,))
 
     def drop_through(self, doc_id: int) -> None:
         """Remove every document up to this id."""
-        if doc_id > 0 and self._rows.exists():
-            self._rows.database.rows(f"DELETE FROM {self._rows.table} WHERE id <= ?", (doc_id,))
+        if doc_id > 0:
+            with self._writing():
+                self._rows.delete("WHERE id <= ?", (doc_id,))
+
+    def merge(self, documents: Iterable[Mapping[str, Any]]) -> int:
+        """Add the documents that a declared table lacks, and return how many."""
+        spec, added = registry.TABLES[self.name], 0
+        with self._writing():
+            for key, group in groupby(documents, itemgetter(spec.key)):
+                here = {spec.identify(known): known for known in self.find(key)}
+                for document in group:
+                    if (known := here.get(identity := spec.identify(document))) is None:
+                        here[identity] = Document(document, self.insert(dict(document)))
+                        added += 1
+                    elif spec.combine:
+                        self.put(spec.combine(known, document), known.doc_id)
+        return added
 
     def insert(self, document: Mapping[str, Any]) -> int:
         with self._writing():
@@ -243,6 +279,7 @@ class Documents(tinydb.TinyDB):
 
     def __init__(self, database: Database) -> None:
         super().__init__(database, storage=SQLiteStorage)
+        self.database = database
 
     def table(self, name: str, **options: Any) -> Table:
         table = super().table(name, **options)

@@ -4,14 +4,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from hardwon.db import registry
 from hardwon.db.schema import AUDIT
 from hardwon.db.sqlite import DEFAULT_WAIT, Database
-from hardwon.db.tables import Documents
+from hardwon.db.tables import Documents, Table
 from hardwon.errors import NotFound
 from hardwon.model.audit import AuditEntry, Usage
 from hardwon.text.safe import well_formed
 
-FILE = "audit.db"
+FILE = registry.TRAIL_FILE
 
 
 def mentioned(entry: Mapping[str, Any]) -> set[str]:
@@ -23,9 +24,11 @@ class Trail:
     def __init__(self, path: Path, wait: float = DEFAULT_WAIT) -> None:
         self.database = Database(path, AUDIT, wait)
         self.documents = Documents(self.database)
-        self.table = self.documents.table
-        self.entries, self.sessions = self.table("entries"), self.table("sessions")
-        self._usage = self.table("usage")
+        self.entries, self.sessions = self.table(registry.ENTRIES), self.table(registry.SESSIONS)
+        self._usage = self.table(registry.USAGE)
+
+    def table(self, name: str) -> Table:
+        return self.documents.table(registry.declared(name, FILE))
 
     def add(self, entry: Mapping[str, Any], limit: int) -> int:
         """Append an entry, keeping only the newest `limit`, and return its number."""

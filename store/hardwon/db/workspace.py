@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from hardwon.db import store, trail
 from hardwon.db.sqlite import DEFAULT_WAIT
@@ -18,6 +18,9 @@ from hardwon.model.settings import Settings
 from hardwon.project import faults
 from hardwon.project.home import make_private, refusing_os_errors
 from hardwon.project.settings import SettingsFiles
+
+if TYPE_CHECKING:
+    from hardwon.db.upkeep import Upkeep
 
 T = TypeVar("T")
 #: The longest that a write or a search waits to be logged.
@@ -43,12 +46,14 @@ class Workspace:
         for folder in (project.folder, home / "global"):
             if not os.path.isdir(folder):
                 _create(folder)
-        self.local = Store(project.folder / store.FILE, "project", wait)
-        self.global_store = Store(home / "global" / store.FILE, "global", wait)
+        self.local = Store(project.folder / store.FILE, "project", wait, hurried=hurried)
+        self.global_store = Store(home / "global" / store.FILE, "global", wait, hurried=hurried)
         self.stores = (self.local, self.global_store)
         self.trail = Trail(project.folder / trail.FILE, min(wait, _AUDIT_WAIT))
         self.settings_files = SettingsFiles(home, project.folder)
         self._kept: dict[object, Any] = {}
+        for opened in self.stores:
+            opened.database.after_write = lambda: self.keep(_upkeep).schedule()
 
     @property
     def settings(self) -> Settings:
@@ -125,6 +130,18 @@ class Workspace:
             getattr(self._kept.popitem()[1], "close", lambda: None)()
         for opened in (*self.stores, self.trail):
             opened.database.close()
+
+
+def _upkeep(workspace: Workspace) -> "Upkeep":
+    from hardwon.db.upkeep import Upkeep  # Most hook events write nothing.
+
+    return Upkeep(
+        workspace.home,
+        workspace.project,
+        workspace.stores,
+        workspace.settings_files,
+        hurried=workspace.hurried,
+    )
 
 
 def _create(folder: Path) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
+from hardwon.db import registry
 from hardwon.db.store import Store
 from hardwon.db.workspace import Workspace
 from hardwon.errors import Conflict, HardwonError
@@ -115,7 +116,7 @@ class Writer:
             ids = [
                 s.id if isinstance(s, RecordStep) else s.key
                 for s in done
-                if isinstance(s, RecordStep) or s.table == "proposals"
+                if isinstance(s, RecordStep) or s.table == registry.PROPOSALS
             ]
             if done:
                 self._committed(self, verb, list(dict.fromkeys(ids)))
@@ -180,7 +181,7 @@ class Writer:
             record = record._replace(status="pending")
         elif self.holding and old and old.status != "pending":
             proposal = {"record_id": old.id, "revision": old.revision, "record": record.to_document()}
-            self.put("proposals", old.id, proposal)
+            self.put(registry.PROPOSALS, old.id, proposal)
             return old
         return self.install(old, record)
 
@@ -228,7 +229,7 @@ class Writer:
 
     def _remember(self, verb: str, steps: Sequence[RecordStep | DocumentStep]) -> None:
         records, documents = net_effect(steps)
-        actions = self.workspace.local.table("actions")
+        actions = self.workspace.local.table(registry.ACTIONS)
         actions.discard(undo_key(self.actor, undone=True))
         action = {"key": undo_key(self.actor), "verb": verb, "records": records, "documents": documents}
         actions.drop_through(actions.insert(action) - _UNDO_DEPTH)
