@@ -1,10 +1,14 @@
 import json
+import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from hardwon import HardwonError, Memory
 from hardwon.agents.tools.continuity import TOOLS
+from hardwon.db import registry, states
+from hardwon.model.record import Actor
 from hardwon.model.state import Item
 from hardwon.records import state as state_writing
 from tests.support.commands import hardwon, hardwon_json
@@ -166,6 +170,153 @@ def test_an_export_restores_once_and_never_over_newer_state(memory, continuity, 
         older = {"task": {"title": "Older", "remarks": "unknown"}, "updatedAt": "2020-01-01T00:00:00Z"}
         assert state_writing.adopt(other.writer, older)
         assert other.continuity.state().task.title == "Newer"
+
+
+def stored_bytes(memory):
+    tables = (registry.STATES, registry.STATE_REVISIONS, registry.STATE_COPIES, "actions")
+    return sum(len(json.dumps(row)) for name in tables for row in memory.workspace.local.table(name))
+
+
+def test_the_store_grows_with_what_is_written(memory, continuity):
+    continuity.update(progress="A long account of the work. " * 200)
+    sizes = []
+    for number in range(240):
+        continuity.update(
+            decisions=[f"Round {number} up"], progress={"verifiedBy": ("test", "none")[number % 2]}
+        )
+        if number % 80 == 79:
+            sizes.append(stored_bytes(memory))
+    assert sizes[2] - sizes[1] < 1.3 * (sizes[1] - sizes[0]) < 80 * 2000
+
+
+def test_every_revision_reads_back_as_it_was_written(memory, continuity):
+    chance, written = random.Random(4), {}
+    words = [f"entry {number} " + "of some length " * 9 for number in range(12)]
+    changes = (
+        lambda: continuity.update(decisions=chance.sample(words, 3), touched=[chance.choice(words)]),
+        lambda: continuity.update(next=chance.sample(words, chance.randrange(5)), replace=True),
+        lambda: continuity.update(remove=[{"field": "decisions", "match": chance.choice(words)}]),
+        lambda: continuity.update(task=chance.choice([None, {"phase": "late"}, {"phase": None}, "Cart"])),
+        lambda: continuity.hand_off(
+            chance.choice(words), task=chance.choice("AB"), next=[chance.choice(words)]
+        ),
+        lambda: continuity.restore(chance.choice(list(written))),
+        lambda: (continuity.hand_off("Undone"), memory.undo())[0],
+    )
+    written[1] = continuity.update(invariants=words)
+    for _ in range(120):
+        state = chance.choice(changes)()
+        written[state.revision] = state
+    assert {state.revision: state for state in continuity.history()} == written
+    assert any("edits" in row for row in memory.workspace.local.table(registry.STATE_REVISIONS))
+
+
+@pytest.mark.parametrize("lost", ["a revision", "the latest", "the copy", "the pointer"])
+def test_one_lost_row_leaves_the_current_state(memory, continuity, lost):
+    continuity.update(progress="A long account of the work. " * 200)
+    for number in range(4):
+        latest = continuity.update(next=[f"Step {number}"])
+    store = memory.workspace.local
+    table, row = {
+        "a revision": (registry.STATE_REVISIONS, 2),
+        "the latest": (registry.STATE_REVISIONS, 5),
+        "the copy": (registry.STATE_COPIES, 1),
+        "the pointer": (registry.STATES, 1),
+    }[lost]
+    with store.transaction():
+        store.table(table).remove(doc_ids=[row])
+        states.mend(store)
+    assert continuity.state() == latest
+    assert [continuity.update(next=["More"]), latest] == continuity.history(limit=2)
+
+
+def test_a_write_waits_for_a_busy_lock(repo, memory):
+    with Memory.open(repo) as other, ThreadPoolExecutor(1) as pool:
+        with memory.batch():
+            memory.remember("Part of an import")
+            waiting = pool.submit(other.continuity.hand_off, "Kept")
+            time.sleep(0.6)
+        assert waiting.result().progress.summary == memory.continuity.state().progress.summary == "Kept"
+
+
+def test_a_hand_offs_next_replaces_the_steps_only_when_given(continuity):
+    continuity.hand_off("Fix written", next=["Add a note", "Merge"], blockers=["CI"])
+    assert texts(continuity.hand_off("Waiting", next=None, blockers=[]).next) == ["Add a note", "Merge"]
+    assert texts(continuity.hand_off("Noted", next=["Tag", "Merge"]).next) == ["Tag", "Merge"]
+    state = continuity.hand_off(next=[])
+    assert (state.next, texts(state.blockers), state.other_tasks) == ((), ["CI"], ())
+
+
+@pytest.fixture
+def session(memory):
+    """Begins an agent's session, which opens with the baseline."""
+    memory.remember("Never edit the price table", "constraint")
+
+    def begin(name):
+        continuity = memory.acting_as(Actor("agent", name)).continuity
+        continuity.bootstrap()
+        return continuity
+
+    return begin
+
+
+def plans(state):
+    return {
+        (each.task.title, each.progress.summary): texts(each.next) for each in (state, *state.other_tasks)
+    }
+
+
+def test_parallel_sessions_each_keep_their_own_task(session):
+    one, two = session("one"), session("two")
+    one.update(task="Refunds", next=["Write the table"], decisions=["Cents"])
+    two.update(task="Search", next=["Pick a stemmer"], decisions=["No fuzziness"])
+    one.update(next=["Mail the buyer"])
+    two.hand_off("Stemmer picked", next=["Index titles"])
+    state = one.hand_off("Table written", remove=[{"field": "next", "match": "table"}])
+    assert plans(state) == {
+        ("Refunds", "Table written"): ["Mail the buyer"],
+        ("Search", "Stemmer picked"): ["Index titles"],
+    }
+    assert texts(state.decisions) == ["Cents", "No fuzziness"] and state.other_tasks[0].parallel
+
+    resumed = session("three").hand_off("Indexed", task="search", next=[])
+    assert plans(resumed) == {("search", "Indexed"): [], ("Refunds", "Table written"): ["Mail the buyer"]}
+    session("four").update(task="Refunds")
+    assert plans(session("five").hand_off("Mailed", next=[])) == {("Refunds", "Mailed"): []}
+
+
+@pytest.mark.parametrize("task", [None, "Refunds"])
+def test_a_hand_off_replaces_no_step_that_its_session_never_saw(session, task):
+    one, two = session("one"), session("two")
+    one.hand_off("API done", task=task, next=["Document it"])
+    two.hand_off("Form done", task=task, next=["Style it"])
+    state = two.hand_off("Form styled", next=[])
+    assert plans(state) == {(task or "", "API done"): ["Document it"], (task or "", "Form styled"): []}
+    assert plans(session("three").hand_off("All done", next=[])) == {(task or "", "All done"): []}
+
+
+def test_sessions_in_turn_replace_each_others_steps(session):
+    session("one").hand_off("API done", task="Refunds", next=["Document it"])
+    assert plans(session("two").hand_off("Documented", next=["Tag"])) == {("Refunds", "Documented"): ["Tag"]}
+    (other,) = session("three").hand_off("Tagged", task="Release refunds", next=[]).other_tasks
+    assert not other.parallel
+
+
+def test_a_persons_step_outlives_a_session_that_began_before_it(session, continuity):
+    agent = session("one")
+    agent.update(task="Refunds", next=["Write the table"])
+    continuity.update(next=["Ask legal"])
+    assert "Ask legal" in agent.hand_off("Table written", next=[]).other_tasks[0].describe()
+    assert not continuity.update(remove=[{"field": "otherTasks", "match": "legal"}]).other_tasks
+
+
+def test_other_tasks_are_exported(session, memory, repo, tmp_path):
+    for name in ("Refunds", "Search"):
+        state = session(name).hand_off("Begun", task=name, next=[{"step": "Go on", "why": name}])
+    with Memory.open(repo, home=tmp_path / "other") as other:
+        for document in json.loads(json.dumps(state_writing.exported(memory.workspace))):
+            state_writing.adopt(other.writer, document)
+        assert other.continuity.state().other_tasks == state.other_tasks != ()
 
 
 def test_the_tools(repo):

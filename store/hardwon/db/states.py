@@ -1,17 +1,26 @@
-"""The task state's two tables: every revision ever written, and which one each branch is at.
+"""The task state's tables: every revision, the one that each branch is at, and a copy of each branch's latest.
 
-Undo moves only the pointer, so a revision's number is never given to other content.
+A revision is stored whole, or as edits to an earlier one. It is whole once the edits since the last whole one
+outweigh it, so the table grows with what is written and a lost row takes few others with it. Undo moves only
+a branch's pointer, so a revision's number is never given to other content.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from hardwon.db.registry import STATE_COPIES, STATE_REVISIONS, STATES
+from hardwon.db.store import Store
+from hardwon.db.tables import encode
 from hardwon.db.workspace import Workspace
-from hardwon.model.state import GitFacts, State
+from hardwon.model.state import CONTENT, GitFacts, State, camel
 from hardwon.project import git
 from hardwon.text.safe import well_formed
 
-CURRENT, REVISIONS = "states", "state_revisions"
+REVISIONS = STATE_REVISIONS
+
+_CONTENT_KEYS = tuple(map(camel, CONTENT))
+
+Document = Mapping[str, Any]
 
 
 def checkout(workspace: Workspace) -> tuple[str, GitFacts]:
@@ -32,34 +41,147 @@ def checkout(workspace: Workspace) -> tuple[str, GitFacts]:
 
 def current(workspace: Workspace, branch: str) -> State:
     """A branch's state. What was saved before `git init` belongs to the first branch that writes."""
-    pointers = workspace.local.table(CURRENT)
-    pointer = pointers.latest(branch) or pointers.latest("")
-    return _pointed_at(workspace, [pointer])[0] if pointer else State(branch)
+    store = workspace.local
+    pointer = store.table(STATES).latest(branch) or store.table(STATES).latest("")
+    return _pointed_at(store, pointer) if pointer else State(branch)
 
 
 def every_current(workspace: Workspace) -> list[State]:
     """The state of each branch that has one, the latest written first."""
-    states = _pointed_at(workspace, workspace.local.table(CURRENT).all())
-    return sorted(states, key=lambda state: -state.updated_at)
+    states = (_pointed_at(workspace.local, pointer) for pointer in workspace.local.table(STATES).all())
+    return sorted((state for state in states if state.revision), key=lambda state: -state.updated_at)
 
 
 def history(workspace: Workspace, branch: str, limit: int | None = None) -> list[State]:
     """Every revision, newest first, those that were undone included."""
-    revisions = workspace.local.table(REVISIONS)
-    return _read(workspace, (revisions.find(branch) or revisions.find(""))[::-1][:limit])
+    store = workspace.local
+    documents = _revisions(store, branch) or _revisions(store, "")
+    return [_read(store, document) for document in list(documents.values())[::-1][:limit]]
 
 
-def every_revision(workspace: Workspace) -> list[State]:
-    return _read(workspace, workspace.local.table(REVISIONS))
+def every_revision(workspace: Workspace) -> Iterator[State]:
+    for branch in _branches(workspace.local):
+        yield from history(workspace, branch)
 
 
-def _pointed_at(workspace: Workspace, pointers: Iterable[Mapping[str, Any]]) -> list[State]:
-    numbers = [pointer["document"] for pointer in pointers]
-    return _read(workspace, workspace.local.table(REVISIONS).numbered(numbers))
+def append(store: Store, old: State, new: State) -> tuple[int, State]:
+    """Store `new` as its branch's next revision, inside a transaction. Returns its row's id, and it as stored."""
+    revisions, copies = store.table(STATE_REVISIONS), store.table(STATE_COPIES)
+    last, copy = revisions.latest(new.branch), copies.latest(new.branch)
+    number = max(old.revision, *(row["rev"] if row else 0 for row in (last, copy))) + 1
+    new = new._replace(revision=number, changed=new.differences(old))
+    row = whole = {"key": new.branch, **new.to_document(), "writers": new.writers}
+    edited_bytes = 0
+    if copy and old.branch == new.branch and old.revision:
+        delta = _without_content(whole) | {"base": old.revision, "edits": _edits(old.content(), whole)}
+        weight = copy["editedBytes"] + len(encode(delta))
+        if weight < len(encode(whole)):
+            row, edited_bytes = delta, weight
+    row_id = revisions.insert(row)
+    copies.put(whole | {"document": row_id, "editedBytes": edited_bytes})
+    return row_id, new
 
 
-def _read(workspace: Workspace, documents: Iterable[Mapping[str, Any]]) -> list[State]:
+def mend(store: Store) -> None:
+    """After a salvage, inside a transaction: give each branch its latest revision and its pointer back."""
+    pointers, revisions = store.table(STATES), store.table(STATE_REVISIONS)
+    for copy in store.table(STATE_COPIES).all():
+        whole = {key: value for key, value in copy.items() if key not in ("document", "editedBytes")}
+        revisions.put(whole, copy["document"])
+    branches = _branches(store)
+    for branch in branches:
+        rows, pointer = _revisions(store, branch), pointers.latest(branch)
+        # The state from before `git init` has no pointer once a branch has taken it over.
+        lost = pointer["document"] not in rows if pointer else branch or len(branches) == 1
+        if rows and lost:
+            pointers.put({"key": branch, "document": max(rows)})
+
+
+def _pointed_at(store: Store, pointer: Document) -> State:
+    """If damage took the revision that it names, the latest of its branch that can still be read."""
+    branch, row_id = pointer["key"], pointer["document"]
+    copy = store.table(STATE_COPIES).latest(branch)
+    if copy and copy["document"] == row_id:
+        return _read(store, copy)
+    for row in store.table(STATE_REVISIONS).numbered([row_id]):
+        if row.get("key") == branch and "edits" not in row:
+            return _read(store, row)
+    documents = _revisions(store, branch)
+    if row_id in documents:
+        return _read(store, documents[row_id])
+    left = [*documents.values(), *([copy] if copy else [])]
+    return _read(store, max(left, key=lambda document: document["rev"])) if left else State(branch)
+
+
+def _branches(store: Store) -> list[str]:
+    return list(dict.fromkeys(row["key"] for row in store.table(STATE_REVISIONS) if "key" in row))
+
+
+def _revisions(store: Store, branch: str) -> dict[int, Document]:
+    """A branch's revisions, whole, by row id and oldest first. Edits of a revision that was lost are left out."""
+    by_number: dict[int, Document] = {}
+    by_row: dict[int, Document] = {}
     try:
-        return [State.from_document(document) for document in documents]
+        for row in store.table(STATE_REVISIONS).find(branch):
+            whole: Document = row
+            if "edits" in row:
+                if row["base"] not in by_number:
+                    continue
+                whole = _without_content(row) | _edited(by_number[row["base"]], row["edits"])
+            by_number[row["rev"]] = by_row[row.doc_id] = whole
     except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise workspace.local.database.damaged(f"the task state has a bad field: {error}") from error
+        raise store.database.damaged(f"the task state has a bad field: {error}") from error
+    return by_row
+
+
+def _without_content(document: Document) -> dict[str, Any]:
+    return {key: value for key, value in document.items() if key not in _CONTENT_KEYS}
+
+
+def _edits(old: Document, new: Document) -> dict[str, Any]:
+    """For each field that changed: the keys of an object that differ, or the pieces of a list."""
+    edits: dict[str, Any] = {}
+    for key in _CONTENT_KEYS:
+        before, after = old.get(key), new.get(key)
+        if before == after:
+            continue
+        if isinstance(before or after, list):
+            edits[key] = _pieces(before or (), after or ())
+        else:
+            before, after = before or {}, after or {}
+            edits[key] = {k: after.get(k, "") for k in before | after if before.get(k) != after.get(k)}
+    return edits
+
+
+def _pieces(old: Iterable[Any], new: Iterable[Any]) -> list[Any]:
+    """`new` as its own entries and `[start, stop]` slices of `old`. Erasing text from either leaves that true."""
+    places = {repr(entry): place for place, entry in enumerate(old)}
+    pieces: list[Any] = []
+    for entry in new:
+        place = places.get(repr(entry))
+        if place is None:
+            pieces.append(entry)
+        elif pieces and isinstance(pieces[-1], list) and pieces[-1][1] == place:
+            pieces[-1][1] += 1
+        else:
+            pieces.append([place, place + 1])
+    return pieces
+
+
+def _edited(base: Document, edits: Document) -> dict[str, Any]:
+    content = {key: base[key] for key in _CONTENT_KEYS if key in base}
+    for key, edit in edits.items():
+        if isinstance(edit, dict):
+            content[key] = (content[key] or {}) | edit
+        else:
+            old, content[key] = content.get(key, []), []
+            for piece in edit:
+                content[key] += old[slice(*piece)] if isinstance(piece, list) else [piece]
+    return content
+
+
+def _read(store: Store, document: Document) -> State:
+    try:
+        return State.from_document(document)
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise store.database.damaged(f"the task state has a bad field: {error}") from error

@@ -20,7 +20,14 @@ TITLES = {
     "invariants": "Invariants",
     "touched": "Touched files",
     "open_questions": "Open questions",
+    "other_tasks": "Other tasks",
 }
+#: The fields that a patch can set.
+WRITABLE = ("task", "progress", *LISTS)
+CONTENT = (*WRITABLE, "other_tasks")
+REMOVABLE = (*LISTS, "other_tasks")
+#: The fields that belong to one task. The rest are shared by every task on the branch.
+OF_A_TASK = ("task", "progress", "next", "blockers")
 VERIFIERS = ("test", "manual", "none")
 
 
@@ -30,7 +37,8 @@ class Item(NamedTuple):
     id: str = ""
 
     def describe(self) -> str:
-        return f"{self.id}: " * bool(self.id) + self.text + f" ({self.note})" * bool(self.note)
+        text = f"{self.id}: {self.text}" if self.id else self.text
+        return f"{text} ({self.note})" if self.note else text
 
 
 class Task(NamedTuple):
@@ -71,7 +79,43 @@ class GitFacts(NamedTuple):
         if not (self.branch or self.head):
             return ""
         at = f"at {self.head[:7]}" if self.head else "before its first commit"
-        return f"{self.branch or 'detached'} {at}" + ", with uncommitted changes" * bool(self.dirty)
+        changes = ", with uncommitted changes" if self.dirty else ""
+        return f"{self.branch or 'detached'} {at}{changes}"
+
+
+class OtherTask(NamedTuple):
+    """A task that was set aside when another, or a parallel session's work, became the branch's current one."""
+
+    task: Task = Task()
+    progress: Progress = Progress()
+    next: tuple[Item, ...] = ()
+    blockers: tuple[Item, ...] = ()
+    session: str = ""
+    updated_at: float = 0.0
+    #: The session that set it aside had not seen it, so cannot have finished its steps.
+    parallel: bool = False
+
+    def heading(self) -> str:
+        return ": ".join(filter(None, (self.task.describe(), self.progress.describe()))) or "Untitled"
+
+    def describe(self) -> str:
+        lists = ((TITLES[name], getattr(self, name)) for name in ("next", "blockers"))
+        said = (f"{title}: {'; '.join(item.describe() for item in items)}" for title, items in lists if items)
+        return " · ".join((self.heading(), *said))
+
+    def to_document(self) -> dict[str, Any]:
+        written = {name: _to_json(name, getattr(self, name)) for name in OF_A_TASK}
+        return written | {"sessionId": self.session, "time": self.updated_at, "parallel": self.parallel}
+
+    @classmethod
+    def from_document(cls, document: Mapping[str, Any]) -> "OtherTask":
+        written = {name: _from_json(name, document[name]) for name in OF_A_TASK}
+        return cls(
+            **written,
+            session=document["sessionId"],
+            updated_at=document["time"],
+            parallel=document["parallel"],
+        )
 
 
 class State(NamedTuple):
@@ -96,6 +140,10 @@ class State(NamedTuple):
     invariants: tuple[Item, ...] = ()
     touched: tuple[Item, ...] = ()
     open_questions: tuple[Item, ...] = ()
+    #: Latest first.
+    other_tasks: tuple[OtherTask, ...] = ()
+    #: The sessions that wrote the current task, each with the time of its last write, latest first.
+    writers: tuple[tuple[str, float], ...] = ()
 
     @property
     def empty(self) -> bool:
@@ -117,15 +165,9 @@ class State(NamedTuple):
 
     def content(self) -> dict[str, Any]:
         """What was written, as JSON values, in the shape that the tools take."""
-        document: dict[str, Any] = {
-            name: {camel(key): value for key, value in part._asdict().items() if value} or None
-            for name, part in (("task", self.task), ("progress", self.progress))
-        }
-        for name, keys in LISTS.items():
-            items = [
-                dict(pair for pair in zip(keys, i, strict=False) if pair[1]) for i in getattr(self, name)
-            ]
-            document[camel(name)] = items if len(keys) > 1 else [item["text"] for item in items]
+        document = {camel(name): _to_json(name, getattr(self, name)) for name in WRITABLE}
+        if self.other_tasks:
+            document["otherTasks"] = [other.to_document() for other in self.other_tasks]
         return document
 
     def to_document(self) -> dict[str, Any]:
@@ -143,13 +185,6 @@ class State(NamedTuple):
     @classmethod
     def from_document(cls, document: Mapping[str, Any]) -> "State":
         """The reverse of `to_document`. It trusts its input: documents from outside go through `records`."""
-
-        def part(shape: Any, name: str) -> Any:
-            return shape(*((document[name] or {}).get(camel(key), "") for key in shape._fields))
-
-        def item(keys: tuple[str, ...], raw: Any) -> Item:
-            return Item(raw) if isinstance(raw, str) else Item(*(raw.get(key, "") for key in keys))
-
         by = document["updatedBy"]
         return cls(
             document["branch"],
@@ -160,13 +195,11 @@ class State(NamedTuple):
             by["source"],
             tuple(name for name in CONTENT if camel(name) in document["changed"]),
             GitFacts(**document["git"]),
-            part(Task, "task"),
-            part(Progress, "progress"),
-            *(tuple(item(keys, raw) for raw in document[camel(name)]) for name, keys in LISTS.items()),
+            *(_from_json(name, document[camel(name)]) for name in WRITABLE),
+        )._replace(
+            other_tasks=tuple(map(OtherTask.from_document, document.get("otherTasks", ()))),
+            writers=tuple((session, time) for session, time in document.get("writers", ())),
         )
-
-
-CONTENT = ("task", "progress", *LISTS)
 
 
 class Freshness(NamedTuple):
@@ -178,6 +211,25 @@ class Freshness(NamedTuple):
 
     def to_document(self) -> dict[str, str]:
         return {"staleness": self.status} | ({"note": self.message} if self.message else {})
+
+
+def _to_json(name: str, value: Any) -> Any:
+    if name not in LISTS:
+        return {camel(key): part for key, part in value._asdict().items() if part} or None
+    keys = LISTS[name]
+    if len(keys) == 1:
+        return [item.text for item in value]
+    return [{key: part for key, part in zip(keys, item, strict=False) if part} for item in value]
+
+
+def _from_json(name: str, value: Any) -> Any:
+    if name not in LISTS:
+        shape = Task if name == "task" else Progress
+        return shape(*((value or {}).get(camel(key), "") for key in shape._fields))
+    keys = LISTS[name]
+    return tuple(
+        Item(raw) if isinstance(raw, str) else Item(*(raw.get(key, "") for key in keys)) for raw in value
+    )
 
 
 def camel(name: str) -> str:

@@ -1,12 +1,12 @@
 """Applies what a tool or a person wrote to a task state: valid, redacted and within the limits."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from hardwon.errors import HardwonError
-from hardwon.model.state import CONTENT, LISTS, VERIFIERS, Item, Progress, State, Task, camel
+from hardwon.model.state import LISTS, REMOVABLE, VERIFIERS, WRITABLE, Item, Progress, State, Task, camel
 from hardwon.records.drafting import RECORD_BYTES, clean_text
 from hardwon.text.paths import cite
 from hardwon.text.terms import normalised
@@ -15,19 +15,21 @@ Part = TypeVar("Part", Task, Progress)
 _MOST_ITEMS = 2000
 
 
-def patched(state: State, patch: Mapping[str, Any], worktree: Path, *, replace: bool = False) -> State:
-    """`task` and `progress` merge by key, and None clears. Lists gain entries, or with `replace` are replaced.
+def patched(
+    state: State, patch: Mapping[str, Any], worktree: Path, *, replace: Collection[str] = ()
+) -> State:
+    """`task` and `progress` merge by key, and None clears. Lists gain entries, except those to `replace`.
 
     `remove`, a list of `{field, match}`, comes first, so that one patch can swap an entry.
     """
-    values = _named("the state", patch, (*CONTENT, "remove"))
+    values = _named("the state", patch, (*WRITABLE, "remove"))
     for removal in _listed("remove", values.pop("remove", None)):
         state = _without(state, removal)
     changed: dict[str, Any] = {}
     for name, value in values.items():
         if name in LISTS:
             items = [_item(name, raw, worktree) for raw in _listed(name, value)]
-            changed[name] = _joined(() if replace else getattr(state, name), items)
+            changed[name] = _joined(name, () if name in replace else getattr(state, name), items)
         else:
             changed[name] = _merged(name, getattr(state, name), value)
     state = state._replace(**changed)
@@ -73,22 +75,28 @@ def _item(name: str, raw: Any, worktree: Path) -> Item:
     return item._replace(text=cite(item.text, worktree)) if name == "touched" and item.text else item
 
 
-def _joined(old: tuple[Item, ...], new: list[Item]) -> tuple[Item, ...]:
+def _joined(name: str, old: tuple[Item, ...], new: list[Item]) -> tuple[Item, ...]:
     """An entry that is already there keeps its place, and takes any new note or id."""
-    items = {normalised(item.text): item for item in old}
+    key: Callable[[str], str] = str if name == "touched" else normalised  # Two paths may differ only in case.
+    items = list(old)
+    places = {key(item.text): place for place, item in enumerate(old)} if new else {}
     for item in new:
-        if item.text:
-            known = items.setdefault(normalised(item.text), item)
-            items[normalised(item.text)] = Item(known.text, item.note or known.note, item.id or known.id)
-    return tuple(items.values())
+        if not item.text:
+            continue
+        place = places.setdefault(key(item.text), len(items))
+        if place == len(items):
+            items.append(item)
+        known = items[place]
+        items[place] = Item(known.text, item.note or known.note, item.id or known.id)
+    return tuple(items)
 
 
 def _without(state: State, removal: Any) -> State:
     given = _named("an entry of remove", removal, ("field", "match"))
-    name = next((name for name in LISTS if given.get("field") in (name, camel(name))), None)
+    name = next((name for name in REMOVABLE if given.get("field") in (name, camel(name))), None)
     match = normalised(_text("remove.match", given.get("match")))
     if name is None or not match:
-        raise HardwonError(f"remove takes a match, and a field out of {', '.join(map(camel, LISTS))}.")
+        raise HardwonError(f"remove takes a match, and a field out of {', '.join(map(camel, REMOVABLE))}.")
     kept = tuple(item for item in getattr(state, name) if match not in normalised(item.describe()))
     changed: dict[str, Any] = {name: kept}
     return state._replace(**changed)

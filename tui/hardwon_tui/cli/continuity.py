@@ -7,7 +7,7 @@ import typer
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.continuity import listed
-from hardwon.model.state import TITLES, Freshness, State, minute
+from hardwon.model.state import REMOVABLE, TITLES, Freshness, State, minute
 from hardwon.text.safe import one_line
 from hardwon_tui.cli.output import AsJson, emit, plain, say, table
 
@@ -121,7 +121,12 @@ def baseline(as_json: AsJson = False) -> None:
 @commands.command(rich_help_panel="Continuity")
 def handoff(
     done: Annotated[list[str] | None, typer.Argument(help="What is done.")] = None,
-    steps: Steps = None,
+    steps: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--next", help='A next step, in place of the old ones. Repeat it for more; "" leaves none.'
+        ),
+    ] = None,
     blocker: Entries = None,
     task: TaskTitle = None,
     verified_by: Annotated[str, typer.Option(help="test, manual or none.")] = "none",
@@ -194,8 +199,8 @@ def _show(state: State, freshness: Freshness, as_json: bool) -> None:
     for label, text in lines.items():
         if text:
             say(f"{label}: {text}")
-    for name, items in state.lists().items():
-        if items:
+    for name in REMOVABLE:
+        if items := getattr(state, name):
             say("\n  - ".join([f"{TITLES[name]}:", *(item.describe() for item in items)]))
 
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from hardwon.agents.tools.definition import Json, Tool, array, choice, fields, integer, text
 from hardwon.agents.tools.views import inert
 from hardwon.errors import HardwonError
-from hardwon.model.state import LISTS, VERIFIERS, State, camel
+from hardwon.model.state import LISTS, REMOVABLE, VERIFIERS, State, camel
+from hardwon.records.state_tasks import note_read, note_start
 from hardwon.text.safe import one_line, shorten
 
 if TYPE_CHECKING:
@@ -16,10 +18,14 @@ if TYPE_CHECKING:
 
 _GIST_TOKENS = 300
 _FAULTS_SHOWN = 20
+#: A harness starts our server with its session, so what was written later was not in that session's baseline.
+_STARTED = time.time()
 
 
 def _get(memory: Memory, args: Json) -> Json:
     continuity = memory.continuity
+    if not args.get("rev") and args.get("branch") in (None, continuity.git().branch):
+        note_read(memory.workspace)
     state = continuity.state(args.get("branch"), args.get("rev"))
     result: Json = inert(state.to_document() | continuity.freshness(state).to_document())
     if others := [other.branch for other in continuity.branches() if other.branch != state.branch]:
@@ -28,18 +34,23 @@ def _get(memory: Memory, args: Json) -> Json:
 
 
 def _update(memory: Memory, args: Json) -> Json:
+    note_start(memory.workspace, _STARTED)
     before = memory.continuity.state()
     return _written(before, memory.continuity.update(args.pop("baseRev", None), **args))
 
 
 def _hand_off(memory: Memory, args: Json) -> Json:
+    note_start(memory.workspace, _STARTED)
     options = {"verified_by": args.pop("verifiedBy"), "base_rev": args.pop("baseRev", None)}
     return _written(State(), memory.continuity.hand_off(**options, **args))
 
 
 def _written(before: State, after: State) -> Json:
     changed = [] if after == before else [camel(name) for name in after.changed]
-    return {"rev": after.revision, "branch": after.branch, "changed": changed}
+    result: Json = {"rev": after.revision, "branch": after.branch, "changed": changed}
+    if "otherTasks" in changed:
+        result["otherTasks"] = inert([shorten(other.heading(), 200) for other in after.other_tasks])
+    return result
 
 
 def _bootstrap(memory: Memory, args: Json) -> Json:
@@ -70,7 +81,7 @@ def _merging(*keys: str) -> Json:
 _TASK = _merging("title", "id", "status", "phase")
 _BASE_REV = integer(0, None, "The rev you read. If it is stale, nothing is written.")
 _REMOVE = array(
-    fields("field", "match", field=choice(map(camel, LISTS)), match=text()),
+    fields("field", "match", field=choice(map(camel, REMOVABLE)), match=text()),
     "Drop the entries that contain match, such as finished steps",
 )
 
@@ -100,7 +111,7 @@ TOOLS = (
         "Before you stop, tell the next session what is done and what is next.",
         fields(
             done=text("Replaces the summary of progress"),
-            next=_entries("next"),
+            next=_entries("next") | {"description": "Replaces the next steps; [] means none are left"},
             blockers=_entries("blockers"),
             task=_TASK,
             verifiedBy=choice(VERIFIERS, default="none"),

@@ -56,6 +56,9 @@ def state_blocks(state: State, remark: str, earlier: State | None) -> Iterator[B
             bullet = _BULLETS.get(name, (f"{number}.", MUTED)) if item in before else ("+", GOOD)
             yield Row(plain(*bullet), _item(item), 3)
         yield from (Row(plain("-", BAD), plain(item.describe(), f"strike {MUTED}"), 3) for item in gone)
+    if state.other_tasks:
+        yield Heading(TITLES["other_tasks"].upper())
+        yield from (Row(plain("·", MUTED), plain(other.describe()), 3) for other in state.other_tasks)
 
 
 def revision_row(state: State, width: int, now: float) -> Content:
