@@ -9,14 +9,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from hardwon.db.sqlite import DEFAULT_WAIT
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.model.audit import Action, AuditEntry, Fault
+from hardwon.model.audit import Action, AuditEntry, Fault, Usage
 from hardwon.model.recall import Hit, Recall, Replay
 from hardwon.model.record import NOTE_KINDS, PERSON, RECALLABLE, Actor, Correction, Filter, Record
+from hardwon.model.redactions import redactions
 from hardwon.project import faults
 from hardwon.project.home import default_home
 from hardwon.project.places import Places
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 
 
 class Memory:
-    """Safe to share among threads. Every refusal is a `HardwonError`, and changes nothing."""
+    """Safe to share among threads. Every refusal is a `HardwonError`, and a refused write stores nothing."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.project, self.settings = workspace, workspace.project, workspace.settings_files
@@ -83,12 +84,21 @@ class Memory:
                     erasing.finish(workspace)
             except HardwonError as error:
                 faults.note("finishing an erase", error, home)
-            sync.notice(writer_for(workspace))
+            with redactions():  # What shared files lose is none of this caller's text.
+                sync.notice(writer_for(workspace))
         return cls(workspace)
 
     def acting_as(self, actor: Actor) -> Self:
         """The same open memory for another actor. Closing either closes both."""
         return type(self)(self.workspace.acting_as(actor))
+
+    def open_project(self, cwd: str | os.PathLike[str]) -> Self:
+        """Open another project in the same home. The caller closes it."""
+        return self.open(cwd, home=self.workspace.home, clock=self.workspace.clock)
+
+    def now(self) -> float:
+        """The time on this memory's clock."""
+        return self.workspace.clock()
 
     def close(self) -> None:
         self.workspace.close()
@@ -104,29 +114,36 @@ class Memory:
     ) -> Record:
         """Store a finding, with `memory_record`'s parameters. The same text again reinforces its record."""
         values = {**fields, "problem": problem, "conclusion": conclusion}
-        finding = draft(Record(), values, self.workspace.worktree)
-        return self.supersede(supersedes, finding) if supersedes else adding.add(self.writer, finding)
+        finding = self.draft(values)
+        if supersedes:
+            return self.supersede(supersedes, finding)
+        return adding.add(self.writer, finding, stated=_stated(values))
 
     def remember(
         self,
         text: str,
-        kind: str = "fact",
+        kind: str | None = None,
         tags: Iterable[str] = (),
         files: Iterable[str] = (),
         scope: str = "project",
         **fields: Any,
     ) -> Record:
-        """Store a note. It may also have `symbols`, a `weight` and `standing`, as a constraint does by default."""
-        if kind not in NOTE_KINDS:
+        """Store a note, which is a fact unless `kind` says otherwise. A constraint stands by default."""
+        if kind is not None and kind not in NOTE_KINDS:
             raise HardwonError(f"kind must be one of {', '.join(NOTE_KINDS)}, not {repr(kind)[:40]}.")
         values = {"text": text, "kind": kind, "tags": tags, "files": files, "scope": scope, **fields}
+        stated = _stated(values)
+        values["kind"] = kind or "fact"
         if values.get("standing") is None:
             values["standing"] = kind == "constraint"
-        return adding.add(self.writer, self.draft(values))
+        return adding.add(self.writer, self.draft(values), stated=stated)
 
     def draft(self, values: Mapping[str, Any], base: Record | None = None) -> Record:
         """The valid, redacted record that these fields would make. Nothing is stored."""
-        return draft(base or Record(), values, self.workspace.worktree)
+        by_person = self.workspace.actor.kind == "person"
+        return draft(base or Record(), values, self.workspace.worktree, by_person=by_person)
+
+    redactions = staticmethod(redactions)
 
     def edit(
         self, record_id: str, expect_revision: int | None = None, *, reason: str = "", **fields: Any
@@ -142,15 +159,19 @@ class Memory:
         *,
         replacement: str | Mapping[str, Any] | None = None,
         expect_revision: int | None = None,
+        drop: Sequence[str] = (),
         **parameters: Any,
     ) -> Correction:
         """Confirm, invalidate or replace a record, with `memory_correct`'s parameters.
 
-        Instead of `new_problem`, `replacement` may give every field of the new record, or another's id.
+        A replacement keeps the fields that are neither given nor named in `drop`. Instead of `new_problem`,
+        `replacement` may give fields of the new record by their own names, or another record's id.
         """
         with self.writer.action(status):
             old = self.writer.get(record_id, expect_revision)
-            values, successor = revising.read_correction(self.writer, old, parameters, replacement)
+            values, successor = revising.read_correction(
+                self.writer, old, status, parameters, replacement, drop
+            )
             return revising.correct(self.writer, old, status, reason, successor, values)
 
     def supersede(self, ids: Sequence[str], replacement: Record | str, reason: str = "") -> Record:
@@ -276,6 +297,27 @@ class Memory:
         most = -1 if limit is None else max(limit, 0)
         return self.trail.read(self.trail.numbers(action or "", session, record, most))
 
+    def audit_ids(
+        self, action: str = "", *, session: str = "", record: str = "", text: str = ""
+    ) -> list[int]:
+        """The ids of the audit entries that pass a filter, newest first. `audit_entries` reads a page of them."""
+        return self.trail.numbers(action, session, record, text=text)
+
+    def audit_entries(self, ids: Iterable[int]) -> list[AuditEntry]:
+        return self.trail.read(ids)
+
+    def audit_stamp(self) -> int:
+        """A number that grows with every audit entry."""
+        return self.trail.latest()
+
+    def audit_values(self, field: Literal["action", "session"]) -> list[str]:
+        """The actions or sessions in the audit trail, most recent first."""
+        return self.trail.distinct(field)
+
+    def usage(self, record_id: str) -> Usage | None:
+        """How often and when the record was last sent to an agent, or None if it never was."""
+        return self.trail.usage([record_id]).get(record_id)
+
     def faults(self) -> list[Fault]:
         """What went wrong in hooks and background work, newest first."""
         return faults.recent(self.workspace.home)
@@ -315,3 +357,7 @@ class Memory:
         from hardwon.exchange import Exchange
 
         return Exchange(self.writer)
+
+
+def _stated(values: Mapping[str, Any]) -> list[str]:
+    return [name for name, value in values.items() if value is not None]

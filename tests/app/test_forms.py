@@ -2,17 +2,11 @@
 
 from hardwon import Memory
 from hardwon.model.record import Actor, Attempt, Fact, Hypothesis
-from hardwon.records.drafting import EDITABLE
-from hardwon_tui.forms.fields import FIELDS
 from tests.support.driving import running
 
 
 def newest(memory):
     return memory.get(memory.browse(sort="created")[0])
-
-
-def test_the_form_has_every_field_that_can_be_written():
-    assert {field.name for field in FIELDS} == set(EDITABLE)
 
 
 async def test_a_constraint_is_added_standing(memory):

@@ -132,7 +132,7 @@ def test_a_correction_links_both_ways_and_is_one_undo(memory, finding):
     assert (replacement.conclusion, replacement.symptoms, replacement.attempts) == (
         "verified",
         finding.symptoms,
-        (),
+        finding.attempts,
     )
     assert [record.id for record in memory.chain(replacement.id)] == [finding.id, replacement.id]
     memory.undo()

@@ -4,13 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from hardwon.errors import HardwonError
+from hardwon.model.fields import BY_NAME
 from hardwon.model.record import FINDING, Fact, Record
 from hardwon.model.review import MergeField, differences
 from hardwon.records import revising
-from hardwon.records.drafting import EDITABLE
 from hardwon.records.writer import Writer
-
-_PROSE = ("text", "problem", "root_cause", "verification")
 
 
 def better_first(one: Record, other: Record) -> tuple[Record, Record]:
@@ -30,14 +28,17 @@ def fields(kept: Record, other: Record) -> list[MergeField]:
     other = _shaped_like(kept, other)
     found = []
     for name, ours_shown, theirs_shown in differences(kept, other):
-        if name not in EDITABLE or name == "scope":
+        if name not in BY_NAME or name == "scope":
             continue
         ours, theirs = getattr(kept, name), getattr(other, name)
         sides: tuple[str, ...] = ("both", "kept", "other")
-        if not isinstance(ours, tuple):
+        field = BY_NAME[name]
+        if field.most and len({*ours, *theirs}) > field.most:
+            sides = sides[1:]
+        elif not field.many:
             stronger = not ours or (name == "weight" and theirs > ours)
             first = ("other", "kept") if stronger else ("kept", "other")
-            sides = (*first, "both") if name in _PROSE and ours and theirs else first
+            sides = (*first, "both") if not field.choices and ours and theirs else first
         found.append(MergeField(name, ours_shown, theirs_shown, sides))
     return found
 
@@ -49,6 +50,8 @@ def merge(writer: Writer, kept_id: str, other_id: str, take: Mapping[str, str]) 
             if not record.live:
                 raise HardwonError(f"{record.id} is {record.status}, and only active records are merged.")
         values = _values(kept, other, take)
+        if other.unredacted and writer.actor.kind == "person":
+            values["unredacted"] = other.unredacted
         # The other goes first, so that the kept one may take its very words.
         revising.supersede(writer, [other.id], kept.id, f"merged into {kept.id}")
         return revising.edit(writer, kept.id, values, reason=f"merged with {other.id}")
@@ -62,7 +65,8 @@ def _shaped_like(kept: Record, other: Record) -> Record:
         raise HardwonError(f"A note has no room for the finding {other.id}. Keep the finding instead.")
     if other.standing:
         raise HardwonError(f"{other.id} goes into every session, which a finding cannot. Keep both, or one.")
-    cited = kept._replace(files=other.files, symbols=other.symbols, tags=other.tags)
+    lists = {name: getattr(other, name) for name, field in BY_NAME.items() if field.many and not field.only}
+    cited = kept._replace(**lists)
     if other.kind == "constraint":
         return cited._replace(constraints=(other.text,))
     return cited._replace(facts=(Fact(other.text),))
@@ -82,5 +86,5 @@ def _values(kept: Record, other: Record, take: Mapping[str, str]) -> dict[str, A
         if side == "other":
             values[name] = theirs
         elif side == "both":
-            values[name] = f"{ours}\n{theirs}" if name in _PROSE else tuple(dict.fromkeys(ours + theirs))
+            values[name] = tuple(dict.fromkeys(ours + theirs)) if BY_NAME[name].many else f"{ours}\n{theirs}"
     return values

@@ -7,13 +7,20 @@ from typing import Any
 
 from hardwon.db.sqlite import Database
 from hardwon.db.tables import encode
+from hardwon.model.fields import PROSE
 from hardwon.model.record import Filter, Record
 from hardwon.text.terms import normalised
 
+_IDENTIFYING = tuple(field for group in PROSE for field in group if field.identifies)
+
 
 def fingerprint(record: Record) -> bytes:
-    """Equal for records whose text is the same once normalised, whatever their kind."""
-    return _fingerprint(record.prose())
+    """Equal for records with the same words, whatever their case, their fields and their outcomes.
+
+    It only finds the candidates for `adding.same_text`. It must never change, because old tombstones hash it.
+    """
+    filled = ((field, value) for field in _IDENTIFYING if (value := getattr(record, field.name)))
+    return _fingerprint("\n".join(text for field, value in filled for text in field.texts(value) if text))
 
 
 @lru_cache(maxsize=1)  # A write asks for it to find twins, to check the tombstones and to fill the catalog.

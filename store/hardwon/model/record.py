@@ -1,20 +1,32 @@
 """The one record type: a structured finding, or a short note."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-FINDING = "finding"
-NOTE_KINDS = ("fact", "decision", "constraint", "preference", "pitfall", "task", "question", "summary")
-KINDS = (FINDING, *NOTE_KINDS)
-CONCLUSIONS = ("fact", "inferred", "verified", "decision")
-HYPOTHESIS_STATUSES = ("open", "rejected", "confirmed")
-OUTCOMES = ("failed", "partial", "succeeded")
-SCOPES = ("project", "global")
+from hardwon.model.fields import BY_NAME, FIELDS, PROSE
+from hardwon.model.fields import FINDING as FINDING
+from hardwon.model.fields import KINDS as KINDS
+from hardwon.model.fields import NOTE_KINDS as NOTE_KINDS
+from hardwon.model.fields import SCOPES as SCOPES
+from hardwon.model.fields import Attempt as Attempt
+from hardwon.model.fields import Fact as Fact
+from hardwon.model.fields import Hypothesis as Hypothesis
+
 LIVE = ("active", "confirmed")
 REPLACED = ("superseded", "corrected")
 INACTIVE = (*REPLACED, "invalidated", "forgotten")
 STATUSES = (*LIVE, "pending", *INACTIVE)
+
+#: The `origin.source` of a constraint that was taken from the user's own words.
+USER_RULE = "the user's prompt"
+#: The type of the entries of each field that has parts.
+STRUCTURED: dict[str, Any] = {field.name: field.entry_type for field in FIELDS if field.parts}
+
+_TYPED = tuple(field for field in FIELDS if field.shown and not field.choices)
+_CITED = tuple(field for field in FIELDS if field.search == "cited")
+#: The parts that say how an entry turned out.
+_VERDICTS = sorted((field.name, part.name) for field in FIELDS for part in field.parts if part.choices)
 
 #: Not a mapping proxy, which could not be pickled for another process.
 NOTHING: Mapping[str, Any] = {}
@@ -48,24 +60,8 @@ class Change(NamedTuple):
     reason: str = ""
 
 
-class Fact(NamedTuple):
-    statement: str
-    source: str = ""
-
-
-class Hypothesis(NamedTuple):
-    statement: str
-    status: str = "open"
-
-
-class Attempt(NamedTuple):
-    action: str
-    outcome: str = ""
-    why: str = ""
-
-
 class Record(NamedTuple):
-    """One revision of a record. Times are seconds since the epoch."""
+    """One revision of a record. Times are seconds since the epoch. `model/fields.py` declares the fields."""
 
     id: str = ""
     kind: str = FINDING
@@ -96,6 +92,8 @@ class Record(NamedTuple):
     files: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    #: Values that look like secrets, and that a person chose to store as typed.
+    unredacted: tuple[str, ...] = ()
     supersedes: tuple[str, ...] = ()
     superseded_by: str | None = None
     #: How many times the same text was written.
@@ -124,6 +122,13 @@ class Record(NamedTuple):
         return self.status in LIVE
 
     @property
+    def guessed(self) -> bool:
+        """Whether a pattern picked it out of a summary or a prompt, and nobody has accepted it yet."""
+        return self.status == "pending" and (
+            self.origin.actor == "harvest" or self.origin.source == USER_RULE
+        )
+
+    @property
     def related_files(self) -> tuple[str, ...]:
         return self.files
 
@@ -139,22 +144,38 @@ class Record(NamedTuple):
         )
         return tuple(dict.fromkeys((*tried, *self.failed_attempts)))
 
+    def current(self, find: Callable[[str], "Record | None"]) -> "Record":
+        """The last record in its chain of replacements that `find` knows, which may be itself or inactive."""
+        record, passed = self, {self.id}
+        while (next_id := record.superseded_by) and next_id not in passed and (successor := find(next_id)):
+            record = successor
+            passed.add(next_id)
+        return record
+
     def field_groups(self) -> tuple[list[str], list[str], list[str]]:
         """All of its prose: what it is about, the details, and what was tried or ruled out."""
-        details = [*self.symptoms, self.root_cause, *self.changes, self.verification]
-        details += [part for fact in self.facts for part in fact]
-        details += [hypothesis.statement for hypothesis in self.hypotheses]
-        tried = [*self.failed_attempts, *self.constraints]
-        tried += [part for attempt in self.attempts for part in (attempt.action, attempt.why)]
-        return [self.title], details, tried
+        title, details, tried = (
+            [text for field in group if (value := getattr(self, field.name)) for text in field.texts(value)]
+            for group in PROSE
+        )
+        return title, details, tried
 
     def prose(self) -> str:
         return "\n".join(part for group in self.field_groups() for part in group if part)
 
+    def cited(self) -> list[str]:
+        """The text that is searched but is not prose: files, symbols and tags."""
+        return [text for field in _CITED for text in field.texts(getattr(self, field.name))]
+
+    def texts(self) -> list[str]:
+        """Every text that a writer typed into it, whether or not it is searched."""
+        filled = ((field, value) for field in _TYPED if (value := getattr(self, field.name)))
+        return [text for field, value in filled for text in field.texts(value) if text]
+
     def digest(self) -> int:
-        """A number that changes when what the record tells an agent changes."""
-        told = [self.kind, self.conclusion, self.prose(), *self.files, *self.symbols, *self.tags]
-        told += [attempt.outcome for attempt in self.attempts] + [guess.status for guess in self.hypotheses]
+        """A number that changes when what the record tells an agent changes. It is stored."""
+        told = [self.kind, self.conclusion, self.prose(), *self.cited()]
+        told += [getattr(entry, part) for name, part in _VERDICTS for entry in getattr(self, name)]
         return zlib.crc32("\0".join(told).encode())
 
     def same_as(self, other: "Record") -> bool:
@@ -173,7 +194,7 @@ class Record(NamedTuple):
         document["origin"], document["change"] = self.origin._asdict(), self.change._asdict()
         for name, value in document.items():
             if type(value) is tuple:
-                document[name] = [item._asdict() for item in value] if name in STRUCTURED else list(value)
+                document[name] = list(map(BY_NAME[name].to_json, value) if name in STRUCTURED else value)
             elif name in ("anchors", "extra"):
                 document[name] = dict(value)
         return document
@@ -189,9 +210,6 @@ class Record(NamedTuple):
             if name in values:
                 values[name] = tuple(shape(**item) for item in values[name])
         return cls(**values)
-
-
-STRUCTURED: dict[str, Any] = {"facts": Fact, "hypotheses": Hypothesis, "attempts": Attempt}
 
 
 class Correction(NamedTuple):

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from hardwon.model.fields import LIFE_CYCLE, SHOWN
 from hardwon.model.record import LIVE, Record
 from hardwon.model.sources import Drift
 
@@ -20,11 +21,8 @@ DONE = {
     "dismiss": "dismissed",
 }
 DECISIONS = tuple(DONE)
-FIELDS = (
-    *("status", "text", "kind", "scope", "problem", "symptoms", "facts", "hypotheses", "attempts"),
-    *("failed_attempts", "conclusion", "root_cause", "changes", "verification", "constraints"),
-    *("files", "symbols", "tags", "weight", "standing", "supersedes", "superseded_by"),
-)
+#: The similarity from which two records are near copies.
+NEAR_COPY = 0.65
 RECALLS_PREVIEWED = 200
 UNUSED_DAYS = 30
 
@@ -36,6 +34,11 @@ class Resemblance(NamedTuple):
     relation: str
     similarity: float
     difference: str = ""
+
+    @property
+    def contradicts(self) -> bool:
+        """Whether it disagrees in nearly the same words. Looser rewordings differ in any case."""
+        return bool(self.difference) and self.similarity >= NEAR_COPY
 
 
 class ReviewItem(NamedTuple):
@@ -56,7 +59,8 @@ class ReviewItem(NamedTuple):
     @property
     def key(self) -> str:
         """The same for as long as the item is in Review."""
-        return " ".join(filter(None, (self.record_id, self.reason, self.other_id, "held" * self.held)))
+        parts = (self.record_id, self.reason, self.other_id, "held" if self.held else "")
+        return " ".join(filter(None, parts))
 
     @property
     def decisions(self) -> tuple[str, ...]:
@@ -83,17 +87,14 @@ class FieldChange(NamedTuple):
 
 def differences(before: Record, after: Record) -> tuple[FieldChange, ...]:
     """The fields that differ, in the order in which a record is read."""
-    changes = (FieldChange(name, field_lines(before, name), field_lines(after, name)) for name in FIELDS)
+    status, *links = LIFE_CYCLE
+    changes = (
+        FieldChange(
+            field.name, field.lines(getattr(before, field.name)), field.lines(getattr(after, field.name))
+        )
+        for field in (status, *SHOWN, *links)
+    )
     return tuple(change for change in changes if change.before != change.after)
-
-
-def field_lines(record: Record, field: str) -> tuple[str, ...]:
-    value = getattr(record, field)
-    if isinstance(value, bool):
-        return ("yes" if value else "no",)
-    if isinstance(value, tuple):
-        return tuple(entry if isinstance(entry, str) else " · ".join(filter(None, entry)) for entry in value)
-    return (str(value),) if value else ()
 
 
 class Evidence(NamedTuple):

@@ -1,18 +1,22 @@
 """New records. The same text again reinforces; retired text is refused."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Collection
 from hashlib import blake2b
+from typing import Any
 
 from hardwon.db.catalog import fingerprint
 from hardwon.db.store import Store
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, Retired
+from hardwon.model.fields import FIELDS, FINDING
 from hardwon.model.record import Origin, Record
 from hardwon.project import git
 from hardwon.records.drafting import check, distinct
 from hardwon.records.writer import Writer
+from hardwon.text.sameness import canonical
 
 _LETTERS = "abcdefghjkmnpqrstvwxyz"
 _SYMBOLS = _LETTERS + "0123456789"
@@ -25,21 +29,29 @@ def new_id(entropy: Callable[[int], bytes]) -> str:
     return _LETTERS[first % len(_LETTERS)] + "".join([_SYMBOLS[byte % 32] for byte in rest])
 
 
-def add(writer: Writer, record: Record, *, source: str = "", replaces: Collection[str] = ()) -> Record:
+def add(
+    writer: Writer,
+    record: Record,
+    *,
+    source: str = "",
+    replaces: Collection[str] = (),
+    stated: Collection[str] = (),
+) -> Record:
     """Store a drafted record, or reinforce the live one with the same text.
 
-    A correction's replacement names what it `replaces`, and may then repeat retired text.
+    A correction's replacement names what it `replaces`, and may then repeat retired text. `stated` names the
+    fields that the writer gave, as opposed to defaults: a reinforced record takes those choices.
     """
     workspace, actor = writer.workspace, writer.actor
     # Reading the cited code may start git, so it comes before the lock.
     record = record._replace(anchors=anchors(workspace, record, thorough=not writer.in_batch))
     with writer.action("added"):
-        _refuse_echo(workspace, record)
         record = under_authority(writer, record)
         twins = [twin for twin in same_text(writer, record) if twin.id not in replaces]
         for twin in twins:
             if twin.live or twin.status == "pending":
-                return _reinforce(writer, twin, record)
+                return _reinforce(writer, twin, record, stated)
+        _refuse_echo(workspace, record)
         for twin in twins:
             if not twin.undone and not (replaces and (twin.status != "forgotten" or actor.kind == "person")):
                 raise retired(twin)
@@ -51,12 +63,29 @@ def add(writer: Writer, record: Record, *, source: str = "", replaces: Collectio
 
 
 def same_text(writer: Writer, record: Record) -> list[Record]:
-    """The other records of its scope with the same normalised text. Text that was erased is refused."""
+    """The other records of its scope with the same text. Text that was erased is refused."""
     store = writer.store(record.scope)
     if was_erased(store, record):
         raise Retired("That text was erased from this memory for good, so it is not stored again.")
     docs = store.catalog.with_text_of(record)
-    return [twin for twin in store.numbered(docs).values() if twin.id != record.id] if docs else []
+    others = [other for other in store.numbered(docs).values() if other.id != record.id] if docs else []
+    return [other for other in others if text_key(other) == text_key(record)]
+
+
+def text_key(record: Record) -> bytes:
+    """Equal for records with the same text: the same words in the same fields, with the same outcomes.
+
+    A note equals a finding that has only a problem. Tombstones hash the key, so it must never change.
+    """
+    said = {
+        field.search if field.search == "title" else field.name: [
+            [canonical(part) for part in entry] if field.parts else canonical(entry)
+            for entry in (value if field.many else [value])
+        ]
+        for field in FIELDS
+        if field.identifies and (value := getattr(record, field.name))
+    }
+    return blake2b(json.dumps(said, sort_keys=True).encode(), digest_size=16).digest()
 
 
 def retired(twin: Record) -> Retired:
@@ -68,7 +97,10 @@ def was_erased(store: Store, record: Record) -> bool:
     """Whether this id or this text has a tombstone."""
     tombstones = store.table("tombstones")
     salts = [salt["value"] for salt in tombstones.find(_SALT)]  # An imported backup brings its own.
-    return bool(salts and tombstones.find_each([record.id, *(_salted(salt, record) for salt in salts)]))
+    if not salts:
+        return False
+    keys = (text_key(record), fingerprint(record))  # The tombstones of format 1 hash the fingerprint.
+    return bool(tombstones.find_each([record.id, *(_salted(salt, key) for salt in salts for key in keys)]))
 
 
 def bury(store: Store, revisions: list[Record]) -> None:
@@ -76,12 +108,12 @@ def bury(store: Store, revisions: list[Record]) -> None:
     tombstones = store.table("tombstones")
     salt = tombstones.latest(_SALT) or {"key": _SALT, "value": os.urandom(16).hex()}
     tombstones.put(salt)
-    for key in {revisions[0].id, *(_salted(salt["value"], revision) for revision in revisions)}:
+    for key in {revisions[0].id, *(_salted(salt["value"], text_key(revision)) for revision in revisions)}:
         tombstones.put({"key": key})
 
 
 def under_authority(writer: Writer, record: Record, old: Record | None = None) -> Record:
-    """A person vouches for what they write. Harvested notes and agents' global ones wait for that to stand."""
+    """A person vouches for what they write. Until one does, a harvested note or an agent's global one cannot stand."""
     kind = writer.actor.kind
     if kind == "person":
         return record._replace(vouched=True)
@@ -102,27 +134,58 @@ def anchors(workspace: Workspace, record: Record, *, thorough: bool = True) -> d
 
 
 def combined(twin: Record, again: Record) -> Record:
-    """A record, having been written once more as `again`."""
+    """A record, having been written once more as `again`. Lists that are no part of its text are joined."""
+    lists: dict[str, Any] = {}
+    for field in FIELDS:
+        if field.many and not field.identifies and field.applies_to(twin.kind):
+            joined = distinct(field, getattr(twin, field.name) + getattr(again, field.name))
+            lists[field.name] = joined[-field.most :]  # At a limit, the newest entries stay.
     merged = twin._replace(
         seen=twin.seen + 1,
-        tags=distinct([*twin.tags, *again.tags]),
-        files=tuple(dict.fromkeys(twin.files + again.files)),
-        symbols=tuple(dict.fromkeys(twin.symbols + again.symbols)),
         standing=twin.standing or (again.standing and bool(twin.text)),
         vouched=twin.vouched or again.vouched,
         status="active" if twin.status == "pending" and again.vouched else twin.status,
+        **lists,
     )
     check(merged)
     return merged
 
 
-def _reinforce(writer: Writer, twin: Record, again: Record) -> Record:
+def _reinforce(writer: Writer, twin: Record, again: Record, stated: Collection[str]) -> Record:
     if writer.barrier(twin) or (writer.holding and twin.live):
         return twin
-    merged = combined(twin, again)
+    merged = combined(twin, again)._replace(**_restated(twin, again, stated))
+    if twin.guessed and again.live and not writer.holding:  # Writing it on purpose makes it a record.
+        kind = twin.kind if again.kind == FINDING else again.kind
+        merged = merged._replace(status="active", kind=kind, standing=again.standing, wants_standing=False)
+    if again.wants_standing and not merged.standing:
+        merged = merged._replace(wants_standing=True)
     if (merged.files, merged.symbols) != (twin.files, twin.symbols):
         merged = merged._replace(anchors=anchors(writer.workspace, merged))
     return writer.save(twin, merged, "reinforced")
+
+
+def _restated(twin: Record, again: Record, stated: Collection[str]) -> dict[str, Any]:
+    """The choices that `twin` takes from `again`. What a person chose, others can only raise."""
+    taken = {
+        field.name: getattr(again, field.name)
+        for field in FIELDS
+        if field.name in stated
+        and field.choices
+        and field.applies_to(twin.kind)
+        and field.applies_to(again.kind)
+    }
+    if FINDING in (twin.kind, again.kind):
+        taken.pop("kind", None)
+    if again.conclusion == "inferred":  # Guessing it again takes nothing from what is known.
+        taken.pop("conclusion", None)
+    if again.wants_standing:
+        taken.pop("standing", None)
+    if twin.vouched and not again.vouched:
+        return {
+            name: new for name, new in taken.items() if isinstance(new, int) and new > getattr(twin, name)
+        }
+    return taken
 
 
 def _refuse_echo(workspace: Workspace, record: Record) -> None:
@@ -136,5 +199,5 @@ def _commit(workspace: Workspace) -> str:
     return git.head(workspace.worktree).commit
 
 
-def _salted(salt: str, record: Record) -> str:
-    return blake2b(fingerprint(record), salt=bytes.fromhex(salt), digest_size=16).hexdigest()
+def _salted(salt: str, key: bytes) -> str:
+    return blake2b(key, salt=bytes.fromhex(salt), digest_size=16).hexdigest()

@@ -1,51 +1,41 @@
 """Turns what a writer typed into a valid, redacted record."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from hardwon.errors import HardwonError
-from hardwon.model.record import (
-    CONCLUSIONS,
-    FINDING,
-    HYPOTHESIS_STATUSES,
-    KINDS,
-    OUTCOMES,
-    SCOPES,
-    STRUCTURED,
-    Record,
-)
+from hardwon.model.fields import ALIASES, BY_NAME, CONCLUSIONS, FIELDS, FINDING, Field
+from hardwon.model.record import Record
+from hardwon.model.redactions import Redaction, report
 from hardwon.text.paths import cite
-from hardwon.text.redaction import redact
+from hardwon.text.redaction import find_secrets, redact
 from hardwon.text.safe import well_formed, without_injections
 
 FIELD_CHARS = 20_000
 RECORD_BYTES = 256 * 1024
 
-_TEXTS = ("text", "problem", "root_cause", "verification")
-_LISTS = ("symptoms", "failed_attempts", "changes", "constraints", "files", "symbols", "tags")
-_CHOICES = {"kind": KINDS, "scope": SCOPES, "conclusion": ("", *CONCLUSIONS)}
-_ITEM_CHOICES = {"status": ("", *HYPOTHESIS_STATUSES), "outcome": ("", *OUTCOMES)}
-_ALIASES = {"related_files": "files", "related_symbols": "symbols"}
-_FINDING_ONLY = (*_TEXTS[1:], *_LISTS[:4], *STRUCTURED)
-EDITABLE = (*_CHOICES, *_TEXTS, *_LISTS, *STRUCTURED, "weight", "standing")
+_FINDING_ONLY = tuple(field.name for field in FIELDS if field.only == FINDING)
+_NOTE_ONLY = tuple(field.name for field in FIELDS if not field.applies_to(FINDING))
 
 
-def draft(base: Record, values: Mapping[str, Any], worktree: Path) -> Record:
-    """`base` with these fields changed, or a refusal that names the field. None empties a field."""
-    reader = _Reader(worktree)
-    changed = {}
-    for typed_name, value in values.items():
-        name = _ALIASES.get(typed_name, typed_name)
-        if name not in EDITABLE:
-            hint = (
-                "Use correct, forget or restore" if name == "status" else f"Choose from {', '.join(EDITABLE)}"
-            )
-            raise HardwonError(f"{typed_name!r} is not a field that can be written. {hint}.")
-        changed[name] = (
-            Record._field_defaults[name] if value is None else reader.field(typed_name, name, value)
-        )
+def draft(base: Record, values: Mapping[str, Any], worktree: Path, *, by_person: bool = False) -> Record:
+    """`base` with these fields changed, or a refusal that names the field. None empties a field.
+
+    `unredacted` only adds to the values that `base` keeps. A value is kept for as long as the text holds it.
+    """
+    given = {_writable(name, by_person): (name, value) for name, value in values.items()}
+    wanted = given.pop("unredacted", ("", None))[1]
+    kept = [_tidy("unredacted", text) for text in _listed("unredacted", wanted)] if wanted else []
+    reader = _Reader(worktree, [*base.unredacted, *kept])
+    changed = {
+        name: Record._field_defaults[name] if value is None else reader.field(BY_NAME[name], label, value)
+        for name, (label, value) in given.items()
+    }
     record = base._replace(**changed)
+    if spared := dict.fromkeys((*base.unredacted, *reader.spared)):
+        said = "\n".join(record.texts())
+        record = record._replace(unredacted=tuple(value for value in spared if value in said))
     check(record)
     return record
 
@@ -61,102 +51,153 @@ def check(record: Record) -> None:
             raise HardwonError(
                 "A verified finding needs a verification. Say how it was checked, or use inferred."
             )
-        if record.text or record.standing:
-            raise HardwonError(
-                "Only a note has text or can be standing. A finding has a problem and a root_cause."
-            )
+        if stray := [name for name in _NOTE_ONLY if getattr(record, name)]:
+            raise HardwonError(f"Only a note has {stray[0]}. A finding has a problem and a root_cause.")
     elif not record.text:
         raise HardwonError("A note needs some text.")
-    elif stray := [name for name in (*_FINDING_ONLY, "conclusion") if getattr(record, name)]:
+    elif stray := [name for name in _FINDING_ONLY if getattr(record, name)]:
         raise HardwonError(
             f"A {record.kind} note has no {stray[0]}: it has only text. Record a finding instead."
         )
-    if len("".join((record.prose(), *record.files, *record.symbols, *record.tags)).encode()) > RECORD_BYTES:
+    if len("".join(record.texts()).encode()) > RECORD_BYTES:
         raise _too_large()
     if not without_injections(record.title).strip():
         raise HardwonError("That only repeats what memory injected, so it is not stored.")
 
 
 def clean_text(name: str, value: Any) -> str:
-    """One string as it may be stored: within the limit, trimmed and redacted."""
+    """One string as it may be stored: within the limit, trimmed and redacted. The writer is told of that."""
+    return _redacted(name, _tidy(name, value), (), [])
+
+
+def distinct(field: Field, entries: Iterable[Any]) -> tuple[Any, ...]:
+    """A list's entries without blanks and repeats. Tags that differ only in case are repeats."""
+    first: dict[Any, Any] = {}
+    for entry in filter(None, entries):
+        first.setdefault(entry.casefold() if field.name == "tags" else entry, entry)
+    return tuple(first.values())
+
+
+def _writable(typed_name: str, by_person: bool) -> str:
+    field = BY_NAME.get(ALIASES.get(typed_name, typed_name))
+    if field is None:
+        hint = (
+            "Use correct, forget or restore"
+            if typed_name == "status"
+            else f"Choose from {', '.join(BY_NAME)}"
+        )
+        raise HardwonError(f"{typed_name!r} is not a field that can be written. {hint}.")
+    if field.person_only and not by_person:
+        raise HardwonError(f"Only a person can set {field.name}.")
+    return field.name
+
+
+def _tidy(name: str, value: Any) -> str:
     if not isinstance(value, str):
         raise HardwonError(f"{name} must be text, not {type(value).__name__}.")
     if len(value) > FIELD_CHARS:
         raise HardwonError(
             f"{name} has {len(value):,} characters, and the limit is {FIELD_CHARS:,}. Shorten it."
         )
-    return redact(well_formed(value).replace("\r\n", "\n").lstrip("\ufeff").strip()) if value else ""
+    return well_formed(value).replace("\r\n", "\n").lstrip("\ufeff").strip()
+
+
+def _redacted(name: str, text: str, keep: Collection[str], spared: list[str]) -> str:
+    """A secret that lies within one of the texts in `keep` stays, and is added to `spared`."""
+    found = (
+        [Redaction(name, kind, text[start:end]) for start, end, kind in find_secrets(text)] if text else []
+    )
+    if not found:
+        return text
+    spared += [secret.value for secret in found if any(secret.value in kept for kept in keep)]
+    report([secret for secret in found if secret.value not in spared])
+    return redact(text, spared)
 
 
 class _Reader:
-    def __init__(self, worktree: Path) -> None:
-        self._worktree = worktree
+    """Reads the fields of one draft, and refuses as soon as they are too large together."""
+
+    def __init__(self, worktree: Path, keep: Collection[str]) -> None:
+        self._worktree, self._keep = worktree, keep
         self._size = 0
+        self.spared: list[str] = []
 
-    def field(self, label: str, name: str, value: Any) -> Any:
-        if name in _TEXTS:
-            return self._text(label, value)
-        if name in _CHOICES:
-            return _choice(label, value, _CHOICES[name])
-        if name == "weight":
-            if type(value) is not int or not 1 <= value <= 5:
-                raise HardwonError(f"weight must be a whole number from 1 to 5, not {repr(value)[:40]}.")
-            return value
-        if name == "standing":
-            if not isinstance(value, bool):
-                raise HardwonError(f"standing must be true or false, not {repr(value)[:40]}.")
-            return value
-        items = [value] if isinstance(value, str | Mapping) else value
-        if not isinstance(items, Iterable):
-            raise HardwonError(f"{label} must be a list, not {type(value).__name__}.")
-        if name in STRUCTURED:
-            return tuple(item for raw in items if (item := self._item(label, STRUCTURED[name], raw)))
-        texts = [self._text(label, str(item) if isinstance(item, Path) else item) for item in items]
-        if name == "files":
-            texts = [cite(text, self._worktree) for text in texts if text]
-        return distinct(texts) if name == "tags" else tuple(dict.fromkeys(filter(None, texts)))
+    def field(self, field: Field, label: str, value: Any) -> Any:
+        read: Any
+        if field.many:
+            read = self._entries(field, label, _listed(label, value))
+        elif field.choices:
+            may_be_empty = Record._field_defaults[field.name] == ""
+            read = _choice(label, value, ("", *field.choices) if may_be_empty else field.choices)
+        else:
+            read = self._text(label, value)
+        if read and field.check and (fault := field.check(read)):
+            raise HardwonError(f"{label}: {fault}")
+        return read
 
-    def _item(self, label: str, shape: Any, raw: Any) -> Any:
-        main = shape._fields[0]
-        parts = {main: raw} if isinstance(raw, str) else raw._asdict() if isinstance(raw, shape) else raw
-        if not isinstance(parts, Mapping) or main not in parts or not set(parts) <= set(shape._fields):
-            raise HardwonError(
-                f"Each of {label} is text, or has {main} and may have {', '.join(shape._fields[1:])}."
-            )
+    def _entries(self, field: Field, label: str, given: Iterable[Any]) -> tuple[Any, ...]:
+        if field.parts:
+            entries = tuple(entry for raw in given if (entry := self._entry(field, label, raw)))
+        else:
+            texts = [self._text(label, str(item) if isinstance(item, Path) else item) for item in given]
+            if field.name == "files":
+                texts = [cite(text, self._worktree) for text in texts if text]
+            entries = distinct(field, texts)
+        if field.most and len(entries) > field.most:
+            raise HardwonError(f"{label} has {len(entries)} entries, and the limit is {field.most}.")
+        return entries
+
+    def _entry(self, field: Field, label: str, raw: Any) -> Any:
+        """None for a blank entry."""
+        names = [part.name for part in field.parts]
+        given = raw._asdict() if isinstance(raw, field.entry_type) else raw
+        if isinstance(raw, str) and not (field.one_part and raw):
+            given = {names[0]: raw}
+        known = isinstance(given, Mapping) and given.keys() <= set(names)
+        if not known or not (field.one_part or names[0] in given):
+            raise _misshapen(field, label)
         values = {
-            key: _choice(f"{label}: {key}", part, _ITEM_CHOICES[key])
-            if key in _ITEM_CHOICES
-            else self._text(f"{label}: {key}", part)
-            for key, part in parts.items()
-            if part is not None
+            name: _choice(f"{label}: {name}", given[name], ("", *choices))
+            if choices
+            else self._text(f"{label}: {name}", given[name])
+            for name, _, choices in field.parts
+            if given.get(name) is not None
         }
-        if not values.get(main) and any(values.get(key) for key in ("source", "why")):
-            raise HardwonError(f"One of {label} has no {main}.")
-        return shape(**values) if values.get(main) else None
+        filled = [part.name for part in field.parts if not part.choices and values.get(part.name)]
+        if field.one_part and len(filled) > 1:
+            raise _misshapen(field, label)
+        if filled and not field.one_part and filled[0] != names[0]:
+            raise HardwonError(f"One of {label} has no {names[0]}.")
+        return field.entry_type(**values) if filled else None
 
     def _text(self, label: str, value: Any) -> str:
-        text = clean_text(label, value)
+        text = _redacted(label, _tidy(label, value), self._keep, self.spared)
         self._size += len(text) or 1
         if self._size > RECORD_BYTES:
             raise _too_large()
         return text
 
 
-def distinct(labels: list[str]) -> tuple[str, ...]:
-    """Without blanks, and without repeats that differ only in case."""
-    first: dict[str, str] = {}
-    for label in filter(None, labels):
-        first.setdefault(label.casefold(), label)
-    return tuple(first.values())
+def _listed(label: str, value: Any) -> Iterable[Any]:
+    entries = [value] if isinstance(value, str | Mapping) else value
+    if not isinstance(entries, Iterable):
+        raise HardwonError(f"{label} must be a list, not {type(value).__name__}.")
+    return entries
 
 
-def _choice(label: str, value: Any, allowed: tuple[str, ...]) -> str:
-    chosen = value.strip().lower() if isinstance(value, str) else None
-    if chosen is None or chosen not in allowed:
-        raise HardwonError(
-            f"{label} must be one of {', '.join(filter(None, allowed))}, not {repr(value)[:40]}."
-        )
+def _choice(label: str, value: Any, allowed: tuple[Any, ...]) -> Any:
+    chosen = value.strip().lower() if isinstance(value, str) else value
+    if type(chosen) is not type(allowed[0]) or chosen not in allowed:
+        listed = ", ".join(str(choice).lower() for choice in allowed if choice != "")
+        raise HardwonError(f"{label} must be one of {listed}, not {repr(value)[:40]}.")
     return chosen
+
+
+def _misshapen(field: Field, label: str) -> HardwonError:
+    first, *others = (part.name for part in field.parts)
+    if field.one_part:
+        return HardwonError(f"Each of {label} has exactly one of {', '.join([first, *others])}.")
+    return HardwonError(f"Each of {label} is text, or has {first} and may have {', '.join(others)}.")
 
 
 def _too_large() -> HardwonError:

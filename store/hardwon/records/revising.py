@@ -4,23 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hardwon.errors import HardwonError, NotFound
-from hardwon.model.record import FINDING, REPLACED, Correction, Record
+from hardwon.model.fields import ALIASES, BY_NAME, CORRECTION_PARAMETERS, FIELDS, FINDING, SHOWN
+from hardwon.model.record import REPLACED, Correction, Record
 from hardwon.records import adding
 from hardwon.records.drafting import clean_text, draft
 from hardwon.records.writer import Writer
 
 CORRECTIONS = (*REPLACED, "invalidated", "confirmed")
-_CORRECTION_PARAMETERS = (
-    *(
-        "new_problem",
-        "new_root_cause",
-        "new_verification",
-        "new_facts",
-        "new_failed_attempts",
-        "new_constraints",
-    ),
-    *("related_files", "related_symbols", "tags"),
-)
 
 
 def edit(
@@ -120,41 +110,66 @@ def restore(writer: Writer, record_id: str, revision: int | None = None) -> Reco
 
 
 def read_correction(
-    writer: Writer, old: Record, parameters: Mapping[str, Any], replacement: str | Mapping[str, Any] | None
+    writer: Writer,
+    old: Record,
+    status: str,
+    parameters: Mapping[str, Any],
+    replacement: str | Mapping[str, Any] | None,
+    drop: Sequence[str] = (),
 ) -> tuple[dict[str, Any], Record | str | None]:
-    """What `memory_correct`'s parameters ask for: changes to the record itself, and its replacement."""
-    if unknown := [name for name in parameters if name not in _CORRECTION_PARAMETERS]:
+    """What `memory_correct`'s parameters ask for: changes to the record itself, and its replacement.
+
+    A parameter that is empty counts as not given. `drop` names the fields to empty.
+    """
+    if unknown := [name for name in parameters if name not in CORRECTION_PARAMETERS]:
         raise HardwonError(
-            f"A correction has no {unknown[0]!r}. Choose from {', '.join(_CORRECTION_PARAMETERS)}."
+            f"A correction has no {unknown[0]!r}. Choose from {', '.join(CORRECTION_PARAMETERS)}."
         )
-    values = {
-        name.removeprefix("new_").removeprefix("related_"): value
+    given = {
+        CORRECTION_PARAMETERS[name].name: value
         for name, value in parameters.items()
         if (value.strip() if isinstance(value, str) else value)
     }
+    values = {ALIASES.get(name, name): None for name in ([drop] if isinstance(drop, str) else drop)} | given
     if isinstance(replacement, str):
         return values, replacement
-    if replacement is not None or "problem" in values:
-        return {}, _heir(writer, old, {**values, **(replacement or {})})
-    for name in values.keys() & {"facts", "failed_attempts", "constraints"}:
-        added = values[name]
-        values[name] = [*getattr(old, name), *(added if isinstance(added, list | tuple) else [added])]
-    if "verification" in values and old.conclusion == "inferred":
+    rewrites = status in REPLACED and any(name not in BY_NAME or BY_NAME[name].identifies for name in values)
+    if replacement is not None or "problem" in values or rewrites:
+        return {}, _replacement(writer, old, {**values, **(replacement or {})})
+    for name, added in given.items():
+        if BY_NAME[name].many and BY_NAME[name].identifies and name not in drop:
+            values[name] = [*getattr(old, name), *(added if isinstance(added, list | tuple) else [added])]
+    if "verification" in given and old.conclusion == "inferred":
         values["conclusion"] = "verified"
     return values, None
 
 
-def _heir(writer: Writer, old: Record, values: Mapping[str, Any]) -> Record:
-    """A draft to replace `old`: it keeps the symptoms and what was cited, and none of the conclusions."""
-    base = Record(scope=old.scope, files=old.files, symbols=old.symbols, tags=old.tags, weight=old.weight)
-    if old.kind != FINDING and not set(values) - {"problem", "files", "symbols", "tags"}:
-        values = {"text" if name == "problem" else name: value for name, value in values.items()}
-    if values.get("text"):
-        base = base._replace(kind="fact" if old.kind == FINDING else old.kind, standing=old.standing)
-    else:
-        conclusion = "verified" if values.get("verification") else "inferred"
-        base = base._replace(symptoms=old.symptoms, conclusion=conclusion)
-    return draft(base, values, writer.workspace.worktree)
+def _replacement(writer: Writer, old: Record, values: Mapping[str, Any]) -> Record:
+    """A draft to replace `old`, with every field that `values` does not mention and that its kind can have."""
+    values, kind = dict(values), old.kind
+    needs = {field.only for field in SHOWN if values.get(field.name) and field.name != "problem"}
+    if isinstance(values.get("kind"), str):
+        kind = values["kind"].strip().lower()
+    elif old.kind == FINDING and values.get("text"):
+        kind = "fact"
+    elif FINDING in needs:
+        kind = FINDING
+    if kind != FINDING and values.get("problem") and not values.get("text"):
+        values["text"] = values.pop("problem")
+    kept = {field.name: getattr(old, field.name) for field in FIELDS if field.applies_to(kind)}
+    kept |= {"kind": kind, "problem" if kind == FINDING else "text": old.title}
+    base = Record(**kept, wants_standing=old.wants_standing and kind != FINDING)
+    if kind == FINDING and not values.get("conclusion"):
+        values["conclusion"] = _conclusion(old, values)
+    return draft(base, values, writer.workspace.worktree, by_person=writer.actor.kind == "person")
+
+
+def _conclusion(old: Record, values: Mapping[str, Any]) -> str:
+    """A replacement's conclusion. The old verification does not vouch for another cause."""
+    if values.get("verification"):
+        return "verified"
+    unproven = "verification" in values or values.get("root_cause", old.root_cause) != old.root_cause
+    return "inferred" if not old.conclusion or (old.conclusion == "verified" and unproven) else old.conclusion
 
 
 def require_person(writer: Writer, doing: str) -> None:
@@ -163,10 +178,11 @@ def require_person(writer: Writer, doing: str) -> None:
 
 
 def _edited(writer: Writer, old: Record, values: Mapping[str, Any]) -> Record:
-    new = adding.under_authority(writer, draft(old, values, writer.workspace.worktree), old)
+    new = draft(old, values, writer.workspace.worktree, by_person=writer.actor.kind == "person")
+    new = adding.under_authority(writer, new, old)
     if "standing" in values and writer.actor.kind == "person":
         new = new._replace(wants_standing=new.wants_standing and new.standing == old.standing)
-    if (new.prose(), new.scope) != (old.prose(), old.scope):
+    if (adding.text_key(new), new.scope) != (adding.text_key(old), old.scope):
         for twin in adding.same_text(writer, new):
             if not twin.live and not twin.undone and writer.actor.kind != "person":
                 raise adding.retired(twin)
@@ -216,4 +232,6 @@ def _link(writer: Writer, successor_id: str | None, record_id: str, *, linked: b
     if successor_id and writer.workspace.find(successor_id):
         successor = writer.get(successor_id)
         others = tuple(other for other in successor.supersedes if other != record_id)
-        writer.save(successor, successor._replace(supersedes=others + (record_id,) * linked), "linked")
+        writer.save(
+            successor, successor._replace(supersedes=(*others, record_id) if linked else others), "linked"
+        )

@@ -10,8 +10,9 @@ from types import UnionType
 from typing import Any, TypeVar
 
 from hardwon.errors import HardwonError
+from hardwon.model.fields import ALIASES, BY_NAME, FIELDS, LIFE_CYCLE
 from hardwon.model.record import FINDING, STATUSES, Change, Origin, Record
-from hardwon.records.drafting import EDITABLE, RECORD_BYTES, clean_text, draft
+from hardwon.records.drafting import RECORD_BYTES, clean_text, draft
 from hardwon.text.redaction import redact_all
 from hardwon.text.safe import well_formed
 
@@ -22,8 +23,7 @@ _ACTORS = ("person", "agent", "harvest", "import", "sync")
 #: The year 3000. Later times cannot be shown on every system.
 _LAST_TIME = 32_503_680_000
 #: What a record says, as opposed to who wrote it, when, and how it has fared here.
-CONTENT = (*(name for name in EDITABLE if name != "scope"), "status", "supersedes", "superseded_by")
-_WRITTEN = frozenset((*EDITABLE, "related_files", "related_symbols"))
+CONTENT = tuple(field.name for field in (*FIELDS, *LIFE_CYCLE) if field.shared)
 #: Thousands of records name the same actor, session and commit.
 _clean_label = lru_cache(maxsize=64)(clean_text)
 
@@ -36,7 +36,7 @@ def admit(document: Mapping[str, Any], worktree: Path) -> Record:
     for name, value in document.items():
         if value is None:
             continue
-        if name in _WRITTEN:
+        if name in BY_NAME or name in ALIASES:
             written[name] = value
         elif name in Record._fields:
             kept[name] = _bookkeeping(name, value)
@@ -45,7 +45,8 @@ def admit(document: Mapping[str, Any], worktree: Path) -> Record:
     written.setdefault("kind", FINDING if written.get("problem") else "fact")
     if unknown:
         kept["extra"] = {**kept.get("extra", {}), **plain_values("extra", unknown)}
-    return draft(Record(**kept), written, worktree)
+    # A person chose to import or share it, so what they set is kept.
+    return draft(Record(**kept), written, worktree, by_person=True)
 
 
 def is_id(value: Any) -> bool:

@@ -6,7 +6,8 @@ import typer
 
 import hardwon
 from hardwon.errors import HardwonError
-from hardwon.model.record import KINDS, LIVE, SCOPES, SORTS, STATUSES, STRUCTURED, Filter, Record
+from hardwon.model.fields import LIFE_CYCLE, sections
+from hardwon.model.record import KINDS, LIVE, SCOPES, SORTS, STATUSES, Filter, Record
 from hardwon.text.safe import shorten
 from hardwon_tui.cli.output import AsJson, emit, plain, say, table, when
 from hardwon_tui.cli.sources import show_hits
@@ -20,14 +21,6 @@ Kinds = Annotated[list[str] | None, typer.Option("--kind", help=f"{', '.join(KIN
 Tag = Annotated[str, typer.Option("--tag", "-t", help="Only records with this tag.")]
 File = Annotated[str, typer.Option("--file", "-f", help="Only records that cite a path containing this.")]
 Scope = Annotated[str, typer.Option(help="project or global.")]
-
-_SECTIONS = {
-    "Observed": ("symptoms", "facts"),
-    "Inferred": ("hypotheses",),
-    "Tried": ("attempts", "failed_attempts"),
-    "Concluded": ("conclusion", "root_cause", "changes", "verification", "constraints"),
-    "About": ("files", "symbols", "tags", "supersedes", "superseded_by"),
-}
 
 
 @commands.command("list", rich_help_panel="Records")
@@ -124,20 +117,27 @@ def show(
 
 
 def _in_full(record: Record) -> str:
-    labels = [record.id, "standing " * record.standing + record.kind, record.status, record.scope]
+    labels = [
+        record.id,
+        f"standing {record.kind}" if record.standing else record.kind,
+        record.status,
+        record.scope,
+    ]
     origin = " ".join(filter(None, (*record.origin[:2], record.origin.commit[:10], record.origin.source)))
     lines = [
         " · ".join([*labels, f"revision {record.revision}"]),
         f"From {origin}, {when(record.created_at)}",
     ]
     lines += ["", record.title]
-    for heading, names in _SECTIONS.items():
-        filled = [(name, value) for name in names if (value := getattr(record, name))]
-        lines += ["", heading] if filled else []
-        for name, value in filled:
-            for item in [value] if isinstance(value, str) else value:
-                text = " · ".join(filter(None, item)) if name in STRUCTURED else item
-                lines.append(f"  {name.replace('_', ' '):16}" + text.replace("\n", "\n" + " " * 18))
+    usual = Record()
+    for heading, fields in (*sections(), ("LINKS", LIFE_CYCLE[1:])):
+        rows = [
+            f"  {field.name.replace('_', ' '):16}" + text.replace("\n", "\n" + " " * 18)
+            for field in fields
+            if (value := getattr(record, field.name)) != getattr(usual, field.name)
+            for text in field.lines(value)
+        ]
+        lines += ["", heading.capitalize(), *rows] if rows else []
     return "\n".join(lines)
 
 

@@ -1,10 +1,8 @@
 """Commands that change records."""
 
-import os
 import sys
 from enum import StrEnum
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,7 +10,8 @@ import typer
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.audit import Action
-from hardwon.model.record import CONCLUSIONS, KINDS, NOTE_KINDS
+from hardwon.model.fields import BY_NAME, CORRECTION_PARAMETERS, FINDING, NOTE_KINDS
+from hardwon_tui.cli.field_options import given, text_or_stdin, with_options
 from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, record_line, say
 from hardwon_tui.cli.review import show_reach
 
@@ -21,23 +20,7 @@ commands = typer.Typer()
 Id = Annotated[str, typer.Argument(metavar="ID")]
 Ids = Annotated[list[str], typer.Argument(metavar="ID...")]
 Reason = Annotated[str, typer.Option(help="Why, for the history.")]
-Tags = Annotated[list[str] | None, typer.Option("--tag", "-t", help="A tag. Repeat it for more.")]
-Files = Annotated[list[str] | None, typer.Option("--file", "-f", help="A file that it is about. Repeatable.")]
-Symbols = Annotated[list[str] | None, typer.Option("--symbol", help="A symbol that it is about. Repeatable.")]
-Cause = Annotated[str | None, typer.Option("--root-cause", help="A finding's cause.")]
-Proof = Annotated[str | None, typer.Option("--verification", help="How a finding was checked.")]
-Symptoms = Annotated[list[str] | None, typer.Option("--symptom", help="What was seen. Repeatable.")]
-Failures = Annotated[list[str] | None, typer.Option("--failed", help="An attempt that failed. Repeatable.")]
-Limits = Annotated[
-    list[str] | None, typer.Option("--constraint", help="What a fix must keep to. Repeatable.")
-]
-Problem = Annotated[str | None, typer.Option(help="A finding's problem, in a sentence.")]
-Conclusion = Annotated[str | None, typer.Option(help=f"A finding's: {', '.join(CONCLUSIONS)}.")]
-Scope = Annotated[str | None, typer.Option(help="project, or global for every project.")]
-Weight = Annotated[int | None, typer.Option(help="1 to 5, for ordering.")]
-Standing = Annotated[
-    bool | None, typer.Option(help="Send a note once in every session, whatever the prompt.")
-]
+_ADDED = {name: field for name, field in BY_NAME.items() if name != "text"}
 
 
 class Verdict(StrEnum):
@@ -48,43 +31,29 @@ class Verdict(StrEnum):
 
 
 @commands.command(rich_help_panel="Records")
+@with_options(_ADDED)
 def add(
     text: Annotated[str, typer.Argument(help="A note's text; - reads it from standard input.")] = "",
-    kind: Annotated[
-        str | None, typer.Option(help=f"One of {', '.join(KINDS)}. A note is a fact by default.")
-    ] = None,
-    problem: Problem = None,
-    conclusion: Conclusion = None,
-    symptom: Symptoms = None,
-    root_cause: Cause = None,
-    failed: Failures = None,
-    verification: Proof = None,
-    constraint: Limits = None,
-    tag: Tags = None,
-    file: Files = None,
-    symbol: Symbols = None,
-    scope: Scope = None,
-    weight: Weight = None,
-    standing: Standing = None,
     as_json: AsJson = False,
+    **options: Any,
 ) -> None:
-    """Add a note, or a finding with --problem."""
-    text = _typed(text)
-    finding = _given(problem=problem, conclusion=conclusion, symptoms=symptom, root_cause=root_cause)
-    finding |= _given(failed_attempts=failed, verification=verification, constraints=constraint)
-    shared = _given(
-        tags=tag, files=_from_here(file), symbols=symbol, scope=scope, weight=weight, standing=standing
-    )
+    """Add a note, which is a fact by default, or a finding with --problem."""
+    text, fields = text_or_stdin(text), given(_ADDED, options)
+    kind = fields.get("kind")
+    finding = kind == FINDING or any(BY_NAME[name].only == FINDING for name in fields)
     with hardwon.Memory.open() as memory:
-        if kind in NOTE_KINDS or not (finding or kind == "finding"):
-            record = memory.remember(text, kind or "fact", **finding, **shared)
-        elif text and problem:
+        if kind in NOTE_KINDS or not finding:
+            record = memory.remember(text, **fields)
+        elif text and fields.get("problem"):
             raise HardwonError(
                 "Give a note's text or --problem, not both. A finding's cause is --root-cause."
             )
         else:
-            defaults = {"problem": text, "conclusion": "verified" if verification else "inferred"}
-            record = memory.record(**(defaults | finding | shared))
+            defaults = {
+                "problem": text,
+                "conclusion": "verified" if fields.get("verification") else "inferred",
+            }
+            record = memory.record(**(defaults | fields))
         if as_json:
             return emit(record)
         say(f"{'Reinforced' if record.revision > 1 else 'Added'} {record.id}.")
@@ -96,37 +65,19 @@ def add(
 
 
 @commands.command(rich_help_panel="Records")
+@with_options(BY_NAME)
 def edit(
     record_id: Id,
-    text: Annotated[str | None, typer.Option(help="A note's text; - reads it from standard input.")] = None,
-    kind: Annotated[str | None, typer.Option(help="A note's kind.")] = None,
-    problem: Problem = None,
-    conclusion: Conclusion = None,
-    symptom: Symptoms = None,
-    root_cause: Cause = None,
-    failed: Failures = None,
-    verification: Proof = None,
-    constraint: Limits = None,
-    tag: Tags = None,
-    file: Files = None,
-    symbol: Symbols = None,
-    scope: Scope = None,
-    weight: Weight = None,
-    standing: Standing = None,
     reason: Reason = "",
     expect_revision: Annotated[int | None, typer.Option(help="Refuse unless it is at this revision.")] = None,
     as_json: AsJson = False,
+    **options: Any,
 ) -> None:
-    """Change fields of a record. A repeatable option replaces its whole list."""
-    fields = _given(
-        text=text and _typed(text), kind=kind, problem=problem, conclusion=conclusion, symptoms=symptom
-    )
-    fields |= _given(
-        root_cause=root_cause, failed_attempts=failed, verification=verification, constraints=constraint
-    )
-    fields |= _given(
-        tags=tag, files=_from_here(file), symbols=symbol, scope=scope, weight=weight, standing=standing
-    )
+    """Change fields of a record.
+
+    A repeatable option replaces its whole list. "" empties a field, and - reads a text from standard input.
+    """
+    fields = given(BY_NAME, options)
     if not fields:
         raise HardwonError("Name a field to change. `hardwon edit --help` lists them.")
     with hardwon.Memory.open() as memory:
@@ -135,40 +86,36 @@ def edit(
 
 
 @commands.command(rich_help_panel="Records")
+@with_options(CORRECTION_PARAMETERS)
 def correct(
     record_id: Id,
     reason: Annotated[str, typer.Option(help="What showed it to be right or wrong.")],
     status: Annotated[
         Verdict | None, typer.Option(help="Default: corrected if replaced, else invalidated.")
     ] = None,
-    new_problem: Annotated[
-        str | None, typer.Option(help="The replacement's problem, or a note's new text.")
-    ] = None,
-    new_root_cause: Annotated[str | None, typer.Option(help="The replacement's cause.")] = None,
-    new_verification: Annotated[str | None, typer.Option(help="How the replacement was checked.")] = None,
     by: Annotated[
         str | None, typer.Option(metavar="ID", help="Replace it with a record that exists.")
     ] = None,
     copies: Annotated[bool, typer.Option("--copies", help="Retire its reworded copies too.")] = False,
-    failed: Failures = None,
-    constraint: Limits = None,
-    tag: Tags = None,
-    file: Files = None,
-    symbol: Symbols = None,
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD", help="A field that no longer holds. Repeatable.")
+    ] = None,
     as_json: AsJson = False,
+    **options: Any,
 ) -> None:
-    """Confirm, invalidate or replace a record."""
-    parameters = _given(
-        new_problem=new_problem, new_root_cause=new_root_cause, new_verification=new_verification
-    )
-    parameters |= _given(new_failed_attempts=failed, new_constraints=constraint, tags=tag)
-    parameters |= _given(related_files=_from_here(file), related_symbols=symbol)
-    verdict = status or (Verdict.corrected if new_problem or by else Verdict.invalidated)
+    """Confirm, invalidate or replace a record. A replacement keeps the fields that you leave out."""
+    parameters = given(CORRECTION_PARAMETERS, options)
+    replaced = by or drop or parameters.keys() & {"new_problem", "new_root_cause"}
+    verdict = status or (Verdict.corrected if replaced else Verdict.invalidated)
     with hardwon.Memory.open() as memory:
         reach = None if verdict is Verdict.confirmed else memory.curation.reach(record_id)
         found = [copy.record.id for copy in reach.copies if copy.record.id != by] if reach else []
-        retired = found if copies else []
-        change = partial(memory.correct, record_id, verdict.value, reason, replacement=by, **parameters)
+        # A near copy that contradicts a wrong record may well be the right one.
+        opposed = {copy.record.id for copy in reach.copies if copy.contradicts} if reach else set()
+        retired = [copy for copy in found if copy not in opposed] if copies else []
+        change = partial(
+            memory.correct, record_id, verdict.value, reason, replacement=by, drop=drop or (), **parameters
+        )
         revised, replacement = (
             memory.curation.with_copies(record_id, retired, change) if retired else change()
         )
@@ -251,21 +198,3 @@ def redo(as_json: AsJson = False) -> None:
 def _report(done: str, action: Action, as_json: bool) -> None:
     which = ", ".join(action.records) if len(action.records) < 4 else counted(len(action.records), "record")
     emit(action) if as_json else say(f"{done}: {action.verb} {which}".strip() + ".")
-
-
-def _given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def _typed(text: str) -> str:
-    if text != "-":
-        return text
-    try:
-        return sys.stdin.buffer.read(1 << 20).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise HardwonError(f"Standard input is not UTF-8 ({error.reason}). Convert it first.") from error
-
-
-def _from_here(files: list[str] | None) -> list[str] | None:
-    """A path typed in a subfolder is meant from there, if it exists there."""
-    return files and [str(Path(file).absolute()) if file and os.path.exists(file) else file for file in files]

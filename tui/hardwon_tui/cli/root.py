@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from hardwon.errors import HardwonError
+from hardwon.model.redactions import describe, redactions
 from hardwon.text.safe import printable
 
 #: Each module's commands, in the order of the help. Running one command loads only its own module.
@@ -27,6 +28,7 @@ FAMILIES = {
     "projects": ("projects",),
     "settings": ("settings",),
 }
+_KEEPING = ("add", "edit", "correct")
 
 program = typer.Typer(
     help="Project memory for coding agents. With no command, opens the app on the current project.",
@@ -58,7 +60,13 @@ def run() -> None:
     gc.freeze()  # What was imported lives to the end, and need not be traced at every collection.
     gc.enable()
     try:
-        program(prog_name="hardwon")
+        with redactions() as found:
+            program(prog_name="hardwon")
+    except SystemExit as leaving:
+        if found and not leaving.code:
+            advice = " To store a value as typed, pass it to --keep." if asked in _KEEPING else ""
+            print(f"hardwon: {describe(found)}{advice}", file=sys.stderr)
+        raise
     except (HardwonError, OSError) as error:
         print(f"hardwon: {printable(str(error))}", file=sys.stderr)
         sys.exit(1)

@@ -10,8 +10,9 @@ from ruamel.yaml.scalarstring import LiteralScalarString
 from ruamel.yaml.tokens import BlockEntryToken, ScalarToken, ValueToken
 
 from hardwon.errors import HardwonError
+from hardwon.model.fields import SHOWN, Field, spelt
 from hardwon.model.record import Record
-from hardwon_tui.forms.fields import FIELDS, Field, Values, spelt, values_of
+from hardwon_tui.forms.fields import Values, values_of
 
 _TRUTH = {"true": True, "false": False}
 
@@ -19,7 +20,7 @@ _TRUTH = {"true": True, "false": False}
 def dump(title: str, values: Values, reason: str | None) -> str:
     """The fields that its kind has, each under a comment. A `reason` of None is left out."""
     text = f"# {title}\n# Save and close to see the changes. Quote text that holds ': ' or ' #'.\n"
-    for field in FIELDS:
+    for field in SHOWN:
         if field.applies_to(values["kind"]):
             text += f"\n# {field.section}\n" if field.section else "\n"
             text += f"# {_help(field)}\n{_entry(field.name, values[field.name], field)}"
@@ -41,7 +42,7 @@ def load(text: str) -> tuple[dict[str, Any], str]:
         raise HardwonError("The file should hold one `name: value` for each field.")
     reason, values = typed.pop("reason", ""), values_of(Record())
     values.update({name: value for name, value in typed.items() if value != ""})
-    for field in FIELDS:
+    for field in SHOWN:
         if field.choices and isinstance(value := values[field.name], str):
             spellings = {spelt(choice): choice for choice in field.choices}
             values[field.name] = (spellings | _TRUTH).get(value.lower(), value)
@@ -50,7 +51,8 @@ def load(text: str) -> tuple[dict[str, Any], str]:
 
 def _help(field: Field) -> str:
     if field.parts:
-        return "each has " + "; ".join(f"{p.name}: {' | '.join(p.choices) or p.hint}" for p in field.parts)
+        lead = "each has one of " if field.one_part else "each has "
+        return lead + "; ".join(f"{p.name}: {' | '.join(p.choices) or p.hint}" for p in field.parts)
     return (
         " | ".join(map(spelt, field.choices)) + (f" ({field.hint})" if field.hint else "")
         if field.choices

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 from hardwon.errors import HardwonError
 from hardwon.model.record import Record
+from hardwon.model.redactions import Redaction, redactions
 from hardwon_tui.calls import in_thread
 from hardwon_tui.editor import edit_draft
 from hardwon_tui.forms.fields import Values, values_of
 from hardwon_tui.forms.record_form import RecordForm, Task, Unsaved
-from hardwon_tui.screens.dialogs import Confirm
+from hardwon_tui.screens.dialogs import Confirm, Option, Picker
 from hardwon_tui.widgets.diff import record_diff
 
 if TYPE_CHECKING:
@@ -23,8 +24,15 @@ def differences(start: Record, values: Values) -> dict[str, object]:
 
 async def in_form(screen: "MainScreen", task: Task) -> bool:
     """Whether it was saved."""
-    draft, trouble = None, ""
-    while isinstance(answer := await screen.app.push_screen_wait(RecordForm(task, draft, trouble)), Unsaved):
+
+    async def save(typed: Values, reason: str) -> bool:
+        values = await _with_kept_values(screen, task, typed)
+        return values is not None and await task.save(values, reason)
+
+    draft, trouble, asking = None, "", task._replace(save=save)
+    while isinstance(
+        answer := await screen.app.push_screen_wait(RecordForm(asking, draft, trouble)), Unsaved
+    ):
         draft = answer
         try:
             return await in_editor(screen, task, draft)
@@ -60,12 +68,33 @@ async def _save(screen: "MainScreen", task: Task, saved: bytes) -> str | None:
         if not differences(task.start, values):
             screen.app.announce("Nothing changed. An editor that opens a window needs its --wait option.")
             return ""
-        stored = await _review(screen, task, values) and await task.save(values, reason)
+        kept = await _with_kept_values(screen, task, values)
+        stored = kept is not None and await _review(screen, task, kept) and await task.save(kept, reason)
     except UnicodeDecodeError:
         return "The editor did not save the file as UTF-8. Edit it again, and save it as UTF-8."
     except HardwonError as error:
         return str(error)
     return None if stored else "It is not saved."
+
+
+async def _with_kept_values(screen: "MainScreen", task: Task, values: Values) -> Values | None:
+    """Ask about each value that saving would redact. None if the person goes back."""
+
+    def would_redact() -> list[Redaction]:
+        with redactions() as found:
+            screen.memory.draft(differences(task.start, values), task.start)
+        return list({redaction.value: redaction for redaction in found}.values())
+
+    kept = []
+    for redaction in await in_thread(would_redact):
+        options = {"redact": Option("Redact it", redaction.value), "keep": Option("Keep it as typed")}
+        title = f"This looks like a {redaction.kind}, in {redaction.field}"
+        answer = await screen.app.push_screen_wait(Picker(title, options))
+        if answer is None:
+            return None
+        if answer == "keep":
+            kept.append(redaction.value)
+    return {**values, "unredacted": kept} if kept else values
 
 
 async def _edit_again(screen: "MainScreen", saved: bytes, trouble: str) -> bytes | None:

@@ -13,8 +13,8 @@ from textual.style import Style
 from textual.widget import Widget
 from textual.widgets import Label, Static, TextArea
 
+from hardwon.model.fields import Field, Part, spelt
 from hardwon.text.safe import printable
-from hardwon_tui.forms.fields import Field, Part, spelt
 from hardwon_tui.widgets.text import KEY, MUTED, plain
 
 #: A longer list would take seconds to open, so it is edited in the editor.
@@ -119,7 +119,7 @@ class Item(HorizontalGroup):
         self._inputs = {
             part.name: Choice(given[part.name], part.choices, brief=True)
             if part.choices
-            else Text(given[part.name], part.hint)
+            else Text(given.get(part.name, ""), part.hint)
             for part in parts
         }
         super().__init__(*self._inputs.values())

@@ -9,8 +9,9 @@ from textual.containers import VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Static
 
+from hardwon.model.fields import SHOWN, Field
 from hardwon.model.record import FINDING, Record
-from hardwon_tui.forms.fields import FIELDS, Field, Values, values_of
+from hardwon_tui.forms.fields import Values, values_of
 from hardwon_tui.forms.form import Form
 from hardwon_tui.forms.inputs import Choice, Labelled, Text, input_for, rows_for
 
@@ -45,7 +46,7 @@ class RecordForm(Form[Literal[True] | Unsaved]):
         self._job, self._trouble = task, trouble
         values, reason = draft or (values_of(task.start), "")
         given = {**values, "conclusion": values["conclusion"] or "inferred"}
-        self.inputs = {field.name: input_for(field, given[field.name]) for field in FIELDS}
+        self.inputs = {field.name: input_for(field, given[field.name]) for field in SHOWN}
         self.reason = Text(reason, task.why)
         self._kind: str = values["kind"]
         self._rows: dict[str, list[Widget]] = {}
@@ -59,7 +60,7 @@ class RecordForm(Form[Literal[True] | Unsaved]):
 
     def _new_rows(self, *fields: Field) -> Iterator[Widget]:
         """Rows are made when a kind first needs them."""
-        for field in fields or FIELDS:
+        for field in fields or SHOWN:
             if field.applies_to(self._kind) and field.name not in self._rows:
                 self._rows[field.name] = list(rows_for(field, self.inputs[field.name]))
                 yield from self._rows[field.name]
@@ -74,7 +75,7 @@ class RecordForm(Form[Literal[True] | Unsaved]):
         empty = values_of(Record())
         return {
             field.name: self.inputs[field.name].value if field.applies_to(self._kind) else empty[field.name]
-            for field in FIELDS
+            for field in SHOWN
         }
 
     async def on_choice_changed(self, event: Choice.Changed) -> None:
@@ -93,7 +94,7 @@ class RecordForm(Form[Literal[True] | Unsaved]):
 
     async def _show_rows(self) -> None:
         place, mounts = 0, []
-        for field in FIELDS:
+        for field in SHOWN:
             if new := list(self._new_rows(field)):
                 mounts.append(self.query_one("#fields").mount(*new, after=place - 1))
             for row in self._rows.get(field.name, ()):

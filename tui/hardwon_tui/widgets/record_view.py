@@ -1,9 +1,10 @@
 """How a record looks: as a row of a list, and in full."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from textual.content import Content
 
+from hardwon.model.fields import Field, sections
 from hardwon.model.record import FINDING, Record
 from hardwon_tui.places import Place
 from hardwon_tui.widgets.sheet import Block, Heading, Row
@@ -28,6 +29,7 @@ _LOOKS = {
     "pending": ("…", UNSURE),
     "forgotten": ("×", MUTED),
 }
+_HEADING_STYLES = {"OBSERVED": "$text-secondary", "INFERRED": UNSURE, "TRIED": "$text-accent"}
 
 
 def badge(word: str) -> Content:
@@ -67,34 +69,47 @@ def record_label(record: Record) -> Content:
 
 def record_blocks(record: Record, terms: Collection[str] = ()) -> list[Block]:
     """What was seen, guessed, tried and concluded, always apart and in that order, then what it cites."""
-
-    def rows(label: Content | str, texts: Iterable[str]) -> list[Block]:
-        return [Row(label, plain(text, "", terms), INDENT) for text in texts if text]
-
-    def noted(label: Content | str, text: str, note: str) -> Row:
-        return Row(label, plain(text, "", terms) + plain(note and f"\n{note}", MUTED, terms), INDENT)
-
     title = plain(record.title, "bold" if len(record.title) < 300 else "", terms)
     blocks: list[Block] = [title, *_cautions(record)]
-    observed = rows("Symptom", record.symptoms)
-    observed += [noted("Fact", text, source and f"source: {source}") for text, source in record.facts]
-    inferred: list[Block] = [noted(badge(status or "open"), text, "") for text, status in record.hypotheses]
-    tried: list[Block] = [noted(badge(how or "tried"), action, why) for action, how, why in record.attempts]
-    tried += rows(badge("failed"), record.failed_attempts)
-    concluded = rows("Cause", [record.root_cause]) + rows("Change", record.changes)
-    concluded += rows("Proof", [record.verification]) + rows("Constraint", record.constraints)
-    if record.kind == FINDING and not concluded:
-        concluded = [plain("No cause is recorded.", MUTED)]
-    for heading, section in (
-        (Heading("OBSERVED", style="$text-secondary"), observed),
-        (Heading("INFERRED", style=UNSURE), inferred),
-        (Heading("TRIED", style="$text-accent"), tried),
-        (Heading("CONCLUDED", badge(record.conclusion), GOOD), concluded),
-        (Heading("RECALLED BY"), list(_cited(record))),
-    ):
-        if section:
-            blocks += [heading, *section]
+    for name, fields in sections():
+        rows = [row for field in fields for row in _rows(record, field, terms)]
+        if name == "CONCLUDED" and record.kind == FINDING:
+            blocks.append(Heading(name, badge(record.conclusion), GOOD))
+            blocks += rows or [plain("No cause is recorded.", MUTED)]
+        elif rows:
+            style = _HEADING_STYLES.get(name)
+            blocks += [Heading(name, style=style) if style else Heading(name), *rows]
     return blocks
+
+
+def _rows(record: Record, field: Field, terms: Collection[str]) -> list[Block]:
+    """Nothing for a field that is at its default. Most fields get a row for each entry, under their label."""
+    value = getattr(record, field.name)
+    label: Content | str = field.singular.capitalize() or field.label
+    if field.name == "standing" and (value or record.wants_standing):
+        when = "In every session, whatever the prompt" if value else "Once a person confirms it"
+        return [Row(label, Content(when), INDENT)]
+    if value == Record._field_defaults[field.name] or field.name == "conclusion":
+        return []
+    if links := _links(record, field.name):
+        return [Row(field.label, Content("  ").join(links), INDENT)]
+    if field.parts and not field.one_part:
+        return [_entry_row(field, entry, terms) for entry in value]
+    texts = {"scope": ("Every project",), "weight": (f"{value} of 5",)}.get(field.name) or field.lines(value)
+    label = badge("failed") if field.name == "failed_attempts" else label
+    return [Row(label, plain(text, "", terms), INDENT) for text in texts]
+
+
+def _entry_row(field: Field, entry: tuple[str, ...], terms: Collection[str]) -> Row:
+    """Its verdict is the label, and its other parts are notes beneath it."""
+    label: Content | str = field.singular.capitalize()
+    text = plain(entry[0], "", terms)
+    for part, value in zip(field.parts[1:], entry[1:], strict=True):
+        if part.choices:
+            label = badge(value or field.entry_type._field_defaults[part.name] or "tried")
+        elif value:
+            text += plain(f"\n{value}" if part.name == "why" else f"\n{part.name}: {value}", MUTED, terms)
+    return Row(label, text, INDENT)
 
 
 def _cautions(record: Record) -> Iterator[Block]:
@@ -109,18 +124,12 @@ def _cautions(record: Record) -> Iterator[Block]:
         yield Row("Because", plain(record.change.reason))
 
 
-def _cited(record: Record) -> Iterator[Block]:
-    for label, links in (
-        ("Files", [link(path, Place("sources", record.id, path=path)) for path in record.files]),
-        ("Symbols", [link(name, Place("sources", record.id, symbol=name)) for name in record.symbols]),
-        ("Tags", [link(f"#{tag}", Place("records", tag=tag)) for tag in record.tags]),
-    ):
-        if links:
-            yield Row(label, Content("  ").join(links), INDENT)
-    if record.standing or record.wants_standing:
-        when = "In every session, whatever the prompt" if record.standing else "Once a person confirms it"
-        yield Row("Standing", Content(when), INDENT)
-    if record.scope == "global":
-        yield Row("Scope", Content("Every project"), INDENT)
-    if record.weight != Record().weight:
-        yield Row("Weight", Content(f"{record.weight} of 5"), INDENT)
+def _links(record: Record, name: str) -> list[Content]:
+    match name:
+        case "files":
+            return [link(path, Place("sources", record.id, path=path)) for path in record.files]
+        case "symbols":
+            return [link(symbol, Place("sources", record.id, symbol=symbol)) for symbol in record.symbols]
+        case "tags":
+            return [link(f"#{tag}", Place("records", tag=tag)) for tag in record.tags]
+    return []

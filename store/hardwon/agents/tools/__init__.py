@@ -10,6 +10,7 @@ from hardwon.agents.tools.arguments import checked
 from hardwon.agents.tools.definition import Json, Tool
 from hardwon.errors import HardwonError
 from hardwon.model.record import Actor
+from hardwon.model.redactions import describe, redactions
 from hardwon.sharing import sync
 from hardwon.text.safe import printable, shorten, well_formed
 
@@ -36,8 +37,15 @@ def call(memory: Memory, name: str, arguments: object = None) -> Json:
         memory = memory.acting_as(Actor("agent"))
     try:
         given = checked(TOOLS[name], arguments)
-        sync.notice(memory.writer, seconds=1, quick=True)
-        return TOOLS[name].run(memory, given)
+        with redactions():  # What shared files lose is none of this caller's text.
+            sync.notice(memory.writer, seconds=1, quick=True)
+        with redactions() as found:
+            result = TOOLS[name].run(memory, given)
+        return (
+            result | {"redacted": f"{describe(found)} Only a person can keep such a value."}
+            if found
+            else result
+        )
     except HardwonError as refusal:  # It may quote an argument, however long.
         refusal.args = (printable(shorten(str(refusal), _REFUSAL_CHARS)),)
         raise

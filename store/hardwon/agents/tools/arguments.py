@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -23,8 +24,10 @@ def checked(tool: Tool, arguments: object) -> Json:
     from jsonschema import Draft202012Validator
 
     faults: list[str] = []
-    given: Json = _tidied(tool.parameters, {} if arguments is None else arguments, "", faults)
-    for error in islice(Draft202012Validator(tool.parameters).iter_errors(given), MOST_FAULTS_NAMED):
+    given: Json = _tidied(tool.parameters, {} if arguments is None else arguments, "", faults, tool.clearable)
+    errors = Draft202012Validator(tool.parameters).iter_errors(given)
+    refused = (error for error in errors if error.instance is not None or not _clears(tool, error))
+    for error in islice(refused, MOST_FAULTS_NAMED):
         faults.extend(_advice(error))
     if faults:
         named = list(dict.fromkeys(faults))[:MOST_FAULTS_NAMED]
@@ -32,30 +35,60 @@ def checked(tool: Tool, arguments: object) -> Json:
     return given
 
 
-def _tidied(schema: Json, value: Any, place: str, faults: list[str]) -> Any:
+def _clears(tool: Tool, error: ValidationError) -> bool:
+    return bool(error.path) and error.path[0] in tool.clearable
+
+
+def _tidied(schema: Json, value: Any, place: str, faults: list[str], clearable: tuple[str, ...]) -> Any:
     """Undo the habits of models that have only one reading, and note unknown names in `faults`."""
     kind = schema.get("type")
+    value = _decoded(schema, value, place, faults)
     if kind == "integer" and isinstance(value, float) and value.is_integer():
         return int(value)
     if kind == "array" and isinstance(value, list):
         if len(value) > _MOST_ITEMS:
             raise HardwonError(f"`{place}` has {len(value):,} items, and the limit is {_MOST_ITEMS:,}.")
-        return [_tidied(schema["items"], item, f"{place}[{n}]", faults) for n, item in enumerate(value)]
-    if kind == "object" and place and isinstance(value, str) and len(schema.get("required", ())) == 1:
-        value = {schema["required"][0]: value}
-    if kind != "object" or not isinstance(value, dict) or "properties" not in schema:
+        return [_tidied(schema["items"], item, f"{place}[{n}]", faults, ()) for n, item in enumerate(value)]
+    if kind != "object" or "properties" not in schema:
         return value
-    known = schema["properties"]
+    known, required = schema["properties"], schema.get("required", ())
+    if place and isinstance(value, str) and len(required) < 2:
+        value = {next(iter(required or known)): value}
+    if not isinstance(value, dict):
+        return value
     tidy = {name: part["default"] for name, part in known.items() if "default" in part}
-    for name, item in value.items():
+    for name, given in value.items():
         if name not in known:
             valid = ", ".join(known) or "no parameters"
             faults.append(f"unknown parameter `{_inside(place, str(name)[:60])}` (it takes {valid})")
-        elif item is None:
-            tidy |= {name: None} if "null" in known[name]["type"] else {}
-        elif item != "" or "enum" not in known[name] or name in schema.get("required", ()):
-            tidy[name] = _tidied(known[name], item, _inside(place, name), faults)
+            continue
+        inner = tuple(known[name].get("properties", ())) if name in clearable else ()
+        item = _tidied(known[name], given, _inside(place, name), faults, inner)
+        if item is None:
+            tidy |= {name: None} if name in clearable else {}
+        elif item != "" or "enum" not in known[name] or name in required:
+            tidy[name] = item
     return tidy
+
+
+def _decoded(schema: Json, value: Any, place: str, faults: list[str]) -> Any:
+    """The value that a client sent as JSON in a string. Where the schema wants a string, it stays one."""
+    if not isinstance(value, str) or schema.get("type") == "string":
+        return value
+    # Where a text may stand for an object, only an object, a list of them or null is taken for JSON.
+    may_be_text = bool(place) and schema.get("type") == "object"
+    try:
+        decoded = json.loads(value, strict=False)
+        if isinstance(decoded, str) and decoded.lstrip().startswith(("[", "{")):
+            decoded = json.loads(decoded, strict=False)
+    except (ValueError, RecursionError):
+        opening = re.match(r"""\s*\[?\s*\{\s*\\?["']?(\w+)\\?["']?\s*:""", value)
+        if may_be_text and opening and opening[1] in schema.get("properties", ()):
+            faults.append(f"`{place}` holds an object in a string, and that is not valid JSON")
+        return {"True": True, "False": False}.get(value, value) if schema.get("type") == "boolean" else value
+    if may_be_text and isinstance(decoded, list):
+        return decoded if decoded and all(isinstance(item, dict) for item in decoded) else value
+    return value if may_be_text and not isinstance(decoded, dict | None) else decoded
 
 
 def _advice(error: ValidationError) -> Iterator[str]:
@@ -85,7 +118,7 @@ def _example(schema: Json) -> str:
         return f"array, each item a JSON {_example(schema['items'])}"
     if schema.get("properties"):
         return f"object with {', '.join(schema['properties'])}"
-    return schema["type"] if isinstance(schema["type"], str) else " or ".join(schema["type"])
+    return str(schema["type"])
 
 
 def _inside(place: str, name: str) -> str:

@@ -26,6 +26,8 @@ class Tool(NamedTuple):
     parameters: Json
     run: Callable[[Memory, Json], Json]
     read_only: bool = False
+    #: The parameters for which null, also inside them, means "clear" and so reaches `run`.
+    clearable: tuple[str, ...] = ()
 
     def definition(self) -> Json:
         """The name, description and parameters, as function-calling APIs take them."""
@@ -33,7 +35,10 @@ class Tool(NamedTuple):
 
 
 def fields(*required: str, **properties: Json) -> Json:
-    """An object with these properties, of which the named ones are required. Others are refused."""
+    """An object with these properties, of which the named ones are required. Others are refused.
+
+    A text is read as the value of the one property that is required, or of the first if none is.
+    """
     return _schema("object", properties=properties, required=list(required) or None)
 
 

@@ -10,6 +10,7 @@ from hardwon.agents.tools.views import entry_json, record_json
 from hardwon.errors import HardwonError
 from hardwon.model.record import KINDS, LIVE, REPLACED, SCOPES, Filter, Record
 from hardwon.recall import engine
+from hardwon.text.safe import as_data
 
 if TYPE_CHECKING:
     from hardwon.memory import Memory
@@ -61,8 +62,11 @@ def _view(memory: Memory, record: Record, *, whole: bool) -> Json:
     if record.anchors:
         from hardwon.sources.staleness import drift
 
-        if any(found.stale for found in drift(memory.project.worktree, record.anchors)):
+        drifts = drift(memory.project.worktree, record.anchors)
+        if any(found.stale for found in drifts):
             view["stale"] = "the code it cites has changed"
+        if moves := [as_data(found.describe()) for found in drifts if found.moved_to]:
+            view["moved"] = moves
     return view
 
 
@@ -91,6 +95,8 @@ def _status(memory: Memory, args: Json) -> Json:
     if args.get("rebuildIndex"):
         memory.sources.index(reindex=True)
     kinds, statuses = memory.continuity.tally()
+    limit = args["journalLimit"]
+    writes = sorted(memory.audit("record", limit) + memory.audit("state", limit), key=lambda e: -int(e.id))
     return {
         "project": memory.project.name,
         "root": str(memory.project.worktree),
@@ -99,7 +105,7 @@ def _status(memory: Memory, args: Json) -> Json:
         "by_status": statuses,
         **continuity.totals(memory),
         **sources.totals(memory),
-        "journal": [entry_json(entry) for entry in memory.audit("record", args["journalLimit"])],
+        "journal": [entry_json(entry) for entry in writes[:limit]],
     }
 
 

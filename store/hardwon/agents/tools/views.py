@@ -4,24 +4,23 @@ from typing import Any
 
 from hardwon.agents.tools.definition import Json
 from hardwon.model.audit import AuditEntry
+from hardwon.model.fields import LIFE_CYCLE, SHOWN
 from hardwon.model.record import FINDING, Record
 from hardwon.model.state import iso
 from hardwon.text.redaction import map_strings
 from hardwon.text.safe import as_data, shorten
 
-_SHOWN = (
-    *("id", "kind", "status", "scope", "revision", "text", "standing", "problem", "conclusion", "symptoms"),
-    *("facts", "hypotheses", "attempts", "failed_attempts", "root_cause", "changes", "verification"),
-    *("constraints", "files", "symbols", "tags", "supersedes", "superseded_by"),
-)
-_NAMES = {"files": "related_files", "symbols": "related_symbols"}
+#: Each field's name in a record, and in an answer.
+_NAMES = {"id": "id", "revision": "revision"} | {
+    field.name: field.alias or field.name for field in (*SHOWN, *LIFE_CYCLE) if field.name != "weight"
+}
 _LISTED_CHARS, _LISTED_ITEMS = 400, 6
 
 
 def record_json(record: Record, *, whole: bool) -> Json:
     """The fields that are set, under the names that the tools take. In a list, long ones are shortened."""
     document = record.to_document()
-    view = {_NAMES.get(name, name): _filled(inert(document[name])) for name in _SHOWN if document.get(name)}
+    view = {shown: _filled(inert(document[name])) for name, shown in _NAMES.items() if document.get(name)}
     view["updated_at"] = iso(record.updated_at)
     if whole:
         view |= {"created_at": iso(record.created_at), "written_by": record.origin.actor}
@@ -40,6 +39,8 @@ def entry_json(entry: AuditEntry) -> Json:
         details |= {"considered": len(recall.candidates), "injected_chars": len(recall.text)}
     elif entry.text:
         details["text"] = entry.text
+    if entry.action.startswith("state-"):
+        details |= entry.detail
     view.update(_shortened(_filled(inert(details)), items=50))
     return view
 

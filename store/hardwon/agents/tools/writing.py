@@ -7,15 +7,8 @@ from typing import TYPE_CHECKING
 from hardwon.agents.tools.definition import Json, Tool, array, choice, fields, flag, integer, text, texts
 from hardwon.agents.tools.reading import RETIRED
 from hardwon.errors import HardwonError, StoreBusy, StoreDamaged
-from hardwon.model.record import (
-    CONCLUSIONS,
-    HYPOTHESIS_STATUSES,
-    NOTE_KINDS,
-    OUTCOMES,
-    SCOPES,
-    Filter,
-    Record,
-)
+from hardwon.model.fields import BY_NAME, CORRECTION_PARAMETERS, FIELDS, FINDING, NOTE, NOTE_KINDS, Field
+from hardwon.model.record import Filter, Record
 from hardwon.records.revising import CORRECTIONS
 from hardwon.text.safe import as_data, shorten
 
@@ -32,7 +25,7 @@ def _record(memory: Memory, args: Json) -> Json:
         "record_id": record.id,
         "project": memory.project.name,
         "status": record.status,
-        **_remarks(memory, record),
+        **_remarks(memory, record, args),
     }
 
 
@@ -52,7 +45,7 @@ def _remember(memory: Memory, args: Json) -> Json:
     if not stored:
         raise HardwonError(f"Nothing was stored. {' '.join(atom['reason'] for atom in atoms[:5])}")
     for position, note in stored.items():
-        atoms[position] |= _remarks(memory, note)
+        atoms[position] |= _remarks(memory, note, args["atoms"][position])
     results = [atom["result"] for atom in atoms]
     return {name: results.count(name) for name in ("added", "updated", "unchanged", "invalid")} | {
         "atoms": atoms
@@ -69,14 +62,17 @@ def _outcome(note: Record, earlier: list[Json]) -> str:
     return "updated" if note.change.verb == "reinforced" and note.change.actor == "agent" else "unchanged"
 
 
-def _remarks(memory: Memory, record: Record) -> Json:
+def _remarks(memory: Memory, record: Record, asked: Json) -> Json:
     """What the writer should know about the record that it got back."""
     if record.status == "pending":
         return {"note": _HELD}
     if record.wants_standing:
         return {"note": "Stored. It becomes a standing rule once a person confirms it."}
     if record.seen > 1:
-        return {"note": "Already stored, so it was reinforced. To change it, call memory_correct."}
+        choices = {name: getattr(record, name) for name in asked if name in BY_NAME and BY_NAME[name].choices}
+        kept = {name: value for name, value in choices.items() if value != asked[name]}
+        note = {"note": "Already stored, so it was reinforced. To change it, call memory_correct."}
+        return note | {"not_changed": kept} if kept else note
     return _resembling(
         memory, record, "Stored. If it replaces one of these, call memory_correct on that one."
     )
@@ -99,6 +95,8 @@ def _correct(memory: Memory, args: Json) -> Json:
     result: Json = {"revised_id": revised.id, "revised_status": revised.status}
     if replacement:
         result["replacement_id"] = replacement.id
+        if replacement.conclusion != revised.conclusion:
+            result["replacement_conclusion"] = replacement.conclusion
     if memory.writer.holding:
         return result | {"note": _HELD}
     if revised.live:
@@ -124,6 +122,37 @@ def _forget(memory: Memory, args: Json) -> Json:
     )
 
 
+def _schema(field: Field, *, described: bool = True) -> Json:
+    hint = (field.agent_hint or None) if described else None
+    if field.parts:
+        parts = {part.name: choice(part.choices) if part.choices else text() for part in field.parts}
+        required = () if field.one_part else (field.parts[0].name,)
+        return array(fields(*required, **parts), hint, most=field.most or None)
+    if field.many:
+        return array(text(), hint, most=field.most or None)
+    if not field.choices:
+        return text(hint)
+    if isinstance(field.choices[0], bool):
+        return flag(hint)
+    if isinstance(field.choices[0], int):
+        return integer(min(field.choices), max(field.choices), hint)
+    return choice(field.choices, hint)
+
+
+_FOR_AGENTS = [field for field in FIELDS if not field.person_only and field.name != "kind"]
+#: An agent's finding belongs to its project, and has the usual weight.
+_FINDING = {
+    field.alias or field.name: _schema(field)
+    for field in _FOR_AGENTS
+    if field.applies_to(FINDING) and field.name not in ("scope", "weight")
+}
+_NOTE = {field.name: _schema(field) for field in _FOR_AGENTS if field.applies_to(NOTE)}
+_CORRECTED = {
+    name: _schema(field, described=False)
+    for name, field in CORRECTION_PARAMETERS.items()
+    if not field.person_only
+} | {"new_problem": text("The replacement's problem, or a note's new text.")}
+
 TOOLS = (
     Tool(
         "memory_record",
@@ -132,22 +161,7 @@ TOOLS = (
         fields(
             "problem",
             "conclusion",
-            problem=text("One sentence, in the words someone would search for."),
-            conclusion=choice(CONCLUSIONS, "How well it is known. verified needs a verification."),
-            symptoms=texts("Exact error text and behaviour."),
-            facts=array(
-                fields("statement", statement=text(), source=text()), "What you observed, and where."
-            ),
-            hypotheses=array(fields("statement", statement=text(), status=choice(HYPOTHESIS_STATUSES))),
-            attempts=array(fields("action", action=text(), outcome=choice(OUTCOMES), why=text())),
-            failed_attempts=texts("What not to retry, and why. Put commands in backticks."),
-            root_cause=text(),
-            changes=texts("What fixed it."),
-            verification=text("The check that you ran, and its result."),
-            constraints=texts("What must stay true."),
-            related_files=texts("Paths from the project's root."),
-            related_symbols=texts(),
-            tags=texts(),
+            **_FINDING,
             supersedes=texts("Ids of the records that this replaces."),
         ),
         _record,
@@ -160,14 +174,9 @@ TOOLS = (
             atoms=array(
                 fields(
                     "text",
-                    text=text(),
-                    kind=choice(NOTE_KINDS, default="fact"),
-                    tags=texts(),
-                    files=texts(),
-                    weight=integer(1, 5, default=3),
+                    **_NOTE,
+                    kind=choice(NOTE_KINDS, "Default: fact."),
                     confidence={"type": "number", "minimum": 0, "maximum": 1, "description": "Not kept."},
-                    standing=flag("Show it to every session."),
-                    scope=choice(SCOPES, "global is for all of the user's projects."),
                 ),
                 least=1,
                 most=40,
@@ -178,7 +187,8 @@ TOOLS = (
     Tool(
         "memory_correct",
         "Confirm, invalidate or replace a record, instead of storing one that contradicts it. "
-        "superseded (outdated) and corrected (was wrong) need new_problem.",
+        "superseded (outdated) and corrected (was wrong) make a replacement, which keeps each field "
+        "that you leave out.",
         fields(
             "record_id",
             "status",
@@ -186,15 +196,8 @@ TOOLS = (
             record_id=text(),
             status=choice(CORRECTIONS),
             reason=text("The evidence."),
-            new_problem=text("The replacement's problem, or a note's new text."),
-            new_root_cause=text(),
-            new_verification=text(),
-            new_facts=texts(),
-            new_failed_attempts=texts(),
-            new_constraints=texts(),
-            related_files=texts(),
-            related_symbols=texts(),
-            tags=texts(),
+            **_CORRECTED,
+            drop=texts("Fields that no longer hold, such as root_cause."),
         ),
         _correct,
     ),

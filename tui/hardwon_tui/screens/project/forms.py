@@ -8,9 +8,9 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from hardwon.errors import Conflict
+from hardwon.model.fields import Field, Part
 from hardwon.model.state import LISTS, TITLES, VERIFIERS, State
 from hardwon_tui.calls import in_thread
-from hardwon_tui.forms.fields import Field, Part
 from hardwon_tui.forms.form import Form
 from hardwon_tui.forms.inputs import MOST_ITEMS, input_for, rows_for
 from hardwon_tui.screens.base import MainScreen

@@ -1,0 +1,56 @@
+"""When two texts are the same: prose may differ in case, width, spacing and a final stop, but code may not."""
+
+import re
+
+_CODE_SPAN = r"(?s)(```.*?```|`[^`\n]+`)"
+_QUOTED_SPACE = r"""(?<!\w)(['"])[ \t]+\1"""
+#: Letters alone, perhaps joined by hyphens or apostrophes, between the punctuation of a sentence.
+_PLAIN_WORD = r"""[(“‘*]*([^\W\d_]+(?:['’-][^\W\d_]+)*)[)”’*,;:.!?]*"""
+#: A plain word next to one of these is a name in code.
+_BEFORE_A_NAME = frozenset(("named", "called", "export", "import", "class", "def"))
+_BESIDE_A_NAME = frozenset(
+    ("variable", "var", "env", "header", "table", "column", "branch", "flag", "method")
+)
+
+
+def canonical(text: str) -> str:
+    """The form in which two texts are compared. Texts with the same form are also the same once `normalised`."""
+    return " ".join(spelling if code else spelling.lower() for spelling, code in words(text))
+
+
+def words(text: str) -> list[tuple[str, bool]]:
+    """The text between spaces, less a final stop, and for each piece whether its case matters."""
+    if not text.isascii():
+        import unicodedata
+
+        narrow = re.sub("[\uff00-\uffef]+", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+        text = unicodedata.normalize("NFC", narrow)
+    text = re.sub(r"(?<=[^\s./])[.。]$|(?<!\S)([^\W\d_]+)!$", r"\1", text.strip())
+    text = re.sub(_QUOTED_SPACE, r"`\g<0>`", text)
+    found: list[tuple[str, bool]] = []
+    for place, piece in enumerate(re.split(_CODE_SPAN, text)):
+        if place % 2:
+            found.append((piece, True))
+            continue
+        chunks = re.findall(r"[\u3000-\u9fff]+|[^\s\u3000-\u9fff]+", piece)
+        for before, chunk, after in zip(["", *chunks], chunks, [*chunks[1:], ""], strict=False):
+            found.append((chunk, _is_code(before.lower(), chunk, after.lower())))
+    return found
+
+
+def _is_code(before: str, chunk: str, after: str) -> bool:
+    plain = re.fullmatch(_PLAIN_WORD, chunk)
+    if not plain:
+        return True
+    word = plain[1]
+    if not all(part.isupper() or part[1:] == part[1:].lower() for part in word.split("-")):
+        return True  # camelCase
+    if len(word) == 1:
+        return word not in "aAiI"
+    if before[-1:].isdigit() and len(word) <= 4 and re.search("(?i)b", word):
+        return True  # Mb is not MB.
+    if "=" in (before[-1:], after[:1]) or re.fullmatch(r"--?[a-z][\w-]*", before):
+        return True
+    # The capital that opens a sentence says nothing.
+    opens = before[-1:] in ("", ".", "!", "?", ":")
+    return not opens and (before in _BEFORE_A_NAME or bool({before, after.rstrip(".,")} & _BESIDE_A_NAME))
