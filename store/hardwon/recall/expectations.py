@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from hardwon.db import registry
 from hardwon.db.vectors import cosines, from_text
 from hardwon.db.workspace import Workspace
 from hardwon.model.recall import Candidate, Notes, Query, Scored
@@ -14,9 +15,9 @@ from hardwon.text.terms import normalised, terms
 if TYPE_CHECKING:
     from hardwon.model.expectations import Expectation
 
-TABLE = "expectations"
+TABLE = registry.EXPECTATIONS
 #: For each bucket of terms, the expectations whose prompts have one, as `id:count of buckets`. It only grows.
-_BUCKETS = "expectation_buckets"
+_BUCKETS = registry.EXPECTATION_BUCKETS
 _SAMPLED = 24
 _COMPARED = 16
 #: The share of their terms that two prompts need in common: when one only adds words, and when words were swapped.
@@ -109,11 +110,8 @@ def key_of(query: Query, record_id: str) -> str:
 
 def subject(workspace: Workspace, record_id: str, recalled: bool) -> str:
     """Whom an expectation is about today. A replacement inherits "should", and never "should not"."""
-    seen = {record_id}
-    while recalled and (record := workspace.find(record_id)) and record.superseded_by not in (None, *seen):
-        record_id = str(record.superseded_by)
-        seen.add(record_id)
-    return record_id
+    record = workspace.find(record_id) if recalled else None
+    return record.current(workspace.find).id if record else record_id
 
 
 def _buckets(words: Collection[str]) -> list[str]:

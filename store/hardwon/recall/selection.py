@@ -58,11 +58,9 @@ class Selection:
             statuses |= store.catalog.statuses(self.session.shown)
         retired = [i for i in self.session.shown if statuses.get(i, "erased") not in LIVE]
         for record_id in retired[:_NOTICES]:
-            successor = self.workspace.find(record_id)
-            for _ in range(20):
-                if successor is None or successor.live:
-                    break
-                successor = self.workspace.find(successor.superseded_by or "")
+            record = self.workspace.find(record_id)
+            latest = record.current(self.workspace.find) if record else None
+            successor = latest if latest and latest.live else None
             notice = rendering.withdrawal(record_id, statuses.get(record_id, "erased"), successor)
             if self.say(notice, successor.id if successor else ""):
                 del self.session.shown[record_id]

@@ -143,7 +143,11 @@ def _embed(store: Store, files: ModelFiles, docs: Sequence[int]) -> int:
     space, embeddings = _space(store, files), []
     for doc, record in store.numbered(store.vectors.missing_among(docs)).items():
         text = _text(record)
-        vector = embed(files, text) if space.multilingual or is_english_script(text) else b""
+        vector = (
+            embed(files, text)
+            if not record.guessed and (space.multilingual or is_english_script(text))
+            else b""
+        )
         embeddings.append(Embedding(doc, record.digest(), vector))
     if embeddings or len(docs) > 1:  # With no vectors, it still marks a bulk change as seen.
         with store.database.transaction():
@@ -163,20 +167,9 @@ def _start_filling(store: Store, model: str, home: Path) -> None:
     if sign.exists() and abs(time.time() - sign.stat().st_mtime) < _SILENCE:
         return
     sign.touch(0o600)
-    import subprocess
-    import threading
+    from hardwon.db import detached
 
-    # -P keeps the working directory off the import path.
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, str(store.database.path), model, str(home)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=home.anchor,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
-    threading.Thread(target=process.wait, daemon=True).start()
+    detached.start(__name__, store.database.path, model, home)
 
 
 def _fill_for_a_while(path: Path, model: str, home: Path) -> None:
