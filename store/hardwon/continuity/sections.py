@@ -3,13 +3,14 @@
 import os
 
 from hardwon.db.workspace import Workspace
-from hardwon.model.state import TITLES, Freshness, GitFacts, State, minute
+from hardwon.model.state import TITLES, Freshness, GitFacts, OtherTask, State, minute
 from hardwon.text.safe import as_data, one_line, shorten
 
 _ITEMS = 12
 #: What binds the work comes before what describes it.
 _LIST_ORDER = ("invariants", "next", "blockers", "decisions", "open_questions", "touched")
 _DOCUMENTS = 30
+_OTHER_TASKS = 3
 
 
 def identity(workspace: Workspace, facts: GitFacts) -> str:
@@ -40,7 +41,21 @@ def of_lists(state: State) -> dict[str, str]:
             lines.append(f"({len(items) - len(shown)} more in state_get)\n")
         if lines:
             sections[TITLES[name].lower()] = "".join([f"{TITLES[name]}:\n", *lines])
+        if name == "blockers" and state.other_tasks:
+            sections["other tasks"] = _other_tasks(state.other_tasks)
     return sections
+
+
+def _other_tasks(others: tuple[OtherTask, ...]) -> str:
+    """Steps are shown only for a parallel session's work. A session that saw the others may have done them."""
+    lines = ["Other tasks on this branch (name one as `task` to take it up):\n"]
+    for other in others[:_OTHER_TASKS]:
+        text = other.describe() if other.parallel else other.heading()
+        lines.append(_line(f"- {minute(other.updated_at)}, {shorten(text, 600)}"))
+    shown_whole = all(other.parallel or not (other.next or other.blockers) for other in others)
+    if len(others) > _OTHER_TASKS or not shown_whole:
+        lines.append("(more in state_get)\n")
+    return "".join(lines)
 
 
 def document_lines(workspace: Workspace) -> list[str]:

@@ -14,6 +14,7 @@ from hardwon.recall.embeddings import models
 from hardwon.recall.query import make_query
 from hardwon.recall.selection import Selection
 from hardwon.recall.sessions import Session, Shown
+from hardwon.text.acknowledgements import is_acknowledgement
 from hardwon.text.safe import well_formed
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def recall(
             state.prompts += event == "prompt"
             if expire:
                 state.expire(settings.repeat_after_prompts)
-            result = _select(workspace, query, ranking, settings, state, notes)
+            result = _select(workspace, query, ranking, settings, state, notes, key)
             result = result._replace(session=key, milliseconds=round((time.perf_counter() - began) * 1000, 2))
             action = (
                 "recall-skipped" if ranking is None else "recall-injected" if result.parts else "recall-empty"
@@ -184,6 +185,8 @@ def _rank(
     from hardwon.recall import stages  # Most of a hook's events rank nothing.
     from hardwon.recall.ranking import JUDGED, Ranker
 
+    if notes.event == "prompt" and is_acknowledgement(query.prompt):
+        query, only = Query(""), True
     ranker = Ranker(workspace, query, settings, notes, where=Filter(kinds=tuple(notes.kinds)))
     return stages.run(
         ranker, ranker.rank(0 if only else max(JUDGED, settings.max_records + 2), also), live=live
@@ -197,6 +200,7 @@ def _select(
     settings: Settings,
     session: Session,
     notes: Notes,
+    key: str = "",
 ) -> Recall:
     selection = Selection(workspace, settings, session)
     if ranking is not None:
@@ -205,6 +209,10 @@ def _select(
         left_out = standing.choose(selection, query.files, query.prompt) if stands else 0
         notes = ranking.notes._replace(standing_left_out=left_out)
         selection.choose(ranking.scored)
+        if key and notes.event == "prompt":
+            from hardwon.recall import session_notes
+
+            session_notes.offer(selection, key, query.prompt)
     candidates = tuple(selection.candidates.values())
     return Recall(
         "", workspace.clock(), "", query, logged_settings(settings), candidates, selection.parts(), 0, notes

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from hardwon.text.redaction import redact
+from hardwon.text.sentences import sentences as split_sentences
 
 PROMPT_CHARS = 4000
 #: Of a longer prompt, only this much of the start and of the end is read.
@@ -13,7 +14,6 @@ _LINE_CHARS = 300
 #: A prompt with this many lines, or this long, holds something pasted.
 _PASTED_LINES, _PASTED_CHARS = 6, 2000
 _SENTENCES, _SHORTEST_SENTENCE = 12, 12
-_SENTENCE_END = r"(?<=[.!?])\s+|[。！？\n]|\\n"
 _ALARMS = 3
 _ALARM = (
     r"Error(?: \[\w+\])?:|Exception:|ERROR|FATAL|FAILED|CRITICAL|ERR!|\b(?:error|fatal|panic)(?:\[\w+\])?:"
@@ -65,15 +65,20 @@ def passages(prompt: str) -> list[str]:
 
 def sentences(prompt: str) -> list[str]:
     """The sentences of a prompt that has a few. People wrap a problem in chat, or list it among others."""
-    found = [part for part in re.split(_SENTENCE_END, prompt) if len(part) >= _SHORTEST_SENTENCE]
+    found = [part for part in _split(prompt) if len(part) >= _SHORTEST_SENTENCE]
     return found if 1 < len(found) <= _SENTENCES else []
+
+
+def _split(text: str) -> list[str]:
+    """Text pasted from JSON has its line breaks spelled out."""
+    return split_sentences(text.replace("\\n", "\n"))
 
 
 def _lines(text: str) -> list[str]:
     """A very long line counts as its sentences."""
     found: list[str] = []
     for line in text.splitlines():
-        found += [line] if len(line) <= _LINE_CHARS else re.split(_SENTENCE_END, line)
+        found += [line] if len(line) <= _LINE_CHARS else _split(line)
     return [stripped[:_LINE_CHARS] for line in found if (stripped := line.strip())]
 
 

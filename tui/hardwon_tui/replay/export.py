@@ -2,6 +2,7 @@
 
 import io
 import re
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from rich.text import Text
 from hardwon.errors import HardwonError
 from hardwon.model.recall import Candidate, Recall
 from hardwon.text.safe import one_line, printable
-from hardwon_tui.cli.output import when
 from hardwon_tui.replay.drawing import SCORING, SIGNAL_COLOURS, Line, Table, breakdown, fit, label
 from hardwon_tui.replay.rows import Row, difference, grouped, is_sent, outcome, remarks
 
@@ -107,7 +107,8 @@ def save(path: Path, then: Recall, now: Recall | None, *, overwrite: bool = Fals
 
 def _heading(recall: Recall) -> str:
     name = f"Recall {recall.id}" if recall.id else "Not logged"
-    return " · ".join(filter(None, (name, when(recall.time), one_line(recall.session), outcome(recall))))
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(recall.time))
+    return " · ".join(filter(None, (name, when, one_line(recall.session), outcome(recall))))
 
 
 def _facts(recall: Recall) -> Iterator[str]:
