@@ -16,7 +16,7 @@ async def test_broken_settings_are_named_until_they_are_mended(memory, stocked, 
         await person.press(*EVERY_SCREEN_AND_DIALOG)
         assert "✗ Cannot use" in person.sees and "Prices are integer cents" in person.sees
         path.write_text("max_records = 4\n", "utf-8")
-        person.app.chores.look_around()
+        person.app.background.check_for_news()
         await person.wait()
         assert "Cannot use" not in person.sees
 

@@ -83,7 +83,7 @@ async def test_it_follows_new_recalls_until_one_looks_at_something(memory, story
 async def test_filters_and_search(memory, story):
     memory.recall("how are invoices numbered without gaps", session="gemini/two")
     async with running(memory, start=RECALLS) as person:
-        listed = person.app.screen.trail.entries
+        listed = person.app.screen.trail_pane.entries
         await person.press("l")
         assert len(listed.keys) == 5
         await person.press("G")
@@ -121,7 +121,7 @@ async def test_why_on_a_record_lists_its_recalls_and_escape_returns(memory, stor
     memory.recall("how are invoices numbered without gaps")
     async with running(memory, start=Place("records", story.wrong)) as person:
         await person.press("w")
-        assert person.app.screen.trail.entries.keys == [int(story.recall.id)]
+        assert person.app.screen.trail_pane.entries.keys == [int(story.recall.id)]
         await person.press("escape")
         assert person.app.current_mode == "records"
 

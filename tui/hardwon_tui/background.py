@@ -3,33 +3,32 @@
 import asyncio
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from hardwon import HardwonError, Memory
+from hardwon.model.audit import Fault
 from hardwon_tui import calls
-
-if TYPE_CHECKING:
-    from hardwon_tui.app import HardwonApp
+from hardwon_tui.base import BaseApp
 
 T = TypeVar("T")
 _IDLE_SECONDS = 0.05
-_ROUND_SECONDS = 2
+_CHECK_SECONDS = 2
 #: With more records, counting the review takes seconds, so it waits until a person opens Review.
 _MOST_COUNTED = 20_000
 _FAULT_NEWS_SECONDS = 86_400
 
 
-class Chores:
-    def __init__(self, app: "HardwonApp") -> None:
+class BackgroundJobs:
+    def __init__(self, app: BaseApp) -> None:
         self._app = app
-        self._faults_seen = time.time() - _FAULT_NEWS_SECONDS
+        self._oldest_fault = time.time() - _FAULT_NEWS_SECONDS
         self._refusals: set[str] = set()
 
-    def begin(self) -> None:
+    def start(self) -> None:
         self._when_idle("model", lambda memory: memory.model.warm_up(), lambda _: None)
         self.count_review()
-        self.look_around()
-        self._app.set_interval(_ROUND_SECONDS, self.look_around)
+        self.check_for_news()
+        self._app.set_interval(_CHECK_SECONDS, self.check_for_news)
 
     def count_review(self) -> None:
         self._when_idle(
@@ -38,7 +37,7 @@ class Chores:
             lambda count: None if count is None else self._app.show_badge("review", count),
         )
 
-    def look_around(self) -> None:
+    def check_for_news(self) -> None:
         app = self._app
         self._when_idle(
             "pull", lambda memory: memory.exchange.notice(), lambda new: app.changed() if new else None
@@ -47,12 +46,12 @@ class Chores:
         self._when_idle(
             "faults",
             lambda memory: memory.faults(),
-            lambda faults: app.show_badge("faults", sum(fault.time > self._faults_seen for fault in faults)),
+            self._count_new_faults,
         )
 
-    def saw_faults(self) -> None:
-        self._faults_seen = time.time()
-        self._app.show_badge("faults", 0)
+    def _count_new_faults(self, faults: list[Fault]) -> None:
+        since = max(self._oldest_fault, self._app.faults_seen_at)
+        self._app.show_badge("faults", sum(fault.time > since for fault in faults))
 
     def refused(self, error: HardwonError) -> None:
         """Show a refusal once, however often the same call is made again."""
@@ -83,7 +82,7 @@ def _trouble(memory: Memory) -> str:
     """Why the settings or the audit trail cannot be used, if so."""
     try:
         memory.settings.current()
-        memory.trail.latest()
+        memory.audit_stamp()
     except HardwonError as error:
         return str(error)
     return ""

@@ -3,20 +3,17 @@
 from collections.abc import Iterator, Sequence
 from os.path import expanduser
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 
 from hardwon.model.exchange import SHARED_STATES, TRUST_WARNING, Found, ImportReport, SourceReport, tally
 from hardwon.model.record import Record
+from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
-from hardwon_tui.screens.dialogs import Confirm, Option, Picker, Prompt, Reader
+from hardwon_tui.dialogs.common import Confirm, Option, Picker, Prompt, Reader
 from hardwon_tui.widgets.record_view import record_listing
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, Row
 from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, counted, hint, line, plain
-
-if TYPE_CHECKING:
-    from hardwon_tui.screens.base import MainScreen
 
 _SHOWN = 30
 _STYLES = {"unreadable": BAD, "conflict": BAD, "skipped": UNSURE, "waiting": UNSURE, "absent": MUTED}
@@ -32,7 +29,7 @@ def import_offer(found: Sequence[Found]) -> Content:
     )
 
 
-async def bring_in(screen: "MainScreen") -> None:
+async def bring_in(screen: BaseScreen) -> None:
     """Only into this project, so that `u` undoes all of it."""
     app, exchange = screen.app, screen.memory.exchange
     path: str | None = None
@@ -65,7 +62,7 @@ async def bring_in(screen: "MainScreen") -> None:
         await screen.write(lambda: run(False), lambda done: f"Imported: {done.summary()}.")
 
 
-async def take_out(screen: "MainScreen") -> None:
+async def take_out(screen: BaseScreen) -> None:
     question = "A file that ends in .json (a full backup), .jsonl or .md."
     default = f"~/{screen.memory.project.name}-memory.json"
     if not (typed := await screen.app.push_screen_wait(Prompt("Export to", question, default))):
@@ -80,7 +77,7 @@ async def take_out(screen: "MainScreen") -> None:
     screen.app.announce(f"Wrote {counted(done.records, 'record')} to {done.path}.")
 
 
-async def share(screen: "MainScreen", records: list[Record]) -> bool:
+async def share(screen: BaseScreen, records: list[Record]) -> bool:
     """Share the records, or stop if all of them are shared already."""
     app, exchange, ids = screen.app, screen.memory.exchange, [record.id for record in records]
     named, listing = counted(len(ids), "record"), [*record_listing(records), BLANK]
@@ -105,7 +102,7 @@ async def share(screen: "MainScreen", records: list[Record]) -> bool:
     return True
 
 
-async def show_shared(screen: "MainScreen") -> None:
+async def show_shared(screen: BaseScreen) -> None:
     standings = await in_thread(screen.memory.exchange.standings)
     blocks: list[Block] = []
     for state, meaning in reversed(SHARED_STATES.items()):
@@ -122,7 +119,7 @@ async def show_shared(screen: "MainScreen") -> None:
     await screen.app.push_screen_wait(Reader("Shared through git", blocks or [nothing]))
 
 
-async def trust(screen: "MainScreen") -> None:
+async def trust(screen: BaseScreen) -> None:
     """Trust the repository, or stop trusting it."""
     exchange, name = screen.memory.exchange, screen.memory.project.name
     if trusted := await in_thread(exchange.trusted):
@@ -137,7 +134,7 @@ async def trust(screen: "MainScreen") -> None:
         )
 
 
-def _in_project(screen: "MainScreen", typed: str) -> Path:
+def _in_project(screen: BaseScreen, typed: str) -> Path:
     """A path dropped on a terminal comes in quotes."""
     return screen.memory.project.worktree / expanduser(typed.strip("'\""))
 

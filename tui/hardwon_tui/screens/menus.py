@@ -1,22 +1,18 @@
 """Help, the command palette, the list of faults, and the pickers of theme and project."""
 
-from typing import TYPE_CHECKING
+import time
 
 from textual.binding import Binding
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.keys import format_key
 
-from hardwon import Memory
+from hardwon_tui.base import BaseApp, BaseScreen
 from hardwon_tui.calls import in_thread
-from hardwon_tui.screens.dialogs import Option, Picker, Reader
+from hardwon_tui.dialogs.common import Option, Picker, Reader
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, Row
 from hardwon_tui.widgets.text import KEY, MUTED, counted, moment, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
-
-if TYPE_CHECKING:
-    from hardwon_tui.app import HardwonApp
-    from hardwon_tui.screens.base import MainScreen
 
 _SHARED = {"MainScreen": "Everywhere", "RecordScreen": "On a record", "VirtualList": "In a list"}
 
@@ -30,7 +26,7 @@ def keys_of(owner: type[DOMNode]) -> list[tuple[str, str]]:
     ]
 
 
-def key_sections(screen: type["MainScreen"]) -> dict[str, list[tuple[str, str]]]:
+def key_sections(screen: type[BaseScreen]) -> dict[str, list[tuple[str, str]]]:
     """A screen's keys under their headings, its own first."""
     sections: dict[str, list[tuple[str, str]]] = {}
     taken: set[str] = set()
@@ -42,7 +38,7 @@ def key_sections(screen: type["MainScreen"]) -> dict[str, list[tuple[str, str]]]
     return sections
 
 
-def help_for(screen: "MainScreen") -> Reader:
+def help_for(screen: BaseScreen) -> Reader:
     blocks: list[Block] = [plain(screen.ABOUT)]
     for title, keys in key_sections(type(screen)).items():
         if keys:
@@ -53,7 +49,7 @@ def help_for(screen: "MainScreen") -> Reader:
     return Reader(f"Help: {screen.NAME.title()}", blocks)
 
 
-async def palette(screen: "MainScreen") -> None:
+async def palette(screen: BaseScreen) -> None:
     """Offer every action that applies now, with its key, and run the one chosen."""
     app, focused = screen.app, screen.focused
     if focused and focused.check_consume_key("a", "a"):
@@ -76,17 +72,18 @@ async def palette(screen: "MainScreen") -> None:
         await app.run_action(*chosen)
 
 
-async def show_faults(app: "HardwonApp") -> None:
+async def show_faults(app: BaseApp) -> None:
     faults = await in_thread(app.memory.faults)
-    app.chores.saw_faults()
+    app.faults_seen_at = time.time()
+    app.show_badge("faults", 0)
     intro = "A hook that fails says nothing to the agent, and leaves the cause here. `hardwon doctor` checks more."
     rows: list[Block] = [
-        Row(moment(time), plain(f"{where}: ", "bold") + plain(cause), 18) for time, where, cause in faults
+        Row(moment(when), plain(f"{where}: ", "bold") + plain(cause), 18) for when, where, cause in faults
     ]
     await app.push_screen_wait(Reader("Faults", [plain(intro, MUTED), BLANK, *(rows or [plain("None.")])]))
 
 
-async def choose_theme(app: "HardwonApp") -> None:
+async def choose_theme(app: BaseApp) -> None:
     """Each theme shows as the cursor passes it. The one chosen is kept for every project."""
     before = app.theme
     themes = sorted(app.available_themes.values(), key=lambda t: (not t.name.startswith("hardwon"), t.name))
@@ -100,7 +97,7 @@ async def choose_theme(app: "HardwonApp") -> None:
         await in_thread(lambda: app.memory.settings.set("theme", chosen, "user"))
 
 
-async def switch_project(app: "HardwonApp") -> None:
+async def switch_project(app: BaseApp) -> None:
     memory = app.memory
     projects = await in_thread(lambda: {p: memory.projects.size(p) for p in memory.projects.all()})
     options = {
@@ -112,5 +109,4 @@ async def switch_project(app: "HardwonApp") -> None:
     }
     root = await app.push_screen_wait(Picker("Switch project", options, memory.project.root))
     if root and root != memory.project.root:
-        home, clock = memory.workspace.home, memory.workspace.clock
-        await app.switch_to(await in_thread(lambda: Memory.open(root, home=home, clock=clock)))
+        await app.switch_to(await in_thread(lambda: memory.open_project(root)))

@@ -14,7 +14,7 @@ from hardwon import HardwonError, Memory
 from hardwon.model.record import Record
 from hardwon.model.review import MergeField
 from hardwon_tui.calls import show_refusal
-from hardwon_tui.screens.dialogs import Dialog
+from hardwon_tui.dialogs.common import Dialog
 from hardwon_tui.widgets.record_view import standing_of
 from hardwon_tui.widgets.sheet import Block, Heading, Row, Sheet
 from hardwon_tui.widgets.text import GOOD, MUTED, dotted, line, plain

@@ -14,12 +14,13 @@ from textual.widgets import Input, Label
 from hardwon.model.recall import Query, Recall
 from hardwon.model.record import NOTHING
 from hardwon.text.safe import one_line
+from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import call, flow
+from hardwon_tui.dialogs.common import Dialog
 from hardwon_tui.replay.rows import outcome
 from hardwon_tui.screens import recall_flows
-from hardwon_tui.screens.base import MainScreen
-from hardwon_tui.screens.dialogs import Dialog
 from hardwon_tui.screens.setting_flows import save_settings
+from hardwon_tui.widgets.line_input import LineInput, PromptInput
 from hardwon_tui.widgets.panes import Pane
 from hardwon_tui.widgets.ranking_knobs import Knobs
 from hardwon_tui.widgets.ranking_table import CandidateList, RankingTable
@@ -47,16 +48,14 @@ class Playground(Dialog[None]):
     ]
 
     def __init__(
-        self, host: MainScreen, query: Query | None = None, turned: Mapping[str, Any] = NOTHING
+        self, host: BaseScreen, query: Query | None = None, turned: Mapping[str, Any] = NOTHING
     ) -> None:
         """`turned` are settings to start with in place of the saved ones."""
         super().__init__("")
         self._host, self._memory, self._given = host, host.memory, query or Query("")
-        self._prompt = Input(
-            one_line(self._given.prompt), "Type a prompt, as you would to an agent", compact=True
-        )
+        self._prompt = PromptInput(self._given.prompt, "Type a prompt, as you would to an agent")
         at_hand = one_line(", ".join((*self._given.files, *self._given.symbols)))
-        self._at_hand = Input(at_hand, "files and symbols, with commas", compact=True)
+        self._at_hand = LineInput(at_hand, "files and symbols, with commas", separator=", ")
         self._untouched = (self._prompt.value, at_hand)
         self.ranking, self.knobs = (
             RankingTable(("SAVED", "TUNED")),
@@ -84,9 +83,11 @@ class Playground(Dialog[None]):
 
     @property
     def query_typed(self) -> Query:
-        """One line cannot hold a prompt's line breaks, so the one given stands until it is edited."""
+        """The given query stands, exactly as it was logged, until it is edited."""
         prompt, at_hand = self._prompt.value, self._at_hand.value
-        query = self._given if prompt == self._untouched[0] else self._given._replace(prompt=prompt)
+        query = (
+            self._given if prompt == self._untouched[0] else self._given._replace(prompt=self._prompt.text)
+        )
         if at_hand == self._untouched[1]:
             return query
         names = [name.strip() for name in at_hand.split(",") if name.strip()]

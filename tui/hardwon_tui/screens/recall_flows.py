@@ -7,13 +7,14 @@ from hardwon import HardwonError
 from hardwon.model.expectations import Lift
 from hardwon.model.recall import Recall
 from hardwon.model.record import EVERYTHING
+from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
-from hardwon_tui.screens.base import MainScreen
-from hardwon_tui.screens.dialogs import Prompt
+from hardwon_tui.dialogs.common import Prompt
+from hardwon_tui.dialogs.record_picker import RecordPicker
 from hardwon_tui.screens.why_not import WhyNotDialog
 
 
-async def expect(screen: MainScreen, recall: Recall, record_id: str, recalled: bool) -> None:
+async def expect(screen: BaseScreen, recall: Recall, record_id: str, recalled: bool) -> None:
     """Set an expectation. Saying the same again takes it back."""
     expectations = screen.memory.curation.expectations
     kept = await in_thread(lambda: expectations.find(recall.query, record_id))
@@ -24,13 +25,11 @@ async def expect(screen: MainScreen, recall: Recall, record_id: str, recalled: b
         await screen.write(lambda: expectations.add(recall, record_id, recalled=recalled), told)
 
 
-async def why_not(screen: MainScreen, recall: Recall, record_id: str | None = None) -> Lift | None:
+async def why_not(screen: BaseScreen, recall: Recall, record_id: str | None = None) -> Lift | None:
     """Explain a record, picked by search unless named, and apply the lift that is chosen.
 
     Returns that lift. One that changes settings is the caller's to try.
     """
-    from hardwon_tui.screens.record_picker import RecordPicker
-
     ask, shortfalls = screen.app.push_screen_wait, screen.memory.curation.why_not
     chosen = record_id or await ask(RecordPicker(screen.memory, "Why not which record?", where=EVERYTHING))
     if not chosen:
@@ -42,7 +41,7 @@ async def why_not(screen: MainScreen, recall: Recall, record_id: str | None = No
     return lift
 
 
-async def export(screen: MainScreen, then: Recall, now: Recall | None) -> None:
+async def export(screen: BaseScreen, then: Recall, now: Recall | None) -> None:
     from hardwon_tui.replay.export import save
 
     name, question = f"recall-{then.id}.svg", f"A name that ends in .svg or .md, in {Path.cwd()}"

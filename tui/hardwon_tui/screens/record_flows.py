@@ -2,47 +2,44 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING
 
 from textual.content import Content
 
 from hardwon.model.record import Record
 from hardwon.text.safe import printable
+from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
-from hardwon_tui.screens.dialogs import Confirm, Prompt
+from hardwon_tui.dialogs.common import Confirm, Prompt
+from hardwon_tui.dialogs.history import History
+from hardwon_tui.dialogs.preview import approved
+from hardwon_tui.dialogs.record_picker import RecordPicker
 from hardwon_tui.screens.exchange_flows import share as share
-from hardwon_tui.screens.history import History
-from hardwon_tui.screens.preview import approved
-from hardwon_tui.screens.record_picker import RecordPicker
 from hardwon_tui.widgets.record_view import record_blocks, record_listing
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, as_text
 from hardwon_tui.widgets.text import BAD, MUTED, counted, plain
 
-if TYPE_CHECKING:
-    from hardwon_tui.screens.base import MainScreen
-
 Step = Callable[[Record], object]
 
 
-async def edit(screen: "MainScreen", records: list[Record]) -> bool:
+async def edit(screen: BaseScreen, records: list[Record]) -> bool:
     from hardwon_tui.forms import edit_flow, tasks
 
     return await edit_flow.in_form(screen, tasks.editing(screen, records))
 
 
-async def edit_outside(screen: "MainScreen", records: list[Record]) -> bool:
+async def edit_outside(screen: BaseScreen, records: list[Record]) -> bool:
     from hardwon_tui.forms import edit_flow, tasks
 
     return await edit_flow.in_editor(screen, tasks.editing(screen, records))
 
 
-async def correct(screen: "MainScreen", records: list[Record]) -> bool:
+async def correct(screen: BaseScreen, records: list[Record]) -> bool:
     from hardwon_tui.forms import edit_flow, tasks
 
     return await edit_flow.in_form(screen, tasks.correcting(screen, records))
 
 
-async def confirm(screen: "MainScreen", records: list[Record]) -> bool:
+async def confirm(screen: BaseScreen, records: list[Record]) -> bool:
     def step(record: Record) -> None:
         if record.status == "pending":
             screen.memory.accept(record.id)
@@ -56,7 +53,7 @@ async def confirm(screen: "MainScreen", records: list[Record]) -> bool:
     return await _apply(screen, ("Confirm", verb.title(), verb), records, step)
 
 
-async def invalidate(screen: "MainScreen", records: list[Record]) -> bool:
+async def invalidate(screen: BaseScreen, records: list[Record]) -> bool:
     records = _those(records, lambda record: _is_open(record) and record.status != "invalidated")
     if not await _agreed(screen, "Invalidate", records):
         return False
@@ -88,7 +85,7 @@ async def invalidate(screen: "MainScreen", records: list[Record]) -> bool:
     return bool(write)
 
 
-async def supersede(screen: "MainScreen", records: list[Record]) -> bool:
+async def supersede(screen: BaseScreen, records: list[Record]) -> bool:
     memory, ids = screen.memory, [record.id for record in records]
     picker = RecordPicker(memory, f"Supersede {_named(records)} with", without=ids, like=records[0].title)
     successor = await screen.app.push_screen_wait(picker)
@@ -108,14 +105,14 @@ async def supersede(screen: "MainScreen", records: list[Record]) -> bool:
     return bool(write)
 
 
-async def forget(screen: "MainScreen", records: list[Record]) -> bool:
+async def forget(screen: BaseScreen, records: list[Record]) -> bool:
     records = _those(records, lambda record: record.status != "forgotten")
     return await _apply(
         screen, ("Forget", "Forgot", "forgotten"), records, lambda record: screen.memory.forget(record.id)
     )
 
 
-async def restore(screen: "MainScreen", records: list[Record]) -> bool:
+async def restore(screen: BaseScreen, records: list[Record]) -> bool:
     if len(records) == 1 and records[0].live:
         return await history(screen, records)
     records = _those(records, lambda record: not record.live)
@@ -124,7 +121,7 @@ async def restore(screen: "MainScreen", records: list[Record]) -> bool:
     )
 
 
-async def erase(screen: "MainScreen", records: list[Record]) -> bool:
+async def erase(screen: BaseScreen, records: list[Record]) -> bool:
     ids = [record.id for record in records]
     quoting = await in_thread(lambda: screen.memory.quoting(*ids))
     warning = (
@@ -143,26 +140,26 @@ async def erase(screen: "MainScreen", records: list[Record]) -> bool:
     return True
 
 
-async def history(screen: "MainScreen", records: list[Record]) -> bool:
+async def history(screen: BaseScreen, records: list[Record]) -> bool:
     memory, record = screen.memory, records[0]
     revisions = await in_thread(lambda: memory.history(record.id))
-    if revision := await screen.app.push_screen_wait(History(revisions, memory.workspace.clock())):
+    if revision := await screen.app.push_screen_wait(History(revisions, memory.now())):
         await screen.write(
             lambda: memory.restore(record.id, revision), f"Restored {record.id} to revision {revision}."
         )
     return bool(revision)
 
 
-async def copy_id(screen: "MainScreen", records: list[Record]) -> bool:
+async def copy_id(screen: BaseScreen, records: list[Record]) -> bool:
     return _copy(screen, " ".join(record.id for record in records), f"the id of {_named(records)}")
 
 
-async def copy_text(screen: "MainScreen", records: list[Record]) -> bool:
+async def copy_text(screen: BaseScreen, records: list[Record]) -> bool:
     text = await in_thread(lambda: "\n\n".join(as_text(record_blocks(record)) for record in records))
     return _copy(screen, text, f"the text of {_named(records)}")
 
 
-def _copy(screen: "MainScreen", text: str, what: str) -> bool:
+def _copy(screen: BaseScreen, text: str, what: str) -> bool:
     screen.app.copy_to_clipboard(printable(text))
     screen.app.announce(f"Sent {what} to the terminal's clipboard.")
     return False
@@ -185,7 +182,7 @@ def _named(records: Sequence[Record]) -> str:
     return records[0].id if len(records) == 1 else counted(len(records), "record")
 
 
-async def _agreed(screen: "MainScreen", verb: str, records: Sequence[Record]) -> bool:
+async def _agreed(screen: BaseScreen, verb: str, records: Sequence[Record]) -> bool:
     """One record needs no question, because undo is a key away."""
     if len(records) == 1:
         return True
@@ -195,7 +192,7 @@ async def _agreed(screen: "MainScreen", verb: str, records: Sequence[Record]) ->
     return agreed
 
 
-def _as_one(screen: "MainScreen", verb: str, records: Sequence[Record], step: Step) -> Callable[[], None]:
+def _as_one(screen: BaseScreen, verb: str, records: Sequence[Record], step: Step) -> Callable[[], None]:
     """A write that takes a step for each record, as one commit and one undo."""
 
     def write() -> None:
@@ -207,7 +204,7 @@ def _as_one(screen: "MainScreen", verb: str, records: Sequence[Record], step: St
 
 
 async def _apply(
-    screen: "MainScreen", words: tuple[str, str, str], records: Sequence[Record], step: Step
+    screen: BaseScreen, words: tuple[str, str, str], records: Sequence[Record], step: Step
 ) -> bool:
     order, past, verb = words
     if agreed := await _agreed(screen, order, records):

@@ -17,11 +17,11 @@ from textual.widgets import Input, Static
 from hardwon import HardwonError
 from hardwon.model.review import DONE, REASONS, Evidence, Preview, ReviewItem
 from hardwon_tui.calls import call, flow, in_thread
+from hardwon_tui.dialogs.common import Confirm, Option, Picker
+from hardwon_tui.dialogs.preview import approved, preview_blocks
 from hardwon_tui.places import Place
-from hardwon_tui.screens.dialogs import Confirm, Option, Picker
 from hardwon_tui.screens.merge import MergeDialog
-from hardwon_tui.screens.preview import approved, preview_blocks
-from hardwon_tui.screens.record_actions import RecordScreen
+from hardwon_tui.screens.record_screen import RecordScreen
 from hardwon_tui.screens.review_view import evidence_blocks, item_row, lead_blocks, reason_badge
 from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.record_view import record_label
@@ -182,7 +182,7 @@ class ReviewScreen(RecordScreen):
 
         def show(preview: Preview) -> None:
             if evidence == self._evidence and preview.examined:
-                effect = preview_blocks(preview, self.memory.workspace.clock(), _LISTED)
+                effect = preview_blocks(preview, self.memory.now(), _LISTED)
                 blocks = [
                     *self._blocks(evidence, preview.summary, decision),
                     Heading(f"IF YOU {decision.upper()} IT"),
@@ -195,7 +195,7 @@ class ReviewScreen(RecordScreen):
 
     def _blocks(self, evidence: Evidence, effect: str = "", decision: str = "") -> list[Block]:
         outlook = f"If you {decision} it: {effect[0].lower()}{effect[1:]}" if effect else ""
-        return [*lead_blocks(evidence, outlook), *evidence_blocks(evidence, self.memory.workspace.clock())]
+        return [*lead_blocks(evidence, outlook), *evidence_blocks(evidence, self.memory.now())]
 
     def action_undo(self) -> None:
         if self._deciding:  # Or it would overtake the decision that it is meant for.

@@ -52,7 +52,8 @@ def lead_blocks(evidence: Evidence, outlook: str) -> Iterator[Block]:
     item, record = evidence.item, evidence.record
     yield Row(reason_badge(item.reason), plain(item.why, "bold"))
     if item.held:
-        yield plain("Agents are told nothing of this until you accept it.", MUTED)
+        then = " Then it goes into every session." if record.standing else ""
+        yield plain(f"Agents are told nothing of this until you accept it.{then}", MUTED)
     elif record.wants_standing:
         yield plain("Once you confirm it, it goes into every session.", MUTED)
     # No-break spaces keep each key beside its words when the line wraps.
@@ -94,6 +95,8 @@ def _choices(evidence: Evidence) -> tuple[tuple[str, str], ...]:
     item, waiting = evidence.item, evidence.other or evidence.record
     if not item.held:
         return _CHOICES[item.reason]
+    if item.other_id:
+        return ("A", "replace the other"), ("R", "keep the other"), ("e", "edit")
     if item.reason == "conflict":
         return ("A", "take theirs"), ("R", "keep ours"), ("e", "edit ours")
     last = ("T", "trust this repository") if waiting.change.actor == "sync" else ("e", "edit")

@@ -1,18 +1,16 @@
 """Saving settings from the app: previewed, and taken back by `u`."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hardwon.model.settings import Settings
+from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
-from hardwon_tui.screens.preview import PreviewDialog
-from hardwon_tui.steps import SettingsStep
-
-if TYPE_CHECKING:
-    from hardwon_tui.screens.base import MainScreen
+from hardwon_tui.dialogs.preview import PreviewDialog
+from hardwon_tui.undo_stack import SettingsStep
 
 
-async def save_settings(screen: "MainScreen", values: Mapping[str, Any], level: str = "project") -> bool:
+async def save_settings(screen: BaseScreen, values: Mapping[str, Any], level: str = "project") -> bool:
     """Whether they were saved. None removes a value. If no past recall would change, nobody is asked."""
     app, memory = screen.app, screen.memory
     given = await in_thread(lambda: {name: memory.settings.given(name) for name in ("user", "project")})
@@ -26,7 +24,7 @@ async def save_settings(screen: "MainScreen", values: Mapping[str, Any], level: 
     if preview.shifts and await app.push_screen_wait(dialog) is None:
         return False
     await in_thread(lambda: step.take(memory))
-    app.steps.did(step)
+    app.undo_stack.push(step)
     app.changed()
     overridden = level == "user" and given["project"].keys() & values.keys()
     but = ", but this project has its own" if overridden else ""

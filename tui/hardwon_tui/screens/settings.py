@@ -11,10 +11,11 @@ from textual.widgets import Input, Static
 
 from hardwon.errors import HardwonError
 from hardwon.model.settings import Setting, Settings
+from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import call, flow
-from hardwon_tui.screens.base import MainScreen
-from hardwon_tui.screens.dialogs import STEERING, Dialog, Prompt
+from hardwon_tui.dialogs.common import STEERING, Dialog, Prompt
 from hardwon_tui.screens.setting_flows import save_settings
+from hardwon_tui.widgets.line_input import LineInput
 from hardwon_tui.widgets.text import BAD, KEY, MUTED, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
@@ -33,11 +34,11 @@ class SettingsEditor(Dialog[None]):
     ]
     FOOTER = ("enter", "ctrl+d", "tab")
 
-    def __init__(self, host: MainScreen) -> None:
+    def __init__(self, host: BaseScreen) -> None:
         super().__init__("Settings", classes="-large")
         self._host, self._memory, self._level = host, host.memory, "project"
         self._settings: dict[str, Setting] = {}
-        self.box = Input(placeholder="type to narrow", compact=True)
+        self.box = LineInput(placeholder="type to narrow")
         self.rows: VirtualList[str, Setting] = VirtualList(_row)
         self.rows.can_focus = False
 

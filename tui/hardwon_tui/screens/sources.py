@@ -19,9 +19,9 @@ from hardwon.model.record import Record
 from hardwon.model.sources import Entry, IndexReport, IndexTotals, SourceHit
 from hardwon.text.terms import terms
 from hardwon_tui.calls import call, flow
+from hardwon_tui.dialogs.common import Option, Picker, Reader
 from hardwon_tui.places import Place
-from hardwon_tui.screens.base import MainScreen
-from hardwon_tui.screens.dialogs import Option, Picker, Reader
+from hardwon_tui.screens.main_screen import MainScreen
 from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.record_view import record_blocks, record_label, record_row
 from hardwon_tui.widgets.sheet import Block, Sheet

@@ -6,8 +6,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Input
 
+from hardwon_tui.widgets.line_input import LineInput
 from hardwon_tui.widgets.text import line
 from hardwon_tui.widgets.virtual_list import VirtualList
 
@@ -40,7 +40,7 @@ class Pane(Vertical):
         ]
 
 
-class SearchBox(Input):
+class SearchBox(LineInput):
     """Steers the list in its pane while a person types. Enter goes to the list; escape clears first."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -51,7 +51,7 @@ class SearchBox(Input):
     ]
 
     def __init__(self, placeholder: str = "/ search", *, id: str | None = None) -> None:
-        super().__init__(placeholder=placeholder, id=id, compact=True)
+        super().__init__(placeholder=placeholder, id=id)
 
     def action_steer(self, rows: int) -> None:
         self.query_ancestor(Pane).query(VirtualList).first().action_move(rows)

@@ -12,8 +12,8 @@ from textual.widgets import Sparkline, Static
 from hardwon.model.continuity import Baseline, Compaction, Overview, Vital
 from hardwon.model.state import Freshness, GitFacts, State
 from hardwon_tui.calls import call, flow, in_thread
-from hardwon_tui.screens.base import MainScreen
-from hardwon_tui.screens.dialogs import Option, Picker, Reader
+from hardwon_tui.dialogs.common import Option, Picker, Reader
+from hardwon_tui.screens.main_screen import MainScreen
 from hardwon_tui.screens.project import views
 from hardwon_tui.screens.project.forms import HandOffForm, StateForm
 from hardwon_tui.widgets.panes import Pane
@@ -225,4 +225,4 @@ class ProjectScreen(MainScreen):
         self.query_one("#state", Pane).label(title, written if shown.revision else "")
 
     def _now(self) -> float:
-        return self.memory.workspace.clock()
+        return self.memory.now()

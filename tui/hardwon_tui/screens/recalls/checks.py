@@ -7,9 +7,9 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from hardwon.model.expectations import Outcome
+from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import call, flow
-from hardwon_tui.screens.base import MainScreen
-from hardwon_tui.screens.dialogs import CLOSING, Dialog
+from hardwon_tui.dialogs.common import CLOSING, Dialog
 from hardwon_tui.widgets.text import BAD, GOOD, MUTED, counted, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
@@ -26,7 +26,7 @@ class ChecksDialog(Dialog[Outcome]):
     ]
     FOOTER = ("enter", "d")
 
-    def __init__(self, host: MainScreen) -> None:
+    def __init__(self, host: BaseScreen) -> None:
         super().__init__("Expectations", classes="-wide")
         self._host, self._expectations = host, host.memory.curation.expectations
         self._rows: VirtualList[str, Outcome] = VirtualList(_draw, row_height=3)

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from hardwon import Memory
 from hardwon.model.record import EVERYTHING
+from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
-from hardwon_tui.screens.base import MainScreen
-from hardwon_tui.screens.dialogs import Option, Picker
+from hardwon_tui.dialogs.common import Option, Picker
+from hardwon_tui.dialogs.record_picker import RecordPicker
 
 
 class TrailFilter(NamedTuple):
@@ -18,7 +19,7 @@ class TrailFilter(NamedTuple):
     text: str = ""
 
     def numbers(self, memory: Memory) -> list[int]:
-        return memory.trail.numbers(self.action, self.session, self.record, text=self.text)
+        return memory.audit_ids(self.action, session=self.session, record=self.record, text=self.text)
 
     @property
     def name(self) -> str:
@@ -26,10 +27,8 @@ class TrailFilter(NamedTuple):
         return " · ".join(filter(None, (kind, self.session, self.record and f"with {self.record}")))
 
 
-async def choose(screen: MainScreen, where: TrailFilter) -> TrailFilter | None:
-    from hardwon_tui.screens.record_picker import RecordPicker
-
-    ask, trail = screen.app.push_screen_wait, screen.memory.trail
+async def choose(screen: BaseScreen, where: TrailFilter) -> TrailFilter | None:
+    ask = screen.app.push_screen_wait
     fields = {name: Option(name.capitalize(), getattr(where, name) or "any") for name in where._fields[:3]}
     field = await ask(Picker("Filter by", fields | {"": Option("Clear the filters")}))
     if not field:
@@ -37,7 +36,9 @@ async def choose(screen: MainScreen, where: TrailFilter) -> TrailFilter | None:
     if field == "record":
         value = await ask(RecordPicker(screen.memory, "Entries with this record", where=EVERYTHING))
     else:
-        found = await in_thread(lambda: trail.distinct(field))
+        found = await in_thread(
+            lambda: screen.memory.audit_values("action" if field == "action" else "session")
+        )
         groups = {"recall": Option("any recall"), "record": Option("any write")} if field == "action" else {}
         options = {"": Option(f"any {field}"), **groups, **{value: Option(value) for value in found}}
         value = await ask(Picker(field.capitalize(), options, getattr(where, field)))

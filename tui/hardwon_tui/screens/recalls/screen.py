@@ -14,16 +14,16 @@ from hardwon.model.audit import AuditEntry
 from hardwon.model.recall import Recall
 from hardwon.model.record import Record
 from hardwon_tui.calls import call, flow
+from hardwon_tui.dialogs.common import Reader
 from hardwon_tui.places import Place
 from hardwon_tui.replay.rows import comparable, difference
 from hardwon_tui.screens import recall_flows
-from hardwon_tui.screens.dialogs import Reader
 from hardwon_tui.screens.playground import Playground
 from hardwon_tui.screens.recalls import entries, filters
 from hardwon_tui.screens.recalls.checks import ChecksDialog
 from hardwon_tui.screens.recalls.filters import TrailFilter
 from hardwon_tui.screens.recalls.trail import TrailPane
-from hardwon_tui.screens.record_actions import RecordScreen
+from hardwon_tui.screens.record_screen import RecordScreen
 from hardwon_tui.widgets.panes import Pane
 from hardwon_tui.widgets.ranking_table import CandidateList, RankingTable
 from hardwon_tui.widgets.ranking_text import TextPane
@@ -72,7 +72,7 @@ class RecallsScreen(RecordScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self.trail, self.ranking = TrailPane(self.memory), RankingTable()
+        self.trail_pane, self.ranking = TrailPane(self.memory), RankingTable()
         self.opened: Opened | None = None
         #: The filter that a link asked for. Dropping it goes back to where the link was.
         self._linked: TrailFilter | None = None
@@ -82,7 +82,7 @@ class RecallsScreen(RecordScreen):
     def compose_panes(self) -> ComposeResult:
         with Vertical():
             with Horizontal(id="top"):
-                yield self.trail
+                yield self.trail_pane
                 yield TextPane("Injected text", id="injected")
             yield Pane(Static(id="summary"), self.ranking, Sheet(id="entry"), title="Replay", id="replay")
 
@@ -105,33 +105,33 @@ class RecallsScreen(RecordScreen):
         return action not in _ON_A_RECALL or self.recall is not None
 
     def reload(self) -> None:
-        self.trail.reload((self.app.stamp.records, self.app.stamp.own))
+        self.trail_pane.reload((self.app.stamp.records, self.app.stamp.own))
 
     def reveal(self, place: Place) -> None:
         number = int(place.recall) if place.recall.isdecimal() else None
         self._linked = TrailFilter(record=place.record)
         self._lifted = place.record
-        self.trail.narrow(self._linked, at=number)
-        self.focus_pane(self.query_one("#replay") if number else self.trail)
+        self.trail_pane.narrow(self._linked, at=number)
+        self.focus_pane(self.query_one("#replay") if number else self.trail_pane)
 
     def step_back(self) -> bool:
-        where, linked, self._linked = self.trail.where, self._linked, None
-        if self.trail.mode == "playing":
-            self.trail.pause()
+        where, linked, self._linked = self.trail_pane.where, self._linked, None
+        if self.trail_pane.mode == "playing":
+            self.trail_pane.pause()
             return True
-        self.trail.narrow(TrailFilter(), at=self.trail.entries.current)
+        self.trail_pane.narrow(TrailFilter(), at=self.trail_pane.entries.current)
         return where not in (TrailFilter(), linked)
 
     @on(events.DescendantFocus)
     def show_mode(self) -> None:
-        self.show_status(self.trail.mode)
+        self.show_status(self.trail_pane.mode)
 
     @on(TrailPane.Moved)
     def open_entry(self) -> None:
-        number, memory = self.trail.entries.current, self.memory
+        number, memory = self.trail_pane.entries.current, self.memory
 
         def read() -> Opened | None:
-            for entry in memory.trail.read([number] if number else []):
+            for entry in memory.audit_entries([number] if number else []):
                 if entry.recall:
                     return Opened(
                         entry, memory.replay(entry.id).now if comparable(entry.recall) else None, []
@@ -157,7 +157,7 @@ class RecallsScreen(RecordScreen):
                 off or "No record matched." + " Press W to ask about one." * recall.repeatable, MUTED
             )
             self.ranking.show(recall, now, empty, keep_cursor=same)
-            self.ranking.rows.select(self._lifted or ("" if same else self.trail.where.record))
+            self.ranking.rows.select(self._lifted or ("" if same else self.trail_pane.where.record))
             self._lifted = ""
         else:
             nothing = [plain("Each recall is replayed here: who won, who lost, and why.", MUTED)]
@@ -191,32 +191,32 @@ class RecallsScreen(RecordScreen):
         self.refresh_bindings()  # Record keys apply only while the ranking is in view.
 
     def action_step(self, rows: int) -> None:
-        self.trail.pause()
-        self.trail.entries.action_move(rows)
+        self.trail_pane.pause()
+        self.trail_pane.entries.action_move(rows)
 
     def action_follow(self) -> None:
-        self.trail.pause()
-        self.focus_pane(self.trail)
-        self.trail.entries.move_to(0)
+        self.trail_pane.pause()
+        self.focus_pane(self.trail_pane)
+        self.trail_pane.entries.move_to(0)
 
     def action_play(self) -> None:
-        if self.trail.mode == "playing":
-            self.trail.pause()
+        if self.trail_pane.mode == "playing":
+            self.trail_pane.pause()
         elif self.opened:
-            self.trail.play(self.opened.entry.session)
+            self.trail_pane.play(self.opened.entry.session)
             if self.one_pane:
                 self.enter_replay()
 
     def action_filter(self) -> None:
         async def steps() -> None:
-            if where := await filters.choose(self, self.trail.where):
-                self.trail.narrow(where)
+            if where := await filters.choose(self, self.trail_pane.where):
+                self.trail_pane.narrow(where)
 
         flow(self, steps)
 
     def action_toggle_all(self) -> None:
-        where = self.trail.where
-        self.trail.narrow(where._replace(action="" if where.action else "recall"))
+        where = self.trail_pane.where
+        self.trail_pane.narrow(where._replace(action="" if where.action else "recall"))
 
     def action_switch_bars(self) -> None:
         self.ranking.bars_now = not self.ranking.bars_now
@@ -229,7 +229,7 @@ class RecallsScreen(RecordScreen):
 
     def action_expect(self, recalled: bool) -> None:
         if (recall := self.recall) and (row := self.ranking.row):
-            self.trail.pause()
+            self.trail_pane.pause()
             self.ranking.bars_now = True
             flow(self, lambda: recall_flows.expect(self, recall, row.id, recalled))
 

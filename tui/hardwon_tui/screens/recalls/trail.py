@@ -101,7 +101,7 @@ class TrailPane(Pane):
 
     def _fetch(self, numbers: Sequence[int]) -> dict[int, Listed]:
         memory, differing, listed = self._memory, self._differing, {}
-        entries = memory.trail.read(numbers)
+        entries = memory.audit_entries(numbers)
         written = {
             e.id: e.records[0] for e in entries if e.action.startswith("record-") and len(e.records) == 1
         }
@@ -115,4 +115,4 @@ class TrailPane(Pane):
         return listed
 
     def _draw(self, listed: Listed, width: int) -> Content:
-        return entry_row(listed, width, self._memory.workspace.clock())
+        return entry_row(listed, width, self._memory.now())

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from hardwon import HardwonError, Memory
 from hardwon.model.audit import Usage
 from hardwon.model.record import INACTIVE, KINDS, LIVE, SCOPES, STATUSES, Filter, Record
-from hardwon_tui.screens.dialogs import Option
+from hardwon_tui.dialogs.common import Option
 from hardwon_tui.screens.records.story import RECENT, Story
 from hardwon_tui.widgets.text import counted
 
@@ -92,14 +92,14 @@ def read_status(memory: Memory) -> str:
 def read_story(memory: Memory, record_id: str) -> Story:
     revisions = memory.history(record_id)
     try:
-        recalls, usage = memory.audit("recall", RECENT, record=record_id), memory.trail.usage([record_id])
+        recalls, usage = memory.audit("recall", RECENT, record=record_id), memory.usage(record_id)
     except HardwonError:  # The app says once that the audit trail is damaged.
-        recalls, usage = [], {}
+        recalls, usage = [], None
     return Story(
         revisions,
         memory.chain(record_id),
         recalls,
-        usage.get(record_id, Usage()),
+        usage or Usage(),
         memory.sources.drift(revisions[-1]) if revisions[-1].live and revisions[-1].anchors else (),
         bool(memory.exchange.shared([record_id])),
     )

@@ -15,9 +15,9 @@ from hardwon import HardwonError
 from hardwon.model.exchange import Found
 from hardwon.model.record import EVERYTHING, Record
 from hardwon_tui.calls import call, flow, in_thread
+from hardwon_tui.dialogs.common import Option, Picker, Prompt
 from hardwon_tui.places import Place
-from hardwon_tui.screens.dialogs import Option, Picker, Prompt
-from hardwon_tui.screens.record_actions import RecordScreen
+from hardwon_tui.screens.record_screen import RecordScreen
 from hardwon_tui.screens.records.listing import (
     ORDERS,
     UNFORGOTTEN,
@@ -226,7 +226,7 @@ class RecordsScreen(RecordScreen):
             record = story.revisions[-1]
             self.right.label(record_label(record))
             same = before is not None and before[0].revisions[-1].id == record.id
-            self.sheet.show(story_blocks(story, self.memory.workspace.clock(), terms), keep_scroll=same)
+            self.sheet.show(story_blocks(story, self.memory.now(), terms), keep_scroll=same)
 
     def action_add(self) -> None:
         from hardwon_tui.forms import edit_flow, tasks

@@ -10,6 +10,7 @@ from hardwon.model.recall import SENT
 from hardwon.model.record import Record
 from hardwon.model.sources import Drift
 from hardwon.text.safe import shorten
+from hardwon_tui.dialogs.history import revision_line
 from hardwon_tui.places import Place
 from hardwon_tui.widgets.diff import record_diff
 from hardwon_tui.widgets.record_view import INDENT, badge, record_blocks
@@ -39,12 +40,6 @@ def story_blocks(story: Story, now: float, terms: Collection[str] = ()) -> list[
     ]
     shared = [plain("Shared with the team through git.", MUTED)] if story.shared else []
     return [title, *drift, *shared, *body, *_chain(story), *_recalls(story, now), *_history(story, now)]
-
-
-def revision_line(past: Record, now: float) -> Content:
-    change = past.change
-    what = line(f"{past.revision}", "bold").pad_right(1) + line(f"{change.verb} by {change.actor}")
-    return dotted(what, line(ago(past.updated_at, now), MUTED), line(change.reason, f"italic {MUTED}"))
 
 
 def _chain(story: Story) -> Iterator[Block]:

@@ -6,15 +6,21 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.content import Content
 
 from hardwon.model.record import Record
-from hardwon_tui.screens.dialogs import CLOSING, Dialog
-from hardwon_tui.screens.records.story import revision_line
+from hardwon_tui.dialogs.common import CLOSING, Dialog
 from hardwon_tui.widgets.diff import record_diff
 from hardwon_tui.widgets.record_view import record_blocks
 from hardwon_tui.widgets.sheet import Block, Heading, Row, Sheet
-from hardwon_tui.widgets.text import moment, plain
+from hardwon_tui.widgets.text import MUTED, ago, dotted, line, moment, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
+
+
+def revision_line(past: Record, now: float) -> Content:
+    change = past.change
+    what = line(f"{past.revision}", "bold").pad_right(1) + line(f"{change.verb} by {change.actor}")
+    return dotted(what, line(ago(past.updated_at, now), MUTED), line(change.reason, f"italic {MUTED}"))
 
 
 class History(Dialog[int]):

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from hardwon.model.record import Record
 from hardwon_tui.calls import flow, in_thread
 from hardwon_tui.places import Place
-from hardwon_tui.screens.base import MainScreen
+from hardwon_tui.screens.main_screen import MainScreen
 
 
 class RecordScreen(MainScreen):

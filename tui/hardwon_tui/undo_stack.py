@@ -31,7 +31,7 @@ class SettingsStep(NamedTuple):
             memory.settings.set(name, value, self.level)
 
 
-class Steps:
+class UndoStack:
     """What this app did to one memory, in order. None marks a step that is the store's to undo."""
 
     def __init__(self, memory: Memory) -> None:
@@ -39,7 +39,7 @@ class Steps:
         self._done: list[SettingsStep | None] = []
         self._undone: list[SettingsStep | None] = []
 
-    def did(self, step: SettingsStep | None = None) -> None:
+    def push(self, step: SettingsStep | None = None) -> None:
         self._done.append(step)
         self._undone.clear()
 

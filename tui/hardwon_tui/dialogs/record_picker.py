@@ -6,7 +6,7 @@ from hardwon import Memory
 from hardwon.model.recall import Hit
 from hardwon.model.record import RECALLABLE, Filter
 from hardwon_tui.calls import call
-from hardwon_tui.screens.dialogs import Option, Picker
+from hardwon_tui.dialogs.common import Option, Picker
 from hardwon_tui.widgets.record_view import standing_of
 from hardwon_tui.widgets.text import MUTED, plain
 

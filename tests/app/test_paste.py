@@ -1,0 +1,49 @@
+"""A paste of several lines loses nothing, whichever one-line input takes it."""
+
+import ast
+from pathlib import Path
+
+import pytest
+from textual import events
+
+import hardwon_tui
+from tests.support.driving import running
+
+
+async def paste(person, text):
+    person.app.post_message(events.Paste(text))
+    await person.wait()
+
+
+@pytest.mark.parametrize(
+    "keys", [["slash"], ["2", "slash"], ["3", "slash"], ["4", "slash"], ["colon"], ["comma"], ["I"]], ids=str
+)
+async def test_the_lines_are_joined(memory, stocked, keys):
+    async with running(memory) as person:
+        await person.press(*keys)
+        await paste(person, "\r\ncart lock\r\n\r\n\toutlives\ra [b]crash\x1b\n")
+        assert person.app.focused.value == "cart lock outlives a [b]crash\ufffd"
+
+
+async def test_the_playground_recalls_for_the_prompt_as_it_was_pasted(memory, stocked):
+    async with running(memory) as person:
+        await person.press("t")
+        await paste(person, "look at this\r\n\ta cart lock outlives a crash")
+        await person.type("!")
+        await person.press("tab")
+        await paste(person, "cart/lock.py\nacquire\n")
+        await person.press("ctrl+l")
+    (entry,) = memory.audit("recall")
+    assert entry.recall.query[:3] == (
+        "look at this\n\ta cart lock outlives a crash!",
+        ("cart/lock.py",),
+        ("acquire",),
+    )
+    assert stocked.lock in entry.records
+
+
+def test_no_screen_makes_an_input_of_textuals_own():
+    for file in Path(hardwon_tui.__file__).parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            used = [node.func] if isinstance(node, ast.Call) else getattr(node, "bases", [])
+            assert "Input" not in map(ast.unparse, used) or file.name == "line_input.py", file

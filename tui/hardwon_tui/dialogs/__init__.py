@@ -1,0 +1,1 @@
+"""Dialogs that several screens and forms open."""
