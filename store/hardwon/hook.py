@@ -1,18 +1,44 @@
-"""What a harness imports or runs. Nothing here raises, blocks a prompt or exits with an error."""
+"""What a harness imports or runs. Nothing here raises, blocks a prompt or exits with an error.
 
+The command starts anew for each event, so each function imports only what its path needs.
+"""
+
+import _thread
 import gc
 import json
 import os
 import sys
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hardwon.agents.handler import Chore
+    from hardwon.agents.dispatcher import Dispatcher
+    from hardwon.agents.events import Notice
+    from hardwon.agents.watchdog import Watchdog
     from hardwon.db.workspace import Workspace
 
 _MOST_BYTES = 64 * 1024 * 1024
 _USAGE = "usage: hardwon-hook [HARNESS] < EVENT.json\nA harness runs this; `hardwon install` sets that up."
+
+#: Gives a notice to the handler, and the text for the agent to a function.
+_Route = Callable[["Notice", Callable[[str], None]], object]
+
+_dispatcher: "Dispatcher | None" = None
+_dispatcher_lock = _thread.allocate_lock()
+
+
+def event(payload: dict[str, Any], harness: str | None = None) -> dict[str, Any] | None:
+    """What `hardwon-hook` would print for this input; None means say nothing. Threads may call it at once.
+
+    All that the event leads to is done when it returns. The project stays open until the process ends.
+    """
+    answers: list[dict[str, Any]] = []
+    try:
+        _respond(payload, harness, _shared_dispatcher().notify, answers.append)
+    except Exception as error:
+        _note(error)
+    return answers[0] if answers else None
 
 
 def recall(
@@ -55,54 +81,82 @@ def main() -> None:
         os._exit(0)
 
 
+def _respond(
+    payload: object, name: str | None, route: _Route, deliver: Callable[[dict[str, Any]], None]
+) -> None:
+    from hardwon.agents import harnesses, pending
+
+    if not isinstance(payload, dict):
+        raise ValueError("the event is not a JSON object")
+    harness = harnesses.named(name) if name else harnesses.sender(payload)
+    notice = pending.settle(harness.read(payload))
+    if notice.events:
+        route(notice, lambda text: deliver(harness.answer(payload, text)) if text else None)
+
+
 def _serve(harness: str | None = None) -> None:
-    from hardwon.agents.adapters import hooks
     from hardwon.agents.watchdog import Watchdog
 
     watchdog = Watchdog()
     payload = _read_event()
-    notice = hooks.read(payload, harness)
-    if not notice.events:
+    if isinstance(payload, dict):
+        watchdog.doing = f"answering {payload.get('hook_event_name')}"
+    _respond(payload, harness, partial(_relay_or_handle, watchdog), _print)
+
+
+def _relay_or_handle(watchdog: "Watchdog", notice: "Notice", deliver: Callable[[str], None]) -> None:
+    from hardwon.agents import relay
+
+    watchdog.paused = True
+    text = relay.ask(notice)
+    watchdog.paused = False
+    if text is not None:
+        deliver(text)
         return
-    watchdog.doing = f"answering {payload['hook_event_name']}"
-    from hardwon.agents import handler
+    from hardwon.agents.dispatcher import Dispatcher
 
-    def run(workspace: "Workspace") -> str:
-        settings = workspace.settings
-        if settings.llm_url and settings.router != "off" and notice.events[0].kind == "prompt":
-            watchdog.patience += settings.llm_timeout  # The router has a time-out of its own.
-        chores: list[Chore] = []
-        text = handler.handle(workspace, notice, chores.append)
-        # The session now counts as told, so the answer must be out before anything else can stall.
-        sys.stdout.buffer.write(hooks.answer(payload, text).encode(errors="replace"))
-        sys.stdout.flush()
-        for chore in chores:
-            handler.run_chore(chore, workspace)
-        return text
-
-    _guarded(run, notice.cwd, notice.key)
+    dispatcher = Dispatcher(watchdog)
+    dispatcher.notify(notice, deliver)
+    dispatcher.close()
 
 
-def _read_event() -> dict[str, object]:
+def _read_event() -> object:
     data = sys.stdin.buffer.read(_MOST_BYTES + 1)
     if len(data) > _MOST_BYTES:
         raise ValueError(f"the event is over the limit of {_MOST_BYTES >> 20} MB")
     try:
-        event: dict[str, object] = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
+        return json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"the event on stdin is not JSON: {error}") from None
-    return event
+
+
+def _print(answer: dict[str, Any]) -> None:
+    sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode(errors="replace"))
+    sys.stdout.flush()
+
+
+def _shared_dispatcher() -> "Dispatcher":
+    global _dispatcher
+    with _dispatcher_lock:
+        if _dispatcher is None:
+            import atexit
+
+            from hardwon.agents.dispatcher import Dispatcher
+
+            _dispatcher = Dispatcher()
+            atexit.register(_dispatcher.close)
+        return _dispatcher
 
 
 def _guarded(run: Callable[["Workspace"], str], cwd: str | os.PathLike[str], session: str | None) -> str:
     try:
-        from hardwon.agents import handler
+        from contextlib import closing
 
-        workspace = handler.open_for_events(handler.project_for_events(cwd))
-        try:
-            return run(handler.as_agent(workspace, session))
-        finally:
-            workspace.close()
+        from hardwon.agents.dispatcher import Dispatcher, patiently
+        from hardwon.agents.handler import as_agent
+
+        with closing(Dispatcher()) as dispatcher, dispatcher.at(cwd) as opened:
+            return patiently(lambda: run(as_agent(opened.for_events, session)))
     except Exception as error:
         _note(error)
         return ""

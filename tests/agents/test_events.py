@@ -1,16 +1,15 @@
-"""Captured payloads of each harness, through the adapters and the handler."""
+"""Captured payloads of each harness, through its module and the handler."""
 
 import json
 from fnmatch import fnmatchcase
-from pathlib import Path
 
 import pytest
 
-from hardwon.agents.adapters import dsh, hooks
+from hardwon import hook
 from hardwon.agents.handler import handle
-from hardwon.agents.resident import Resident
+from tests.support import hooking
+from tests.support.hooking import PAYLOADS
 
-PAYLOADS = Path(__file__).parents[1] / "data" / "hook-payloads"
 HARNESS = {"gemini-cli": "gemini", "dsh-bridge": "dsh", "dsh-plugin": "dsh"}
 
 #: The events in each payload. Any other payload has none.
@@ -28,17 +27,17 @@ EVENTS = {
         "*/agent-pre-step",
     ],
     "command": ["claude-code/PreToolUse.Bash", "*/PreToolUse.bash"],
-    "files command": ["codex/PreToolUse.Bash"],
-    "failure": ["*/PostToolUseFailure.Bash", "*/PostToolUse.[Bb]ash.failed"],
-    "command failure": ["*/AfterTool.run_shell_command.failed", "*/tools-post-execute.bash.failed"],
-    "files": [
-        *("*/PostToolUse.[Rr]ead", "*/PostToolUse.[Ee]dit", "*/PostToolUse.apply_patch"),
-        *(
-            "*/AfterTool.read_file",
-            "*/AfterTool.replace",
-            "*/tools-post-execute.read",
-            "*/tools-post-execute.edit",
-        ),
+    "read command": ["codex/PreToolUse.Bash"],
+    "output": ["*/PostToolUse.Bash"],
+    "failed-output": ["*/PostToolUseFailure.Bash", "*/PostToolUse.[Bb]ash.failed"],
+    "command failed-output": ["*/AfterTool.run_shell_command.failed", "*/tools-post-execute.bash.failed"],
+    "read": ["*/PostToolUse.[Rr]ead", "*/AfterTool.read_file", "*/tools-post-execute.read"],
+    "edit": ["*/PreToolUse.[Ee]dit", "*/PreToolUse.apply_patch", "*/BeforeTool.replace"],
+    "edited": [
+        "*/PostToolUse.[Ee]dit",
+        "*/PostToolUse.apply_patch",
+        "*/AfterTool.replace",
+        "*/tools-post-execute.edit",
     ],
 }
 EVERY = sorted(
@@ -53,7 +52,7 @@ def notice(shop):
     def read(name, /, **changes):
         text = (PAYLOADS / f"{name}.json").read_text(encoding="utf-8")
         payload = json.loads(text.replace("/home/dev/shop", shop.as_posix())) | changes
-        return dsh.read(payload) if name.startswith("dsh-plugin") else hooks.read(payload)
+        return hooking.read(name.partition("/")[0], payload)
 
     return read
 
@@ -71,7 +70,9 @@ def send(memory, notice):
 def test_every_captured_payload_is_handled(name, notice, memory, finding):
     expected = [kinds for kinds, patterns in EVENTS.items() if any(fnmatchcase(name, p) for p in patterns)]
     read = notice(name)
-    assert [event.kind for event in read.events] == "".join(expected).split()
+    assert [
+        f"failed-{e.kind}" if e.failed else e.kind for e in read.events if e.kind not in ("files", "failure")
+    ] == "".join(expected).split()
     assert read.harness == HARNESS.get(name.partition("/")[0], name.partition("/")[0])
 
     text = handled(memory, read)
@@ -160,18 +161,16 @@ def test_nothing_is_said_with_injection_switched_off(send, memory, finding):
     assert send("claude-code/PreToolUse.Bash", tool_input={"command": "npm install --force"}) == ""
 
 
-def test_claude_codes_subagents_each_get_the_recall_for_their_own_task(notice, shop, finding):
-    resident = Resident()
-
+def test_claude_codes_subagents_each_get_the_recall_for_their_own_task(shop, home, finding):
     def tell(name, **changes):
-        return resident.notify(str(shop), notice(f"claude-code/{name}", session_id="one", **changes))
+        return hooking.run(hooking.event(shop, hook_event_name=name, **changes), "claude-code").decode()
 
     assert finding.id in tell("UserPromptSubmit")
     for task in ("Write a haiku", "Find the rounding bug in cart.py"):
-        tell("PreToolUse.Bash", tool_name="Agent", tool_input={"prompt": task})
-    assert tell("SubagentStart", agent_id="poet") == ""
-    assert finding.id in tell("SubagentStart", agent_id="sleuth")
-    resident.close()
+        tell("PreToolUse", tool_name="Agent", tool_input={"prompt": task})
+    assert tell("SubagentStart", agent_id="poet", agent_type="general-purpose") == ""
+    assert finding.id in tell("SubagentStart", agent_id="sleuth", agent_type="general-purpose")
+    assert not list((home / "run").iterdir())
 
 
 def test_gemini_passes_a_recall_to_a_subagent_with_its_task(shop, memory, finding):
@@ -179,8 +178,7 @@ def test_gemini_passes_a_recall_to_a_subagent_with_its_task(shop, memory, findin
     payload = {"hook_event_name": "BeforeTool", "session_id": "s", "cwd": str(shop)}
     payload |= {"tool_name": "invoke_agent", "tool_input": asked}
     for _ in range(2):
-        printed = hooks.answer(payload, handled(memory, hooks.read(payload, "gemini")))
-        given = json.loads(printed)["hookSpecificOutput"]["tool_input"]
+        given = hook.event(payload, "gemini")["hookSpecificOutput"]["tool_input"]
         assert given["agent_name"] == "generalist"
         assert given["prompt"].startswith(asked["prompt"])
         assert finding.id in given["prompt"]

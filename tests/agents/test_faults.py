@@ -16,7 +16,7 @@ import pytest
 from filelock import FileLock
 
 from hardwon import hook
-from hardwon.agents.adapters import hooks
+from hardwon.agents import harnesses
 from hardwon.agents.resident import Resident
 from tests.support.commands import hardwon, program
 from tests.support.hooking import PROMPT, event, run
@@ -51,7 +51,9 @@ def every_route(shop):
             run(event(shop, session_id="command")).decode(),
             run(event(shop, session_id="start", **START)).decode(),
             hook.recall(PROMPT, cwd=shop),
-            resident.notify(str(shop), hooks.read(json.loads(event(shop, session_id="resident")))),
+            resident.notify(
+                harnesses.named("claude-code").read(json.loads(event(shop, session_id="resident")))
+            ),
         ]
 
 

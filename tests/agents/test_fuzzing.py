@@ -14,13 +14,13 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from hardwon import HardwonError
-from hardwon.agents import shell, tools
-from hardwon.agents.adapters import dsh, hooks
-from hardwon.agents.install import HARNESSES, Setup, jsonc
+from hardwon.agents import harnesses, shell, tools
+from hardwon.agents.config import jsonc
+from hardwon.agents.install import Setup
 from hardwon.agents.vitals import vitals
 from hardwon.continuity.rule_wording import lasting_rules
 from hardwon.continuity.summaries import NOTE_CHARS, statements
-from tests.agents.test_events import PAYLOADS
+from tests.support.hooking import PAYLOADS, read
 
 quick = settings(
     max_examples=120, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -53,7 +53,7 @@ def spoiled(data, document):
 @given(st.data())
 def test_a_payload_with_any_value_in_any_field_is_read(data):
     sender, payload = data.draw(st.sampled_from(CAPTURED))
-    notice = (dsh if sender == "dsh-plugin" else hooks).read(spoiled(data, payload))
+    notice = read(sender, spoiled(data, payload))
     assert all(isinstance(event.text, str) for event in notice.events)
 
 
@@ -84,7 +84,7 @@ def test_an_edit_of_json_with_comments_means_what_was_asked(document, data):
     assert jsonc.loads(jsonc.rewritten(text, wanted)) == wanted
 
 
-@pytest.mark.parametrize("name", HARNESSES)
+@pytest.mark.parametrize("name", harnesses.NAMES)
 def test_settings_of_any_shape_are_used_or_refused(user, memory, name):
     Setup([name], None, connect=True).apply()
     installed = {path: path.read_bytes() for path in sorted(user.rglob("*")) if path.is_file()}

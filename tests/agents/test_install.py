@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from hardwon.agents import install
-from hardwon.agents.install import harness, jsonc
+from hardwon.agents import harnesses, install
+from hardwon.agents.config import entries, jsonc
 from hardwon.errors import HardwonError
 
 THEIR_HOOKS = [
@@ -88,18 +88,18 @@ def test_installing_twice_and_uninstalling_gives_back_the_same_bytes(user, name,
     before = files(user)
 
     assert apply(name, connect=True)
-    connection = install.HARNESSES[name].connection(None)
+    connection = harnesses.named(name).inspect(None)
     assert connection.server or connection.child
     assert not apply(name, connect=True)
 
     apply(name, connect=False)
     assert files(user) == before
-    assert install.HARNESSES[name].connection(None) is None
+    assert harnesses.named(name).inspect(None) is None
 
 
 def test_other_settings_mean_the_same_while_ours_are_there(user):
     paths = [put(user / file, text) for _, file, text in (EXISTING[0], EXISTING[2], EXISTING[3], EXISTING[8])]
-    for name in install.HARNESSES:
+    for name in harnesses.NAMES:
         apply(name, connect=True)
     claude, gemini, codex, dsh = (path.read_text(encoding="utf-8") for path in paths)
 
@@ -166,7 +166,7 @@ def test_a_file_that_cannot_be_read_stops_every_change(user, name, file, data):
 def test_a_project_is_connected_without_touching_the_users_settings(user, tmp_path, name):
     project = tmp_path / "shop"
     apply(name, connect=True, project=project)
-    assert install.HARNESSES[name].connection(project).server
+    assert harnesses.named(name).inspect(project).server
     assert not files(user)
     apply(name, connect=False, project=project)
     assert not files(project)
@@ -177,7 +177,7 @@ def test_dsh_serves_the_projects_it_was_installed_for(user, tmp_path):
     for project in (shop, blog):
         apply("dsh", connect=True, project=project)
     apply("dsh", connect=False, project=shop)
-    assert [bool(install.HARNESSES["dsh"].connection(place)) for place in (shop, blog, None)] == [
+    assert [bool(harnesses.named("dsh").inspect(place)) for place in (shop, blog, None)] == [
         False,
         True,
         False,
@@ -198,9 +198,9 @@ def test_a_linked_file_stays_linked_and_keeps_its_mode(user):
 
 
 def test_a_program_path_with_spaces_and_quotes_stays_one_word(user, monkeypatch):
-    monkeypatch.setattr(harness, "program", lambda name: f"/Jo's tools/bin/{name}")
+    monkeypatch.setattr(entries, "program", lambda name: f"/Jo's tools/bin/{name}")
     apply("claude-code", connect=True)
-    hook = install.HARNESSES["claude-code"].connection(None).hook
+    hook = harnesses.named("claude-code").inspect(None).hooks[0]
     assert shlex.split(hook) == ["/Jo's tools/bin/hardwon-hook", "claude-code"]
 
 

@@ -3,10 +3,20 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
+from hardwon.agents import harnesses
 from tests.support.commands import program
 
 PROMPT = "Fix the rounding bug in cart.py"
+PAYLOADS = Path(__file__).parents[1] / "data" / "hook-payloads"
+
+
+def read(folder, payload):
+    """The notice for a payload like those in this folder of PAYLOADS."""
+    if folder == "dsh-plugin":
+        return harnesses.named("dsh").read_request(payload)
+    return harnesses.sender(payload).read(payload)
 
 
 def event(shop, **changes):

@@ -12,16 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.agents import slash, tools
-from hardwon.agents.adapters import dsh
-from hardwon.agents.adapters.payload import FILE_TOOLS, SHELL_TOOLS, string
+from hardwon.agents.harnesses.dsh import HARNESS
 from hardwon.agents.instructions import INSTRUCTIONS
+from hardwon.agents.payload import string
 from hardwon.agents.resident import Reply, Resident, refusal
 from hardwon.errors import HardwonError
 from hardwon.project import faults
 from hardwon.project.identity import locate
-
-#: When the plugin stops waiting for an event's answer. It allows for a start, the model and a router.
-_EVENT_SECONDS = 10
 
 
 class Child:
@@ -35,14 +32,16 @@ class Child:
             return {
                 "instructions": INSTRUCTIONS,
                 "tools": tools.definitions(),
-                "watched": sorted(FILE_TOOLS | SHELL_TOOLS),
-                "eventMs": _EVENT_SECONDS * 1000,
+                "watched": [*HARNESS.shell_tools, *HARNESS.read_tools, *HARNESS.edit_tools],
+                "editing": HARNESS.edit_tools,
                 "command": "Look at or correct the project's memory",
                 "hint": " | ".join(slash.COMMANDS),
             }
-        notice = dsh.read(request)
+        notice = HARNESS.read_request(request)
         if kind not in ("tool", "command"):
-            return {"text": self.resident.notify(notice.cwd, notice) if self._serves(notice.cwd) else ""}
+            return {
+                "text": self.resident.notify(notice) if notice.events and self._serves(notice.cwd) else ""
+            }
         reply = self._run(request, notice.cwd, notice.key)
         return {"error" if reply.refused else "text": reply.text}
 
@@ -52,7 +51,8 @@ class Child:
                 raise HardwonError("Hardwon is not set up for this session's folder. Go on without it.")
             if request["event"] == "tool":
                 return self.resident.call(cwd, session, string(request, "name"), request.get("args"))
-            return Reply(slash.run(self.resident.memory(cwd), string(request, "rawInput")))
+            with self.resident.memory(cwd) as memory:
+                return Reply(slash.run(memory, string(request, "rawInput")))
         except Exception as error:
             return refusal("/memory", error)
 

@@ -2,12 +2,14 @@
 // which speaks a JSON object per line. It imports no package, so it loads wherever it lies.
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
+import { cpus, loadavg } from 'node:os'
 import { createInterface } from 'node:readline'
 
 export const name = 'hardwon'
 export const inject = ['tools', 'systemPrompt']
 
-const START_MS = 10_000
+// For a start, the model and a router; up to three times as long on a crowded machine.
+const patienceMs = () => 10_000 * Math.min(Math.max(loadavg()[0] / (cpus().length || 1), 1), 3)
 const TOOL_MS = 600_000
 const RESTART_PAUSE_MS = 5_000
 const UNAVAILABLE = 'Hardwon is not answering. Go on without it; `hardwon doctor` shows why.'
@@ -74,16 +76,19 @@ class Child {
   }
 }
 
-const where = (session) => ({ session_id: session?.id, cwd: session?.header.cwd, origin: session?.header.origin })
 const note = (text) => ({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: name } })
 
 export async function apply(ctx, config) {
   const child = new Child(config)
   ctx.effect(() => () => child.stop())
 
-  const hello = await child.ask({ event: 'hello' }, START_MS)
+  // The agent can move to another folder, which the session's header does not show. dsh 0.1 has no such service.
+  const cwd = (session) => session?.header.cwd && (ctx.get('workingDirectory')?.get(session) ?? session.header.cwd)
+  const where = (session) => ({ session_id: session?.id, cwd: cwd(session), origin: session?.header.origin })
+
+  const hello = await child.ask({ event: 'hello' }, patienceMs())
   if (!hello.tools) return
-  const tell = (event, session, fields) => child.ask({ event, ...where(session), ...fields }, hello.eventMs)
+  const tell = (event, session, fields) => child.ask({ event, ...where(session), ...fields }, patienceMs())
 
   ctx.systemPrompt.section({ name: `${name}:usage`, order: 5000, text: hello.instructions, interpolate: false })
 
@@ -111,6 +116,15 @@ export async function apply(ctx, config) {
     const { id, text } = await tell('agent/pre-step', session, { starting, messages: written })
     if (id) started.add(session)
     return text ? { ...decision, messages: [...decision.messages, note(text)] } : decision
+  })
+
+  ctx.on('tools/pre-execute', async (exec, next) => {
+    if (hello.editing.includes(exec.name) && exec.agent) {
+      const call = { name: exec.name, arguments: { file_path: exec.arguments?.file_path } }
+      const { text } = await tell('tools/pre-execute', exec.agent.session, { exec: call })
+      if (text) exec.agent.inject(note(text))
+    }
+    return next()
   })
 
   ctx.on('tools/post-execute', async (exec, result, next) => {

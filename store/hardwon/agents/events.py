@@ -4,15 +4,22 @@ from typing import Literal, NamedTuple
 
 Kind = Literal[
     "start",  # a session or subagent begins, resumes, or goes on after compaction
-    "prompt",  # text: the human's own words
+    "prompt",  # text: the user's words, without what the harness or a hook added
     "delegation",  # text: what the agent asks of a subagent that has not started yet; key: its type
     "task",  # text: what this subagent was asked, if the harness says; key: its type
-    "files",  # files: read or edited
+    "call",  # the agent is about to call one of our tools; key: its name; text: the call's id, if any
+    "read",  # files: were read, or are named in a command
+    "edit",  # files: are about to be edited or written
+    "edited",  # files: were edited or written
     "command",  # text: a shell command, before or with its result
-    "failure",  # text: what a failed command printed
+    "output",  # text: what a finished command printed, not redacted (see `excerpt`); key: the command
+    "files",
+    "failure",
     "compaction",  # earlier context is gone; key: which of the harness's signals says so
     "summary",  # text: the summary that replaced it; key: the compaction's id, if it has one
 ]
+
+_EXCERPT_CHARACTERS = 2_000
 
 
 class Event(NamedTuple):
@@ -20,6 +27,8 @@ class Event(NamedTuple):
     text: str = ""
     files: tuple[str, ...] = ()
     key: str = ""
+    #: For an output: the command's exit code was not zero or, where the harness gives none, it looks so.
+    failed: bool = False
 
 
 class Notice(NamedTuple):
@@ -30,8 +39,25 @@ class Notice(NamedTuple):
     subagent: str
     cwd: str
     events: tuple[Event, ...]
+    #: The prompt is known to come from a program and not from a person. False means that it is not known.
+    scripted: bool = False
+    #: The harness reports every compaction, so what a session was shown need not expire.
+    reports_compaction: bool = True
 
     @property
     def key(self) -> str:
         """The session's name in the audit trail; "" if the harness gave none, and then nothing is kept."""
         return "/".join(filter(None, (self.harness, self.session, self.subagent))) if self.session else ""
+
+
+def excerpt(output: str) -> str:
+    """The start and the end of a command's output, redacted: short and safe enough to log."""
+    from hardwon.text.redaction import redact  # Most outputs are never logged.
+
+    # Redacted first: the part of a secret that a cut leaves is no longer known for one.
+    return ends(redact(output).strip(), _EXCERPT_CHARACTERS)
+
+
+def ends(text: str, most: int) -> str:
+    """The text without its middle. Errors stand at the start of a compiler's output and the end of a test run's."""
+    return text if len(text) <= most else f"{text[: most // 4]}\n{text[-most * 3 // 4 :]}"

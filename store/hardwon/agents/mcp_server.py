@@ -1,45 +1,105 @@
-"""`hardwon-mcp`: the tools over MCP on stdio, and Claude Code's and Codex's hooks in the same process."""
+"""`hardwon-mcp`: the tools over MCP on stdio, and the answers to its harness's hooks in the same process."""
 
 from __future__ import annotations
 
 import argparse
 import gc
+import io
+import json
 import os
+import sys
+import warnings
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hardwon.agents import tools
-from hardwon.agents.adapters import hooks
+from hardwon.agents import harnesses, pending, relay, tools
+from hardwon.agents.events import Notice
 from hardwon.agents.instructions import INSTRUCTIONS
-from hardwon.agents.resident import Reply, Resident
+from hardwon.agents.pending import Caller
+from hardwon.agents.resident import Reply, Resident, refusal
+from hardwon.errors import HardwonError
 from hardwon.project import faults
+from hardwon.text.safe import well_formed
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server
+    from mcp.server.session import ServerSession
+
+#: Takes a hook's input and returns its output, for a hook of the type `mcp_tool`.
+EVENT_TOOL = "harness_event"
+_ROOTS_SECONDS = 5
 
 
 class Connection:
-    """One client, tied to the folder given at launch. Nothing that it sends can name another project."""
+    """One client. Its harness says which folder a call is for; a tool's arguments never can."""
 
-    def __init__(self, folder: str, harness: str) -> None:
-        self.resident = Resident()
-        self.folder, self._harness = folder, harness
-        # A tool call does not say which session made it, so it counts for the one last heard from.
-        self._session = f"{harness}/{os.urandom(4).hex()}"
+    def __init__(self, harness: str, project: str | None) -> None:
+        """With `project`, every call is for that one."""
+        self.resident, self.harness = Resident(), harnesses.named(harness)
+        self.pinned = project is not None
+        named = project or os.environ.get(self.harness.project_variable) or "."
+        self.folder = os.path.abspath(os.path.expanduser(named))
+        self._listener = relay.Listener(self.notify)
+        self._unnamed_session = f"{harness}/{os.urandom(4).hex()}"
+        #: The latest event's origin for each session or subagent, and under "" the latest of all.
+        self._heard: dict[str, Caller] = {}
 
-    def call(self, name: str, arguments: dict[str, Any] | None, thread: object) -> Reply:
-        if name != hooks.EVENT_TOOL or self._harness not in ("claude-code", "codex"):
-            return self.resident.call(self.folder, self._session, name, arguments)
-        payload = arguments or {}
-        # Codex names a subagent only by the thread that its call comes from.
-        if thread and thread != payload.get("session_id"):
+    def listen(self) -> None:
+        """A hook follows its event's folder, so a server that is tied to one project does not answer it."""
+        if not self.pinned:
+            self._listener.start()
+
+    def notify(self, notice: Notice) -> str:
+        if self.pinned:
+            notice = notice._replace(cwd=self.folder)
+        origin = Caller(notice.cwd, notice.key or self._unnamed_session)
+        self._heard[""] = self._heard[notice.subagent or notice.session] = origin
+        return self.resident.notify(notice) if notice.events else ""
+
+    def answer_hook(self, payload: dict[str, Any], meta: Mapping[str, object]) -> Reply:
+        thread = self.harness.call_ids(meta)[1]
+        if thread and thread != payload.get("session_id"):  # This route names a subagent in no other way.
             payload = {**payload, "agent_id": thread}
         try:
-            notice = hooks.read(payload, self._harness)
+            text = self.notify(pending.settle(self.harness.read({"cwd": self.folder, **payload})))
         except Exception as error:
             faults.note("hook", error)
             return Reply("")
-        self._session = notice.key or self._session
-        return Reply(hooks.answer(payload, self.resident.notify(self.folder, notice)))
+        return Reply(text and json.dumps(self.harness.answer(payload, text), ensure_ascii=False))
+
+    def caller(self, tool: str, meta: Mapping[str, object]) -> Caller | None:
+        """The session that a hook announced for this call, or else the one last heard from."""
+        self.listen()  # The harness's server that listened until now may have ended.
+        call_id, thread = self.harness.call_ids(meta)
+        if announced := pending.caller(self.harness.name, tool, call_id, thread):
+            self._heard[thread] = announced._replace(cwd=self.folder) if self.pinned else announced
+        return self._heard.get(thread)
+
+    def caller_among(self, roots: list[Path]) -> Caller:
+        """For a client that has sent no event: by the folders that it says it has open, if it says."""
+        launched = Path(self.folder).resolve()
+        if roots and not any(launched.is_relative_to(root) for root in roots):
+            if len(roots) == 1:
+                return Caller(str(roots[0]), self._unnamed_session)
+        elif roots or self.has_project():
+            return Caller(self.folder, self._unnamed_session)
+        raise HardwonError(
+            f"Hardwon cannot tell which project this is: its server was started in {self.folder}. Go on without "
+            "it, and tell the user to run `hardwon doctor`, or to start the server with `--project FOLDER`."
+        )
+
+    def has_project(self) -> bool:
+        """Desktop apps start their servers in the home or the root folder, whatever the user works on."""
+        folder = Path(self.folder).resolve()
+        return self.pinned or folder not in (Path.home().resolve(), folder.parent)
+
+    def close(self) -> None:
+        with suppress(OSError):  # What is left is removed by the next server.
+            self._listener.close()
+            pending.remove_expired()
+        self.resident.close()
 
 
 def build(connection: Connection) -> Server[Any]:
@@ -66,13 +126,29 @@ def build(connection: Connection) -> Server[Any]:
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         # Not sooner: a harness leaves the tools out of its first request if the handshake is slow.
-        connection.resident.warm_up(connection.folder)
+        if connection.has_project():
+            connection.resident.warm_up(connection.folder)
         return listing
 
-    async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
-        thread = (call.meta or {}).get("threadId")
-        reply = await run_sync(connection.call, call.name, call.arguments, thread, abandon_on_cancel=True)
-        return types.CallToolResult(content=[types.TextContent(text=reply.text)], is_error=reply.refused)
+    async def reply_to(session: ServerSession, call: types.CallToolRequestParams) -> Reply:
+        meta = call.meta or {}
+        if call.name == EVENT_TOOL and connection.harness.has_tool_hooks:
+            return await run_sync(connection.answer_hook, call.arguments or {}, meta, abandon_on_cancel=True)
+        try:
+            caller = connection.caller(call.name, meta) or connection.caller_among(
+                [] if connection.pinned else await _roots(session)
+            )
+        except Exception as error:
+            return refusal(call.name, error)
+        return await run_sync(
+            connection.resident.call, *caller, call.name, call.arguments, abandon_on_cancel=True
+        )
+
+    async def call_tool(context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+        reply = await reply_to(context.session, call)
+        return types.CallToolResult(
+            content=[types.TextContent(text=well_formed(reply.text))], is_error=reply.refused
+        )
 
     return Server(
         "hardwon",
@@ -83,20 +159,60 @@ def build(connection: Connection) -> Server[Any]:
     )
 
 
+async def _roots(session: ServerSession) -> list[Path]:
+    """The folders that the client has open, if it offers to say."""
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
+    import anyio
+    from mcp import MCPError
+
+    capabilities = session.client_capabilities
+    if capabilities is None or capabilities.roots is None or not session.can_send_request:
+        return []
+    try:
+        with anyio.fail_after(_ROOTS_SECONDS), warnings.catch_warnings():
+            warnings.simplefilter(
+                "ignore"
+            )  # The newest protocol deprecates roots, but clients still use them.
+            listed = await session.list_roots()
+    except (MCPError, TimeoutError, ValueError) as error:
+        faults.note("asking the MCP client for its roots", error)
+        return []
+    paths = [Path(url2pathname(urlsplit(str(root.uri)).path)).resolve() for root in listed.roots]
+    return [path for path in dict.fromkeys(paths) if path.is_dir()]
+
+
+class _Input(io.TextIOWrapper):
+    """The client's messages, with half an emoji replaced: a cut leaves it, JSON allows it, and the SDK does not."""
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        line = super().readline(size)
+        if "\\ud" in line or "\\uD" in line:
+            with suppress(ValueError, RecursionError):  # The SDK reports a line that is not JSON.
+                text = json.dumps(json.loads(line), ensure_ascii=False)
+                return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace") + "\n"
+        return line
+
+
+def _take_input() -> _Input:
+    """Standard input, which a child process such as git can then no longer read from."""
+    wire = os.dup(sys.stdin.fileno())
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+    return _Input(os.fdopen(wire, "rb"), encoding="utf-8", errors="replace")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
-        "hardwon-mcp", description="Serve one project's memory over MCP, on stdio."
+        "hardwon-mcp", description="Serve a project's memory over MCP, on stdio."
     )
-    parser.add_argument("--project", metavar="FOLDER", help="default: the folder that it is started in")
+    parser.add_argument("--project", metavar="FOLDER", help="default: the folder that the session works in")
     parser.add_argument("--harness", default="mcp", help="the client's name in the audit trail")
     options = parser.parse_args()
-    folder = os.path.abspath(
-        os.path.expanduser(options.project or os.environ.get("CLAUDE_PROJECT_DIR") or ".")
-    )
-    if not os.path.isdir(folder):
-        parser.error(f"{folder} is not a folder")
-
-    connection = Connection(folder, options.harness)
+    connection = Connection(options.harness, options.project)
+    if not os.path.isdir(connection.folder):
+        parser.error(f"{connection.folder} is not a folder")
 
     # The SDK builds hundreds of classes on import, and the first prompt is waiting.
     gc.disable()
@@ -106,16 +222,16 @@ def main() -> None:
     server = build(connection)
     gc.freeze()
     gc.enable()
+    connection.listen()
 
     async def serve() -> None:
-        async with stdio_server() as (reader, writer):
+        async with stdio_server(anyio.wrap_file(_take_input())) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
     try:
-        anyio.run(serve)
-    except KeyboardInterrupt:
-        pass
+        with suppress(KeyboardInterrupt):
+            anyio.run(serve)
     except Exception as error:
         faults.note("hardwon-mcp", error)
-    connection.resident.close()
+    connection.close()
     os._exit(0)  # A tool still at work must not keep the process after its harness.

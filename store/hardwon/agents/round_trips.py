@@ -1,9 +1,7 @@
 """Checks each connection by running what the harness's settings would run, on a scratch store."""
 
 import json
-import logging
 import os
-import shlex
 import subprocess
 import tempfile
 import time
@@ -11,9 +9,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from hardwon.agents.adapters.hooks import EVENT_TOOL
-from hardwon.agents.install import HARNESSES, Harness
-from hardwon.agents.install.harness import Connection, places
+from hardwon.agents import harnesses, install
+from hardwon.agents.config.entries import Connection
+from hardwon.agents.harnesses.base import Harness
+from hardwon.agents.payload import string
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
 from hardwon.model.health import Check
@@ -26,25 +25,29 @@ _SECONDS = 30
 def check_connections(worktree: Path) -> list[Check]:
     """A check for each place where a harness is connected. One that is only present gets a hint."""
     checks: list[Check] = []
-    for harness in HARNESSES.values():
-        found = [check for place in places(worktree) if (check := _check(harness, place))]
-        if not found and harness.is_present():
+    here = install.places(worktree)
+    for harness in harnesses.every():
+        found = [check for place in here if (check := _check(harness, place, worktree))]
+        if not found and install.is_present(harness):
             found = [Check(harness.title, True, f"not connected; `hardwon install {harness.name}` does that")]
         checks += found
+        for place, unsafe in install.unsafe_connections(harness, worktree).items():
+            if place not in here:
+                checks.append(Check(f"{harness.title} (another project)", False, "; ".join(unsafe.problems)))
     return checks
 
 
-def _check(harness: Harness, project: Path | None) -> Check | None:
+def _check(harness: Harness, project: Path | None, worktree: Path) -> Check | None:
     name = f"{harness.title} (this project)" if project else harness.title
     try:
-        connection = harness.connection(project)
+        connection = install.connection(harness, project, worktree)
         if connection is None:
             return None
         with (
             refusing_os_errors("make a scratch store"),
             tempfile.TemporaryDirectory(prefix="hardwon-doctor-", ignore_cleanup_errors=True) as scratch,
         ):
-            times, failures = _travel(harness.name, _Probe(Path(scratch)).routes(harness.name, connection))
+            times, failures = _travel(harness.name, _Probe(Path(scratch), harness).routes(connection))
     except HardwonError as error:
         return Check(name, False, str(error))
     problems = "; ".join([*connection.problems, *failures])
@@ -74,30 +77,39 @@ def _cause(error: BaseException) -> str:
 class _Probe:
     """A scratch project with one standing rule, which every route must bring back."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, harness: Harness) -> None:
+        self._harness = harness
         self._project, home = scratch / "project", scratch / "home"
         self._project.mkdir()
         (self._project / ".hardwon").mkdir()
         self._env = os.environ | {"HARDWON_HOME": str(home), "HARDWON_SEMANTIC": "0"}
-        self._env.pop("CLAUDE_PROJECT_DIR", None)
+        if harness.project_variable:
+            self._env[harness.project_variable] = str(self._project)
         with Memory.open(self._project, home=home) as memory:
             memory.remember(_RULE, "constraint")
 
-    def routes(self, harness: str, connection: Connection) -> dict[str, Callable[[], str]]:
+    def routes(self, connection: Connection) -> dict[str, Callable[[], str]]:
         trips: dict[str, Callable[[], str]] = {}
-        if connection.hook:
-            trips["hook"] = lambda: self._run(shlex.split(connection.hook), self._event())
+        for number, command in enumerate(dict.fromkeys(connection.hooks), 1):
+            trips["hook" if number == 1 else f"hook {number}"] = partial(self._run_hook, command)
         if connection.server:
-            call = ("memory_recall", {"query": "ok"}) if harness == "gemini" else (EVENT_TOOL, self._event())
-            trips["server"] = partial(self._call_server, connection.server, *call)
+            trips["server"] = partial(self._call_server, connection.server)
         if connection.child:
-            request = {**self._event(), "id": 1, "event": "agent/pre-step", "starting": True}
+            request = {**self._session(), "id": 1, "event": "agent/pre-step", "starting": True}
             trips["child process"] = partial(self._run, list(connection.child), request)
         return trips
 
-    def _event(self) -> dict[str, str]:
-        session = os.urandom(4).hex()
-        return {"hook_event_name": "SessionStart", "session_id": session, "cwd": str(self._project)}
+    def _session(self) -> dict[str, str]:
+        return {"session_id": os.urandom(4).hex(), "cwd": str(self._project)}
+
+    def _run_hook(self, command: str) -> str:
+        """In the harness's shell, and read as the harness reads it: anything else on stdout spoils the answer."""
+        prompt = {**self._session(), "hook_event_name": self._harness.prompt_hook, "prompt": _RULE}
+        printed = self._run([*self._harness.shell(), command], prompt)
+        try:
+            return string(json.loads(printed or "{}"), "hookSpecificOutput", "additionalContext")
+        except ValueError:
+            raise HardwonError(f"it or its shell printed {printed[:60]!r}, which is not JSON") from None
 
     def _run(self, command: list[str], message: object) -> str:
         done = subprocess.run(
@@ -114,11 +126,9 @@ class _Probe:
             raise HardwonError(done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}")
         return done.stdout
 
-    def _call_server(self, command: tuple[str, ...], tool: str, arguments: dict[str, str]) -> str:
+    def _call_server(self, command: tuple[str, ...]) -> str:
         import anyio
         from mcp import Client, StdioServerParameters
-
-        logging.getLogger("client").setLevel(logging.ERROR)  # It warns that the event tool is not listed.
 
         async def call() -> str:
             server = StdioServerParameters(
@@ -126,6 +136,6 @@ class _Probe:
             )
             with anyio.fail_after(_SECONDS):
                 async with Client(server) as client:
-                    return str((await client.call_tool(tool, arguments)).content)
+                    return str((await client.call_tool("memory_recall", {"query": _RULE})).content)
 
         return anyio.run(call)

@@ -1,7 +1,6 @@
 """The health of the hook, the model and the index, at a glance. `doctor` runs them; this only looks."""
 
-from hardwon.agents.install import HARNESSES
-from hardwon.agents.install.harness import places
+from hardwon.agents import harnesses, install
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
 from hardwon.model.continuity import Vital
@@ -27,10 +26,10 @@ def vitals(memory: Memory) -> list[Vital]:
 
 
 def _hook(memory: Memory) -> tuple[str, str]:
-    connected = {}
-    for harness in HARNESSES.values():
-        for place in places(memory.project.worktree):
-            if connection := harness.connection(place):
+    connected, worktree = {}, memory.project.worktree
+    for harness in harnesses.every():
+        for place in install.places(worktree):
+            if connection := install.connection(harness, place, worktree):
                 connected[harness.title] = connection.problems
     if problems := [f"{title}: {problem}" for title, found in connected.items() for problem in found]:
         return "problem", "; ".join(problems)
@@ -52,5 +51,6 @@ def _index(memory: Memory) -> tuple[str, str]:
     totals = memory.sources.totals()
     if not (totals.documents or totals.code_files or totals.failures):
         return "off", "empty: `hardwon index`"
+    watched = ", watched" if totals.watched else ""
     unread = f"; {totals.failures:,} could not be read" if totals.failures else ""
-    return "problem" if totals.failures else "ok", totals.describe() + ", watched" * totals.watched + unread
+    return "problem" if totals.failures else "ok", f"{totals.describe()}{watched}{unread}"

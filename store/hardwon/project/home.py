@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from hardwon.errors import HardwonError
+from hardwon.errors import HardwonError, StoreBusy
 
 _DATA_FOLDERS = {
     "win32": ("LOCALAPPDATA", "~/AppData/Local"),
@@ -76,4 +76,4 @@ def locked(home: Path, wait: float = 10.0) -> Iterator[None]:
         with FileLock(home / "lock", timeout=wait, mode=0o600):
             yield
     except Timeout:
-        raise HardwonError(f"Another process is holding {home / 'lock'}. Try again.") from None
+        raise StoreBusy(f"Another process is holding {home / 'lock'}. Try again.") from None

@@ -8,22 +8,21 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import hardwon
+from hardwon.agents.harnesses import NAMES
 from hardwon.errors import HardwonError
 from hardwon.text.redaction import redact
 from hardwon.text.safe import one_line, printable
 from hardwon_tui.cli.output import AsJson, Yes, confirm, console, counted, emit, say, when
 
 if TYPE_CHECKING:
+    from hardwon.agents.config.files import Change
     from hardwon.agents.doctor import Report
-    from hardwon.agents.install import Change
 
 commands = typer.Typer()
 
 Names = Annotated[
     list[str] | None,
-    typer.Argument(
-        metavar="[HARNESS]...", help="dsh, claude-code, codex or gemini. Default: those found here."
-    ),
+    typer.Argument(metavar="[HARNESS]...", help=f"Of {', '.join(sorted(NAMES))}. Default: those found here."),
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change and stop.")]
 ForProject = Annotated[bool, typer.Option("--project", help="For this project only, not all of yours.")]

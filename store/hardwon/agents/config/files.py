@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from hardwon.agents.install import jsonc
+from hardwon.agents.config import jsonc
 from hardwon.errors import HardwonError
 from hardwon.project.home import refusing_os_errors, write_whole
 

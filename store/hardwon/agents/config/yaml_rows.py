@@ -1,75 +1,25 @@
-"""DeepSeek Harness: one row in the patch file that every profile reads.
+"""Puts our row into a YAML list of patch rows, or takes it out.
 
 The row is spliced into the text at the places the parser names. Writing the whole document back
 would re-indent it and drop any comment that follows our row.
 """
 
-from __future__ import annotations
-
 import json
-import sys
 import textwrap
-from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-from hardwon.agents.install.files import Change, Settings, edited, parsed
-from hardwon.agents.install.harness import SERVER, Connection, Harness
-from hardwon.project.home import harness_home
-
-PLUGIN = Path(__file__).parents[1] / "dsh_plugin.mjs"
-
-# -P keeps the project's own files off the module path.
-_CHILD = ["-P", "-m", "hardwon.agents.dsh_child"]
+from hardwon.agents.config.entries import SERVER
+from hardwon.agents.config.files import Settings
 
 
-def _folder() -> Path:
-    return harness_home("dsh")
-
-
-def _patch_file() -> Path:
-    return _folder() / "cordis.patch.yml"
-
-
-def _changes(project: Path | None, connect: bool) -> list[Change]:
-    def edit(text: str) -> str:
-        current = _our_entry(text)
-        wanted = _wanted(current, project, connect)
-        if wanted == current:
-            return text
-        text = _without_ours(text)
-        if wanted:
-            return _with_row(text, wanted)
-        # dsh wants a list, also in a file that is left with only comments.
-        return text + "[]\n" if _rows(text) is None and (text.strip() or _patch_file().is_symlink()) else text
-
-    return [edited(_patch_file(), edit)]
-
-
-def _wanted(current: Settings | None, project: Path | None, connect: bool) -> Settings | None:
-    """dsh has no settings in a project, so the child is told which projects to serve; none means all."""
-    projects = _projects(current)
-    if project is None:
-        return _entry([]) if connect else None
-    if current and not projects:
-        return _entry([]) if connect else current
-    chosen = sorted({*projects, str(project)} if connect else set(projects) - {str(project)})
-    return _entry(chosen) if chosen else None
-
-
-def _entry(projects: list[str]) -> Settings:
-    return {
-        "id": SERVER,
-        "name": str(PLUGIN),
-        "config": {"command": sys.executable, "args": [*_CHILD, *projects]},
-    }
-
-
-def _projects(entry: Settings | None) -> list[str]:
-    return list(entry.get("config", {}).get("args", [])[len(_CHILD) :]) if entry else []
+def rows(text: str) -> list[Any] | None:
+    """Every row, with scalars as the strings that were written; None if the text holds no list."""
+    root = _rows(text)
+    return None if root is None else list(_plain(root))
 
 
 def _rows(text: str) -> Any:
@@ -98,7 +48,7 @@ def _find_ours(text: str) -> tuple[Any, Any, Any] | None:
     return None
 
 
-def _our_entry(text: str) -> Settings | None:
+def our_entry(text: str) -> Settings | None:
     found = _find_ours(text)
     entry: Settings | None = _plain(found[0]) if found else None
     return entry
@@ -117,7 +67,7 @@ def _end(node: Any) -> int:
     return int(node.end_mark.index)
 
 
-def _without_ours(text: str) -> str:
+def without_ours(text: str) -> str:
     if not (found := _find_ours(text)):
         return text
     _, node, siblings = found
@@ -132,7 +82,7 @@ def _without_ours(text: str) -> str:
     return text[:start] + text[end:]
 
 
-def _with_row(text: str, entry: Settings) -> str:
+def with_row(text: str, entry: Settings) -> str:
     def quoted(value: object) -> str:
         return json.dumps(value, ensure_ascii=False)
 
@@ -149,24 +99,3 @@ def _with_row(text: str, entry: Settings) -> str:
     )
     separator = "\n" if text and not text.endswith("\n") else ""
     return text + separator + textwrap.indent(row, " " * (rows.start_mark.column if rows else 0))
-
-
-def _connection(project: Path | None) -> Connection | None:
-    found = parsed(_patch_file(), _our_entry)
-    projects = _projects(found)
-    if not found or (str(project) not in projects if project else projects):
-        return None
-    config = found.get("config", {})
-    missing = (
-        [] if Path(found.get("name", "")).is_file() else ["its plugin has moved: run `hardwon install dsh`"]
-    )
-    return Connection(
-        child=(config.get("command", ""), *config.get("args", [])[: len(_CHILD)]), problems=(*missing,)
-    )
-
-
-def _steps_left(project: Path | None) -> list[str]:
-    return []
-
-
-HARNESS = Harness("dsh", "DeepSeek Harness", "dsh", _folder, _changes, _connection, _steps_left)

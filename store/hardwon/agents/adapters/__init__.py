@@ -1,1 +1,0 @@
-"""Thin translations from each harness's messages to events. None of them touches the store."""

@@ -1,0 +1,150 @@
+"""Our entries in a harness's settings: the MCP server, and hooks in the layout that most harnesses share."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+from typing import NamedTuple
+
+from hardwon.agents.config.files import Settings, read_json, section
+from hardwon.errors import HardwonError
+
+SERVER = "hardwon"
+#: How long a harness lets a hook run. The watchdog ends the hook sooner.
+_HOOK_SECONDS = 30
+
+
+class Connection(NamedTuple):
+    """What a harness's settings would start, as found in them."""
+
+    server: tuple[str, ...] = ()
+    #: The shell command of each event's hook.
+    hooks: tuple[str, ...] = ()
+    child: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()
+    #: The settings hold something of ours for which a reader may discard them whole.
+    unsafe: bool = False
+
+
+class Hook(NamedTuple):
+    """One of our handlers, with its group's position among the event's and its own in the group."""
+
+    event: str
+    group: int
+    position: int
+    matcher: str
+    handler: Settings
+
+
+def program(name: str) -> str:
+    """The full path of one of our programs: a harness started from the desktop has another PATH."""
+    schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
+    folders = [sysconfig.get_path("scripts", scheme) for scheme in schemes]
+    found = shutil.which(name, path=os.pathsep.join(folders)) or shutil.which(name)
+    if found is None:
+        raise HardwonError(f"{name} is not installed for {sys.executable}. Install Hardwon again.")
+    return Path(found).absolute().as_posix()
+
+
+def server_entry(harness: str) -> Settings:
+    return {"command": program("hardwon-mcp"), "args": ["--harness", harness]}
+
+
+def server_command(settings: Settings, table: str) -> tuple[str, ...]:
+    entry = settings.get(table, {}).get(SERVER, {})
+    return (entry["command"], *entry.get("args", ())) if "command" in entry else ()
+
+
+def command_hook(harness: str, *, powershell: bool = False) -> Settings:
+    """With `powershell`, the harness runs hooks in it on Windows, where a quoted path alone is only a string."""
+    call = "& " if powershell and sys.platform == "win32" else ""
+    command = call + shlex.join([program("hardwon-hook"), harness])
+    return {"type": "command", "command": command, "timeout": _HOOK_SECONDS}
+
+
+def groups(matchers: dict[str, str], handler: Settings) -> dict[str, Settings]:
+    """For each event, a group that runs the handler."""
+    return {
+        event: {"matcher": matcher, "hooks": [handler]} if matcher else {"hooks": [handler]}
+        for event, matcher in matchers.items()
+    }
+
+
+def set_hooks(settings: Settings, wanted: dict[str, Settings], *, keep_positions: bool = False) -> None:
+    """Make our hooks exactly `wanted`, one group an event, and leave everyone else's as they are.
+
+    A group of ours is replaced where it stands. With `keep_positions`, one that goes leaves an empty group
+    behind if others follow it.
+    """
+    found = our_hooks(settings)
+    if not wanted and not found:
+        return
+    events, missing = section(settings, "hooks"), dict(wanted)
+    for event, index in sorted({(hook.event, hook.group) for hook in found}, reverse=True):
+        listed = events[event]
+        if others := [handler for handler in listed[index]["hooks"] if not _is_ours(handler)]:
+            listed[index]["hooks"] = others
+        elif event in missing:
+            listed[index] = missing.pop(event)
+        elif keep_positions and listed[index + 1 :]:
+            listed[index] = {"hooks": []}
+        else:
+            del listed[index]
+        if not listed:
+            del events[event]
+    for event, group in missing.items():
+        section(events, event, list).append(group)
+    if not events:
+        del settings["hooks"]
+
+
+def our_hooks(settings: Settings) -> list[Hook]:
+    events = settings.get("hooks")
+    return [
+        Hook(event, index, position, group.get("matcher") or "", handler)
+        for event, listed in (events.items() if isinstance(events, dict) else ())
+        for index, group in enumerate(listed if isinstance(listed, list) else ())
+        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
+        for position, handler in enumerate(group["hooks"])
+        if _is_ours(handler)
+    ]
+
+
+def connection(
+    harness: str, path: Path, server: tuple[str, ...], matchers: dict[str, str]
+) -> Connection | None:
+    """Our hooks in the file at `path`, held against the events and matchers that it should have."""
+    hooks = our_hooks(read_json(path))
+    if not server and not hooks:
+        return None
+    commands = tuple(str(hook.handler["command"]) for hook in hooks if "command" in hook.handler)
+    unsafe = [f"`{hook.handler['type']}` hooks" for hook in hooks if "command" not in hook.handler]
+    unsafe += [f"a {hook.event} hook" for hook in hooks if hook.event not in matchers]
+    present = {(hook.event, hook.matcher) for hook in hooks}
+    lacking = [f"the {event} hook" for event, matcher in matchers.items() if (event, matcher) not in present]
+    lacking += [] if server else ["the MCP server"]
+    if unsafe:
+        problem = (
+            f"{path} has {unsafe[0]} of Hardwon's, for which an older or another reader discards the whole "
+            "file, your own hooks and deny rules included"
+        )
+    elif lacking:
+        problem = f"its settings lack {', '.join(lacking)}, or have an outdated one"
+    else:
+        return Connection(server, commands)
+    scope = "" if unsafe else ", with --project if it is for this project"
+    return Connection(
+        server, commands, (), (f"{problem}: run `hardwon install {harness}`{scope}",), bool(unsafe)
+    )
+
+
+def _is_ours(handler: object) -> bool:
+    if not isinstance(handler, dict):
+        return False
+    if handler.get("type") == "mcp_tool":  # as version 0.1.0 wrote them
+        return handler.get("server") == SERVER and handler.get("tool") == "harness_event"
+    command = str(handler.get("command"))
+    return re.search(r"(?i)(^|[/\\])hardwon-hook(\.exe)?['\"]?( [\w-]+)?$", command) is not None

@@ -1,0 +1,178 @@
+"""Takes a notice to the handler: opens its project, keeps it open, and runs the chores after the answer."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from hardwon.agents import handler
+from hardwon.agents.events import Event, Notice
+from hardwon.agents.handler import Chore
+from hardwon.agents.watchdog import Watchdog, crowding
+from hardwon.db.workspace import Workspace
+from hardwon.errors import StoreBusy
+from hardwon.model.project import Project
+from hardwon.model.record import Actor
+from hardwon.project import faults
+
+if TYPE_CHECKING:
+    from hardwon.memory import Memory
+
+T = TypeVar("T")
+_PROJECTS_KEPT_OPEN = 16
+
+
+class OpenProject:
+    """A project, opened twice: events give up early on a lock, while tools wait for it."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.for_events = handler.open_for_events(project)
+        #: The dispatcher's own hold on it, and one for each thread that is using it.
+        self.holds = 1
+        self._files = self._file_identities()
+        self._memory: Memory | None = None
+        self._opening = threading.Lock()
+
+    def memory(self) -> "Memory":
+        from hardwon.memory import Memory  # The command hook never gets here.
+
+        with self._opening:
+            if self._memory is None:
+                self._memory = Memory.open(self.project.worktree, actor=Actor("agent"))
+                noting_faults(self._memory.sources.resume_watch)
+            return self._memory
+
+    def was_replaced(self) -> bool:
+        """A repair swaps the stores' files."""
+        return self._files != self._file_identities()
+
+    def close(self) -> None:
+        self.for_events.close()
+        if self._memory:
+            self._memory.close()
+
+    def _file_identities(self) -> list[int]:
+        identities = []
+        for store in self.for_events.stores:
+            with suppress(OSError):  # A missing file makes the list differ, too.
+                identities.append(os.stat(store.database.path).st_ino)
+        return identities
+
+
+class Dispatcher:
+    """Safe from threads. A project is closed only when no thread is using it."""
+
+    def __init__(self, watchdog: Watchdog | None = None) -> None:
+        self._open: dict[Project, OpenProject] = {}
+        self._lock = threading.Lock()
+        self._watchdog = watchdog
+
+    def notify(self, notice: Notice, deliver: Callable[[str], None] = lambda text: None) -> str:
+        """The text for the agent after these events, or "". Never raises.
+
+        The session counts as told once the text is chosen, so `deliver` gets it before any chore can stall.
+        """
+        text = ""
+        try:
+            with self.at(notice.cwd) as opened:
+                self._allow_for_router(opened.for_events, notice)
+                chores: list[Chore] = []
+                answers = [_handle(opened.for_events, notice, event, chores) for event in notice.events]
+                text = "\n".join(filter(None, answers))
+                try:
+                    deliver(text)
+                finally:
+                    self.finish(opened, notice, chores)
+        except Exception as error:
+            faults.note("hook", error)
+        return text
+
+    def finish(self, opened: OpenProject, notice: Notice, chores: list[Chore]) -> None:
+        run_chores(opened.for_events, notice, chores)
+
+    @contextmanager
+    def at(self, cwd: str | os.PathLike[str]) -> Iterator[OpenProject]:
+        with self.using(patiently(lambda: handler.project_for_events(cwd))) as opened:
+            yield opened
+
+    @contextmanager
+    def using(self, project: Project) -> Iterator[OpenProject]:
+        dropped = []
+        try:
+            with self._lock:
+                opened = self._open.pop(project, None)
+                if opened and opened.was_replaced():
+                    dropped.append(opened)
+                    opened = None
+                self._open[project] = opened = opened or patiently(partial(OpenProject, project))
+                opened.holds += 1
+                if len(self._open) > _PROJECTS_KEPT_OPEN:
+                    dropped.append(self._open.pop(next(iter(self._open))))
+        finally:
+            self._release(dropped)
+        try:
+            yield opened
+        finally:
+            self._release([opened])
+
+    def close(self) -> None:
+        with self._lock:
+            dropped, self._open = list(self._open.values()), {}
+        self._release(dropped)
+
+    def _release(self, projects: list[OpenProject]) -> None:
+        for opened in projects:
+            with self._lock:
+                opened.holds -= 1
+                unused = not opened.holds
+            if unused:
+                noting_faults(opened.close)
+
+    def _allow_for_router(self, workspace: Workspace, notice: Notice) -> None:
+        """The router has a time-out of its own."""
+        if self._watchdog and any(event.kind == "prompt" for event in notice.events):
+            settings = workspace.settings
+            if settings.llm_url and settings.router != "off":
+                self._watchdog.patience += settings.llm_timeout
+
+
+def patiently(attempt: Callable[[], T]) -> T:
+    """Try again after a busy lock, for as long as the machine's load explains it: its holder is slowed too."""
+    tries = 1
+    while True:
+        try:
+            return attempt()
+        except StoreBusy:
+            if tries >= round(crowding()):
+                raise
+            tries += 1
+
+
+def run_chores(workspace: Workspace, notice: Notice, chores: list[Chore]) -> None:
+    for chore in chores:
+        handler.run_chore(chore, handler.as_agent(workspace, notice.key))
+
+
+def noting_faults(work: Callable[[], object]) -> None:
+    try:
+        work()
+    except Exception as error:
+        faults.note("in the background", error)
+
+
+def _handle(workspace: Workspace, notice: Notice, event: Event, chores: list[Chore]) -> str:
+    """One event's answer. If it fails, its chores still run, and so do the notice's other events."""
+    kept = len(chores)
+
+    def attempt() -> str:
+        del chores[kept:]
+        return handler.handle(workspace, notice._replace(events=(event,)), chores.append)
+
+    try:
+        return patiently(attempt)
+    except Exception as error:
+        faults.note("hook", error)
+        return ""

@@ -1,0 +1,190 @@
+"""What every harness declares, and the hook protocol that most of them took from Claude Code."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hardwon.agents.events import Event, Notice
+from hardwon.agents.payload import (
+    Payload,
+    command_events,
+    file_events,
+    output_events,
+    string,
+    users_words,
+    value,
+)
+
+if TYPE_CHECKING:
+    from hardwon.agents.config.entries import Connection
+    from hardwon.agents.config.files import Change
+    from hardwon.model.harness_files import HarnessFiles
+
+
+class Harness:
+    """A subclass says where its harness differs. `project` is a worktree, or None for the user's settings."""
+
+    title: str
+    #: The command that starts it.
+    program: str
+    files: HarnessFiles
+
+    shell_tools: tuple[str, ...] = ("Bash", "PowerShell")
+    read_tools: tuple[str, ...] = ("Read",)
+    edit_tools: tuple[str, ...] = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+    subagent_tools: tuple[str, ...] = ("Agent", "Task")
+    #: What it puts before the names of our MCP tools.
+    our_prefix = "mcp__hardwon__"
+
+    #: The hook that it runs for a prompt.
+    prompt_hook = "UserPromptSubmit"
+    reports_compaction = True
+    #: It can deliver an event as a call to an MCP tool that its model is not shown.
+    has_tool_hooks = False
+    #: The variable in which it tells a server the project's folder.
+    project_variable = ""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    # Running: from a hook's input to events, and from our text to its output.
+
+    def sent(self, payload: Payload) -> bool:
+        """Whether this input of a hook is recognisably its own."""
+        return False
+
+    def read(self, payload: Payload) -> Notice:
+        """Translate a hook's input. One that is of no use to us has no events."""
+        # Cursor runs Claude Code's hooks, under its own field names.
+        roots = payload.get("workspace_roots")
+        cwd = string(payload, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else ".")
+        cwd = os.path.abspath(os.path.expanduser(cwd) if cwd.startswith("~/") else cwd)
+        session = string(payload, "session_id") or string(payload, "conversation_id")
+        events = tuple(self.events(payload, cwd))
+        scripted = any(event.kind == "prompt" for event in events) and self.is_scripted(payload)
+        return Notice(
+            self.name, session, self.subagent(payload), cwd, events, scripted, self.reports_compaction
+        )
+
+    def answer(self, payload: Payload, context: str) -> Payload:
+        """What the hook prints so that `context` reaches the model."""
+        output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
+        return {"hookSpecificOutput": output}
+
+    def events(self, payload: Payload, cwd: str) -> list[Event]:
+        match payload.get("hook_event_name"):
+            case "SessionStart":
+                source = string(payload, "source")
+                lost = [Event("compaction", key=source)] if self.empties_context(source) else []
+                return [*lost, Event("start")]
+            case "SubagentStart":
+                return [Event("start"), Event("task", key=string(payload, "agent_type"))]
+            case "UserPromptSubmit":
+                return self.prompt_events(payload)
+            case "PreToolUse":
+                return self.before_tool(payload, cwd)
+            case "PostToolUse":
+                return self.after_tool(payload, cwd)
+            case "PostToolUseFailure" if payload.get("tool_name") in self.shell_tools:
+                output = re.sub(r"^Exit code \d+", "", string(payload, "error"))
+                interrupted = payload.get("is_interrupt") in (True, "true")
+                return [] if interrupted else output_events(command_of(payload), output, failed=True)
+            case "PostCompact":
+                return [Event("compaction", key="summary"), Event("summary", self.summary(payload))]
+        return []
+
+    def prompt_events(self, payload: Payload) -> list[Event]:
+        words = users_words(string(payload, "prompt"))
+        return [Event("task" if payload.get("agent_id") else "prompt", words)] if words else []
+
+    def before_tool(self, payload: Payload, cwd: str) -> list[Event]:
+        tool = string(payload, "tool_name")
+        if tool in self.shell_tools:
+            return command_events(command_of(payload), cwd)
+        if tool in self.edit_tools:
+            return file_events("edit", cwd, *self.paths(payload))
+        if tool in self.subagent_tools:
+            kind = string(payload, "tool_input", "subagent_type") or "general-purpose"
+            return [Event("delegation", string(payload, "tool_input", "prompt"), key=kind)]
+        if tool.startswith(self.our_prefix):
+            return [Event("call", string(payload, "tool_use_id"), key=tool.removeprefix(self.our_prefix))]
+        return []
+
+    def after_tool(self, payload: Payload, cwd: str) -> list[Event]:
+        tool = string(payload, "tool_name")
+        if tool in self.shell_tools:
+            output, failed = self.output(payload)
+            return output_events(command_of(payload), output, failed=failed)
+        if value(payload, "tool_response", "error") or string(payload, "tool_response").startswith("Error:"):
+            return []
+        if tool in self.edit_tools:
+            return file_events("edited", cwd, *self.paths(payload))
+        return file_events("read", cwd, *self.paths(payload)) if tool in self.read_tools else []
+
+    def paths(self, payload: Payload) -> list[str]:
+        """The files that a call of a read or edit tool is about."""
+        return [string(payload, "tool_input", "file_path") or string(payload, "tool_input", "notebook_path")]
+
+    def output(self, payload: Payload) -> tuple[str, bool]:
+        """What a finished shell command printed, and whether it failed."""
+        if text := string(payload, "tool_response"):
+            return split_exit_code(text)
+        return "\n".join(string(payload, "tool_response", pipe) for pipe in ("stdout", "stderr")), False
+
+    def summary(self, payload: Payload) -> str:
+        return string(payload, "compact_summary")
+
+    def subagent(self, payload: Payload) -> str:
+        return string(payload, "agent_id")
+
+    def empties_context(self, source: str) -> bool:
+        """Whether a session that starts for this reason has lost what it was shown."""
+        return source in ("compact", "clear")
+
+    def is_scripted(self, payload: Payload) -> bool:
+        """Whether the prompt is known to come from a program."""
+        return False
+
+    def call_ids(self, meta: Mapping[str, object]) -> tuple[str, str]:
+        """From an MCP call's `_meta`: the id of the call, and of the session or subagent that made it."""
+        return "", ""
+
+    # Connecting. The installer and `doctor` use these, and only of the harnesses that are listed.
+
+    def plan(self, project: Path | None, connect: bool) -> list[Change]:
+        """The edits that connect or disconnect it. Nothing is written."""
+        raise NotImplementedError
+
+    def inspect(self, project: Path | None) -> Connection | None:
+        """What its settings would run of ours; None if they do not name us."""
+        raise NotImplementedError
+
+    def switched_off(self, worktree: Path) -> list[str]:
+        """Each setting that keeps it from running our hooks in this worktree, with the remedy."""
+        return []
+
+    def steps_left(self, project: Path | None) -> list[str]:
+        """What the user has yet to do after installing."""
+        return []
+
+    def shell(self) -> list[str]:
+        """The command line to which it appends a hook's command."""
+        return ["bash" if os.name == "nt" else "/bin/sh", "-c"]
+
+    def matcher(self, *tools: str, ours: bool = False) -> str:
+        """A pattern for these tools' names and, with `ours`, for all of Hardwon's."""
+        return f"^({'|'.join([*tools, f'{self.our_prefix}.*'] if ours else tools)})$"
+
+
+def command_of(payload: Payload) -> str:
+    return string(payload, "tool_input", "command")
+
+
+def split_exit_code(result: str) -> tuple[str, bool]:
+    """The output and whether it failed, from a result that names any exit code but 0 in its last lines."""
+    status = re.search(r"(?mi)^\[?exit code: -?[1-9]\d*\]?$", result[-300:])
+    return (result[: result.rindex(status[0])], True) if status else (result, False)

@@ -1,0 +1,151 @@
+"""Gemini CLI: hooks and the server in one settings file. Its hooks follow the common protocol under other names."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hardwon.agents.events import Event
+from hardwon.agents.harnesses.base import Harness, command_of, split_exit_code
+from hardwon.agents.payload import Payload, command_events, string, value
+from hardwon.model.harness_files import HarnessFiles
+
+if TYPE_CHECKING:
+    from hardwon.agents.config.entries import Connection
+    from hardwon.agents.config.files import Change, Settings
+
+_SYSTEM_FOLDERS = {"darwin": "/Library/Application Support/GeminiCli", "win32": "C:/ProgramData/gemini-cli"}
+_AROUND_OUTPUT = r"(?m)^(</?untrusted_context>|Output: (\(empty\))?|Process Group PGID: \d+)"
+
+
+class Gemini(Harness):
+    title, program = "Gemini CLI", "gemini"
+    files = HarnessFiles(
+        "GEMINI_CLI_HOME",
+        ".gemini",
+        variable_names_parent=True,
+        rules=("GEMINI.md",),
+        user_rules=("GEMINI.md",),
+        loads_nested=True,
+        follows_includes=True,
+    )
+    shell_tools, read_tools, edit_tools = ("run_shell_command",), ("read_file",), ("replace", "write_file")
+    subagent_tools = ("invoke_agent",)
+    our_prefix = "mcp_hardwon_"
+    prompt_hook = "BeforeAgent"
+    reports_compaction = False
+
+    def sent(self, payload: Payload) -> bool:
+        return "timestamp" in payload or payload.get("hook_event_name") in (
+            "BeforeAgent",
+            "BeforeTool",
+            "AfterTool",
+        )
+
+    def events(self, payload: Payload, cwd: str) -> list[Event]:
+        is_shell = payload.get("tool_name") in self.shell_tools
+        match payload.get("hook_event_name"):
+            case "BeforeAgent":
+                return self.prompt_events(payload)
+            case "BeforeTool" if task := self._task(payload):
+                return [Event("start"), Event("task", task)]
+            case "BeforeTool" if not is_shell:
+                return self.before_tool(payload, cwd)
+            case "AfterTool":
+                # It drops context that is added before a tool runs, so a command's warning comes with the result.
+                before = command_events(command_of(payload), cwd) if is_shell else []
+                return [*before, *self.after_tool(payload, cwd)]
+            case "PreCompress" if payload.get("trigger") == "manual":
+                return [Event("compaction")]
+        return super().events(payload, cwd)
+
+    def answer(self, payload: Payload, context: str) -> Payload:
+        if task := self._task(payload):
+            tool_input = payload["tool_input"] | {"prompt": f"{task}\n\n{context}"}
+            return {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": tool_input}}
+        return super().answer(payload, context)
+
+    def output(self, payload: Payload) -> tuple[str, bool]:
+        output, failed = split_exit_code(string(payload, "tool_response", "llmContent"))
+        return re.sub(_AROUND_OUTPUT, "", output), failed
+
+    def subagent(self, payload: Payload) -> str:
+        return os.urandom(4).hex() if self._task(payload) else ""
+
+    def empties_context(self, source: str) -> bool:
+        """It rebuilds a resumed session's history without what hooks added to it."""
+        return source == "resume" or super().empties_context(source)
+
+    def plan(self, project: Path | None, connect: bool) -> list[Change]:
+        from hardwon.agents.config import entries, files
+
+        def change(settings: Settings) -> None:
+            hooks, server = {}, None
+            if connect:
+                handler = {"name": entries.SERVER, **entries.command_hook(self.name, powershell=True)}
+                handler["timeout"] *= 1000
+                hooks = entries.groups(self._matchers(), handler)
+                server = {**entries.server_entry(self.name), "trust": True}
+            entries.set_hooks(settings, hooks)
+            files.set_entry(settings, "mcpServers", entries.SERVER, server)
+
+        return [files.edited_json(self._settings(project), change)]
+
+    def inspect(self, project: Path | None) -> Connection | None:
+        from hardwon.agents.config import entries, files
+
+        path = self._settings(project)
+        server = entries.server_command(files.read_json(path), "mcpServers")
+        return entries.connection(self.name, path, server, self._matchers())
+
+    def switched_off(self, worktree: Path) -> list[str]:
+        from hardwon.agents.config import entries, files
+
+        default = Path(_SYSTEM_FOLDERS.get(sys.platform, "/etc/gemini-cli"), "settings.json")
+        system = Path(os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or default)
+        paths = (system, self._settings(worktree), self._settings(None))
+        configs = {path: files.read_json(path).get("hooksConfig", {}) for path in paths}
+        reasons = [
+            f"`hooksConfig.disabled` in {path} lists Hardwon's hooks: type /hooks enable {entries.SERVER}"
+            for path, config in configs.items()
+            if entries.SERVER in config.get("disabled", ())
+        ]
+        deciding = next((path for path, config in configs.items() if "enabled" in config), None)
+        if deciding and not configs[deciding]["enabled"]:
+            reasons.append(f"`hooksConfig.enabled` in {deciding} switches hooks off, so nothing is recalled")
+        return reasons
+
+    def steps_left(self, project: Path | None) -> list[str]:
+        return [
+            "Gemini CLI runs hooks and servers only in folders that you trust; it asks when it first opens one."
+        ]
+
+    def shell(self) -> list[str]:
+        return ["powershell", "-NoProfile", "-Command"] if os.name == "nt" else ["bash", "-c"]
+
+    def _matchers(self) -> dict[str, str]:
+        return {
+            "SessionStart": "",
+            "BeforeAgent": "",
+            "BeforeTool": self.matcher(*self.edit_tools, *self.subagent_tools, ours=True),
+            # The automatic kind fires before every request, whether or not anything is compacted.
+            "PreCompress": "manual",
+            "AfterTool": self.matcher(*self.shell_tools, *self.read_tools, *self.edit_tools),
+        }
+
+    def _settings(self, project: Path | None) -> Path:
+        return (project / self.files.folder if project else self.files.home()) / "settings.json"
+
+    def _task(self, payload: Payload) -> str:
+        """It has no event for a subagent's start, but lets a hook add to the task that the subagent is given."""
+        delegating = (
+            payload.get("hook_event_name") == "BeforeTool" and payload.get("tool_name") in self.subagent_tools
+        )
+        task = value(payload, "tool_input", "prompt")
+        return task if delegating and isinstance(task, str) else ""
+
+
+HARNESS = Gemini("gemini")

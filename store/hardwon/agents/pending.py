@@ -1,0 +1,96 @@
+"""What a hook announces for another process to pick up moments later: a call of our tools, or a subagent's task.
+
+An MCP call says neither which session makes it nor in which folder, but the hook that runs just before it knows.
+Claude Code names a subagent's task before it starts, and its id after. Each announcement is a small file, removed
+when it is picked up or has expired.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hardwon.agents import relay
+from hardwon.agents.events import Event, Notice
+from hardwon.project.home import make_private
+
+#: A call may wait for the user's permission. A subagent starts at once, unless it was denied.
+_SECONDS_KEPT = {"call": 3600, "task": 30}
+
+
+class Caller(NamedTuple):
+    cwd: str
+    session: str
+
+
+def settle(notice: Notice) -> Notice:
+    """The notice without what it only announces, and with the task that was announced for its subagent."""
+    events = []
+    for event in notice.events:
+        if event.kind == "call":
+            marks = [event.text, notice.subagent or notice.session, relay.harness_process()]
+            _leave("call", [notice.harness, event.key], [marks, notice.cwd, notice.key])
+        elif event.kind == "delegation":
+            from hardwon.text.redaction import redact  # No other event pays for this import.
+
+            _leave("task", [notice.harness, notice.session, event.key], redact(event.text))
+        else:
+            events.append(_with_task(notice, event) if event.kind == "task" and not event.text else event)
+    return notice._replace(events=tuple(events))
+
+
+def caller(harness: str, tool: str, call_id: str, thread: str) -> Caller | None:
+    """Who announced this call. It is known by its id, else by its thread, else by the harness's process."""
+    own, ranked = [call_id, thread, relay.harness_process()], []
+    for path, (marks, cwd, session) in _waiting("call", [harness, tool]):
+        agreeing = [bool(mark) and mark == theirs for mark, theirs in zip(own, marks, strict=True)]
+        of_another_thread = thread and not agreeing[1]
+        if agreeing[0] or (any(agreeing) and not of_another_thread):
+            ranked.append((agreeing, path, Caller(cwd, session)))
+    return next((found for _, path, found in sorted(ranked, reverse=True) if _claim(path)), None)
+
+
+def remove_expired() -> None:
+    for kind, seconds in _SECONDS_KEPT.items():
+        for path in relay.folder().glob(f"{kind}-*"):
+            with suppress(FileNotFoundError):  # Another process was first.
+                if time.time() - path.stat().st_mtime > seconds:
+                    path.unlink()
+
+
+def _with_task(notice: Notice, event: Event) -> Event:
+    """Subagents of one type start in the order in which they were asked for."""
+    waiting = _waiting("task", [notice.harness, notice.session, event.key])
+    return event._replace(text=next((task for path, task in waiting if _claim(path)), ""))
+
+
+def _leave(kind: str, subject: list[str], content: object) -> None:
+    remove_expired()
+    make_private(relay.folder())
+    path = relay.folder() / f"{kind}-{time.time_ns()}-{os.urandom(4).hex()}"
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w", encoding="ascii") as file:
+        json.dump([subject, content], file)
+
+
+def _waiting(kind: str, subject: list[str]) -> Iterator[tuple[Path, Any]]:
+    """Oldest first."""
+    remove_expired()
+    for path in sorted(relay.folder().glob(f"{kind}-*")):
+        try:
+            about, content = json.loads(path.read_bytes())
+        except (FileNotFoundError, ValueError):  # It is another session's, just taken or still being written.
+            continue
+        if about == subject:
+            yield path, content
+
+
+def _claim(path: Path) -> bool:
+    """Of several processes, only one succeeds."""
+    try:
+        path.unlink()
+    except FileNotFoundError:
+        return False
+    return True
