@@ -3,7 +3,8 @@
 import json
 import os
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hardwon.errors import HardwonError
@@ -22,13 +23,24 @@ def note(where: str, error: BaseException, home: Path | None = None) -> None:
     with suppress(Exception):
         path = (home or default_home()) / _FILE
         make_private(path.parent)
-        line = json.dumps(Fault(time.time(), where, shorten(one_line(redact(cause[:5000])), 500)))
+        line = json.dumps(
+            Fault(time.time(), one_line(redact(where)), shorten(one_line(redact(cause[:5000])), 500))
+        )
         with open(
             os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "w", encoding="utf-8"
         ) as file:
             file.write(line + "\n")
         if path.stat().st_size > 2000 * _KEPT:
             write_whole(path, "".join(json.dumps(fault) + "\n" for fault in reversed(recent(path.parent))))
+
+
+@contextmanager
+def noting(where: str, home: Path | None = None) -> Iterator[None]:
+    """Log whatever the block raises as a fault, and carry on after it."""
+    try:
+        yield
+    except Exception as error:
+        note(where, error, home)
 
 
 def recent(home: Path) -> list[Fault]:

@@ -1,6 +1,8 @@
 """Facts about a git checkout. The common ones are read from files, because the hook cannot wait for git."""
 
 import os
+import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,6 +68,54 @@ def root_commit(worktree: Path, timeout: float) -> str:
     return (
         run(worktree, "rev-list", "--max-parents=0", "--first-parent", "HEAD", timeout=timeout) or ""
     ).strip()
+
+
+def has_commits(worktree: Path, commits: Collection[str]) -> set[str] | None:
+    """Those of the commits that the repository holds, or None if git cannot tell."""
+    # Without `--missing`, a partial clone would ask its remote for them.
+    listed = run(worktree, "rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", *commits, "--")
+    return None if listed is None else set(listed.split())
+
+
+def logged_commits(git_dir: Path, commits: Collection[str]) -> set[str]:
+    """Those of the commits that the reflog or the packed refs name. Works where git refuses to run."""
+    named = _read(git_dir / "logs" / "HEAD") + _read(git_dir / "packed-refs")
+    return {commit for commit in commits if commit in named}
+
+
+def has_unpushed_commits(worktree: Path) -> bool:
+    return bool((run(worktree, "rev-list", "-1", "HEAD", "--not", "--remotes", "--") or "").strip())
+
+
+def remote(git_dir: Path) -> str:
+    """Where `origin`, or else the first remote, leads: `host/path`, `file:path`, or "" if there is none.
+
+    The SSH and HTTPS addresses of a repository give the same answer, which holds no credentials.
+    """
+    section = r'^[ \t]*\[remote "(.*)"\].*\n(?:(?![ \t]*\[).*\n)*?[ \t]*url[ \t]*=[ \t]*(.*)'
+    urls = dict(re.findall(section, _read(git_dir / "config"), re.MULTILINE | re.IGNORECASE))
+    url = (urls.get("origin") or next(iter(urls.values()), "")).strip().strip('"')
+    address = re.fullmatch(r"\w[\w+.-]*://(?:.*@)?([^/:]+)(?::\d*)?/([^?#]*).*", url) or re.fullmatch(
+        r"(?:[^/]*@)?([^/:]{2,}):(?!//)(.*)", url
+    )
+    if address:
+        where = f"{address[1]}/{address[2].lstrip('/')}".lower()
+    else:
+        where = url and "file:" + url.rpartition("@")[2].removeprefix("file://")
+    return where.rstrip("/").removesuffix(".git").rstrip("/")
+
+
+def tracks_folder(worktree: Path, git_dir: Path, folder: str) -> bool:
+    """Whether git's index holds a file below this worktree-relative folder. `git_dir` is the worktree's own."""
+    try:
+        index = (git_dir / "index").read_bytes()
+    except OSError:
+        return False
+    if index[:8] != b"DIRC\0\0\0\2" or any(git_dir.glob("sharedindex.*")):  # Only git can read the others.
+        return bool(run(worktree, "--literal-pathspecs", "ls-files", "--", folder))
+    # An entry's path follows 16 bits of flags, of which the last 12 are its length.
+    paths = re.finditer(re.escape(os.fsencode(folder)) + b"/[^\0]+", index)
+    return any(int.from_bytes(index[p.start() - 2 : p.start()]) & 0xFFF == len(p[0]) for p in paths)
 
 
 def _first_line(path: Path) -> str:

@@ -1,9 +1,9 @@
-"""Which project a folder belongs to, judged from the file system alone."""
+"""Which project root a folder belongs to. The hook asks on every event, so this reads next to nothing."""
 
 import os
-import sys
 import zlib
 from pathlib import Path
+from typing import NamedTuple
 
 from hardwon.errors import HardwonError
 from hardwon.project import git
@@ -25,12 +25,34 @@ MARKERS = (
 )
 
 
-def locate(cwd: str | os.PathLike[str]) -> tuple[Path, Path]:
-    """The worktree that holds `cwd`, and the root that identifies its project.
+class Location(NamedTuple):
+    worktree: Path
+    #: The main checkout where there is one, so that a folder keeps its memory through `git init`.
+    #: Otherwise the git directory, or the plain folder.
+    root: Path
+    #: The git directory that all worktrees share; None outside git.
+    git_dir: Path | None = None
 
-    The root stands for git's common directory. It is the main checkout where there is one, so a folder
-    keeps its memory through `git init`.
-    """
+
+class Traits(NamedTuple):
+    """What a project is recognised by when its path is not enough. An empty value was not known."""
+
+    #: None in what 0.1.0 noted, which is only `folder` and one root commit.
+    in_git: bool | None = None
+    #: The `disk_identity` of the root, and of the git directory.
+    folder: str = ""
+    git_dir: str = ""
+    #: When `git init` or `git clone` ran, in nanoseconds. A move to another disk keeps it.
+    #: For 0.1.0, when it made its note.
+    created: int = 0
+    remote: str = ""
+    shallow: bool = False
+    root_commits: tuple[str, ...] = ()
+    #: The states that it was seen in, oldest first: commits, or outside git checksums of its files.
+    heads: tuple[str, ...] = ()
+
+
+def location_of(cwd: str | os.PathLike[str]) -> Location:
     try:
         start = Path(cwd).expanduser().resolve()
     except (OSError, ValueError, RuntimeError) as error:
@@ -39,17 +61,43 @@ def locate(cwd: str | os.PathLike[str]) -> tuple[Path, Path]:
         raise HardwonError(f"Cannot open a project at {start}: it is not a folder.")
     for folder in (start, *start.parents):
         if found := git.directories(folder):
-            common = found[1]
-            return folder, common.parent if common.name == ".git" else common
-    # A stray marker in a home, temporary or root folder must not pool everything beneath it.
-    temporary = [os.environ.get(name) or "/tmp" for name in ("TMPDIR", "TEMP")]
-    shared = {os.path.realpath(path) for path in (os.path.expanduser("~"), *temporary)}
-    for folder in (start, *start.parents)[:-1]:
-        if str(folder) in shared:
-            break
-        if any(os.path.exists(f"{folder}/{marker}") for marker in MARKERS):
-            return folder, folder
-    return start, start
+            own, common = found
+            if folder != start and is_too_wide(folder):
+                # A repository of dotfiles holds the folders that it tracks, and not every project below it.
+                plain = _marked_folder(start)
+                if not git.tracks_folder(folder, own, plain.relative_to(folder).as_posix()):
+                    return Location(plain, plain)
+            return Location(folder, common.parent if common.name == ".git" else common, common)
+    plain = _marked_folder(start)
+    return Location(plain, plain)
+
+
+def locate(cwd: str | os.PathLike[str]) -> tuple[Path, Path]:
+    """The worktree that holds `cwd`, and the root of its project."""
+    return location_of(cwd)[:2]
+
+
+def is_too_wide(folder: Path) -> bool:
+    """Whether this real path is the home or a temporary folder, or holds one."""
+    temporary = {os.environ.get(name) or "/tmp" for name in ("TMPDIR", "TEMP")}
+    inside = os.path.join(os.path.normcase(folder), "")
+    return folder == folder.parent or any(
+        os.path.join(os.path.normcase(os.path.realpath(path)), "").startswith(inside)
+        for path in (os.path.expanduser("~"), *temporary)
+    )
+
+
+def has_marker(folder: Path) -> bool:
+    return any(os.path.exists(f"{folder}/{marker}") for marker in MARKERS)
+
+
+def stamp(location: Location) -> str:
+    """One `stat` that differs whenever the root may hold something else: a new repository has a new config."""
+    try:
+        status = os.stat(f"{location.git_dir}/config" if location.git_dir else location.root)
+    except FileNotFoundError:
+        status = os.stat(location.git_dir or location.root)
+    return f"{status.st_ino}:{status.st_ctime_ns}:{status.st_mtime_ns}:{status.st_size}"
 
 
 def path_key(folder: Path) -> str:
@@ -58,21 +106,7 @@ def path_key(folder: Path) -> str:
     return f"{zlib.crc32(path):08x}{zlib.crc32(path[::-1]):08x}{zlib.adler32(path):08x}"
 
 
-def folder_identity(folder: Path) -> str:
-    """What stays the same when a folder is renamed, or "" if the system cannot tell.
-
-    An inode is handed out again as soon as its folder is deleted, so it counts only with the time of birth.
-    """
-    status = folder.stat()
-    if sys.platform == "linux":
-        import subprocess
-
-        try:  # Python has no statx.
-            command = ["stat", "--printf=%w", "--", str(folder)]
-            env = {"PATH": os.defpath, "TZ": "UTC"}
-            born = subprocess.run(command, capture_output=True, text=True, timeout=1, env=env).stdout
-        except (OSError, subprocess.TimeoutExpired):
-            return ""
-    else:
-        born = str(getattr(status, "st_birthtime", status.st_ctime))
-    return f"{status.st_ino} {born}" if born[:1].isdigit() else ""
+def _marked_folder(start: Path) -> Path:
+    """The nearest folder with a marker, or else `start`. One in a home folder must not pool all below it."""
+    marked = next(filter(has_marker, (start, *start.parents)), start)
+    return start if marked == start or is_too_wide(marked) else marked
