@@ -19,6 +19,7 @@ def configure(memory, endpoint, **switches):
 def test_summaries_make_a_passage_findable_in_english_and_are_paid_for_once(folder, memory, monkeypatch):
     for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
         monkeypatch.setenv(f"OPENAI_{name}", "made-up")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: made-up\nAuthorization: Bearer made-up")
     folder.write("pool.md", PASSAGE)
     answer = {"summary": "连接池上限。", "keywords": ["连接池", "connection pool"]}
     with ScriptedEndpoint(lambda request: f"```json\n{json.dumps(answer)}\n```") as endpoint:
@@ -59,3 +60,14 @@ def test_a_silent_model_is_given_up_on():
         pytest.raises(HardwonError, match=r"within 0\.2 s"),
     ):
         ask(Settings(llm_url=endpoint.url, llm_model="scripted"), "Answer.", "Hello", timeout=0.2)
+
+
+def test_only_the_named_key_is_sent(monkeypatch):
+    monkeypatch.setenv("LOCAL_KEY", "named")
+    with ScriptedEndpoint(lambda request: "Hello") as endpoint:
+        for name in ("LOCAL_KEY", ""):
+            assert (
+                ask(Settings(llm_url=endpoint.url, llm_model="m", llm_key_env=name), "Answer.", "Hi")
+                == "Hello"
+            )
+    assert "Authorization: Bearer named" in endpoint.headers[0] and "Authorization" not in endpoint.headers[1]

@@ -40,8 +40,6 @@ def ask(
     if not outcome:
         raise HardwonError(f"The language model did not answer within {seconds:g} s.")
     answer = outcome[0]
-    if isinstance(answer, ImportError):
-        raise HardwonError("The language model needs an extra: pip install 'hardwon[llm]'.") from answer
     if isinstance(answer, Exception):
         key = os.environ.get(settings.llm_key_env)
         cause = str(answer).replace(key, "[redacted]") if key else str(answer)
@@ -63,15 +61,24 @@ def ask_json(
 
 
 def _complete(settings: Settings, instructions: str, text: str, seconds: float, max_tokens: int) -> str:
-    from openai import OpenAI, omit
+    """A plain request. OpenAI's client would add the keys, account and headers in its OPENAI_* variables."""
+    import httpx2
 
-    # Left to itself, the client would send the user's OpenAI key and account to any endpoint.
-    key = os.environ.get(settings.llm_key_env) or "none"
-    with OpenAI(base_url=settings.llm_url, api_key=key, timeout=seconds, max_retries=0) as client:
-        completion = client.chat.completions.create(
-            model=settings.llm_model,
-            messages=[{"role": "system", "content": instructions}, {"role": "user", "content": text}],
-            max_tokens=max_tokens,
-            extra_headers={"OpenAI-Organization": omit, "OpenAI-Project": omit},
-        )
-    return completion.choices[0].message.content or ""
+    key = os.environ.get(settings.llm_key_env)
+    response = httpx2.post(
+        f"{settings.llm_url.rstrip('/')}/chat/completions",
+        headers={"Authorization": f"Bearer {key}"} if key else {},
+        json={
+            "model": settings.llm_model,
+            "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": text}],
+            "max_tokens": max_tokens,
+        },
+        timeout=seconds,
+        follow_redirects=True,
+    )
+    if response.is_error:
+        raise HardwonError(f"status {response.status_code}: {response.text[:2000]}")
+    try:
+        return str(response.json()["choices"][0]["message"]["content"] or "")
+    except (ValueError, LookupError, TypeError) as error:
+        raise HardwonError("its answer is not a chat completion") from error
