@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from hardwon.errors import HardwonError
@@ -127,3 +129,38 @@ def test_the_walk_obeys_gitignore_and_skips_what_is_foreign_or_secret(tree):
         tree.write(path, "text")
     assert sorted(list_files(tree.root)) == sorted(kept)
     assert list(list_files(tree.root, ["docs", "out/a.py"])) == ["docs/scratch-kept.md"]
+
+
+@pytest.mark.parametrize("listed_in", [".git/info/exclude", "~/.config/git/ignore", "~/named"])
+def test_what_git_excludes_stays_out_when_git_refuses_the_folder(repo, monkeypatch, listed_in):
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    if listed_in == "~/named":
+        repo.git("config", "--global", "core.excludesFile", listed_in)
+    repo.write(os.path.expanduser(listed_in), "/private.md\r\ndrafts/\r\n*.txt\r\n")
+    repo.write(".gitignore", "!kept.txt")
+    for path in ("private.md", "drafts/a.md", "docs/private.md", "kept.txt", "other.txt"):
+        repo.write(path, "Text")
+    by_git = sorted(list_files(repo.root))
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    assert sorted(list_files(repo.root)) == by_git == ["docs/private.md", "kept.txt"]
+
+
+@pytest.mark.parametrize(
+    ("line", "dump"),
+    [
+        ("0000{n:08x} T _ZN4shop4Cart{n}addEv", True),
+        ("\tpublic static void Pay{n}(Int32 cents, Order order); // RVA: 0x{n:X}", True),
+        ("2026-03-01 10:00:00 INFO the worker took job {n} from the queue", True),
+        ("{n},sku-{n},19.99", True),
+        ("{n}. Check that the lock is released.", False),
+        ("第{n}步：确认连接池在高峰期不会耗尽。", False),
+        ("Шаг {n}: убедитесь, что блокировка уже снята.", False),
+        ("ขั้นตอนที่ {n} ตรวจสอบว่าล็อกถูกปล่อยแล้ว", False),
+    ],
+)
+def test_a_programs_output_is_named_and_not_indexed(folder, memory, line, dump):
+    folder.write("long.txt", "\n".join(line.format(n=n) for n in range(300)))
+    folder.write("short.txt", "\n".join(line.format(n=n) for n in range(20)))
+    report = memory.sources.index()
+    assert [failure.path for failure in report.failures] == ["long.txt"] * dump
+    assert report.indexed == 2 - dump

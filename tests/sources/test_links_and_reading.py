@@ -13,6 +13,7 @@ class Cart:
     def add_item(self): ...
 class Till:
     def add_item(self): ...
+def カート(): ...
 """
 
 
@@ -27,6 +28,11 @@ class Till:
         ("See Till.add_item.", {"Till", "Till.add_item"}),
         ("先调用结算订单再调用run函数。", {"结算订单", "run"}),
         ("然后结算。", {"结算"}),
+        ("结算V2管理器和pre_结算都已停用。", set()),
+        ("见 `结算中心` 和 `自动run`。", set()),
+        ("见 `结算` 和 `Cart`。", {"结算", "Cart"}),
+        ("カートリッジを交換する。", set()),
+        ("カートを空にする。", {"カート"}),
     ],
 )
 @needs_parser

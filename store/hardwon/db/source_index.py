@@ -29,6 +29,8 @@ _SCHEMA = Schema(
         CREATE VIRTUAL TABLE symbol_words USING fts5 ({_WORDS});
         CREATE TABLE runs (finished REAL);
         """,
+        # What is indexed, redacted and split into words has changed, so every file is read again.
+        "UPDATE files SET stamp = '', digest = '';",
     ),
 )
 _FIELDS = "e.type, f.path, e.line, e.end_line, e.title, e.kind, e.text, e.status, e.page, e.summary"

@@ -77,6 +77,12 @@ def read_code(worktree: Path, path: str) -> bytes | None:
         return None
 
 
+def parse_file(worktree: Path, path: str) -> CodeFile | None:
+    """None if it cannot be read or parsed."""
+    data = read_code(worktree, path)
+    return None if data is None else parse_code(path, data)
+
+
 @lru_cache(maxsize=8)
 def parse_code(path: str, data: bytes) -> CodeFile | None:
     """None if it cannot be parsed. Records tend to cite the same few files, so the last ones are kept."""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +21,12 @@ _SUFFIXES = {*MARKDOWN, ".rst", ".txt", ".pdf"}
 _BARE_NAMES = {"readme", "changelog", "changes", "news", "contributing", "install", "todo", "notes"}
 _NOT_PROSE = re.compile(r"cmakelists\.txt|robots\.txt|(.*-)?(requirements|constraints).*\.txt")
 _ADORNMENT = re.compile(r"""([=\-~^"'`#*+_:.])\1+[ \t]*""")
+_DUMP_LINES, _DUMP_SAMPLE = 200, 2000
+# Five words in a row that are no identifiers, or a clause of a script that has no spaces.
+_PROSE = re.compile(r"(?<!\S)[A-Z]?(?:[^\W\d_A-Z]+,? ){4}[^\W\d_A-Z]+\b|[^\x00-\u08ff\u2000-\u2bff\s]{10}")
+_LOG_LINE = re.compile(r".{0,20}\d\d:\d\d:\d\d")
+_NAMES = re.compile(r"\w[\w.` ]*")
+_ASSEMBLY_HEADER = re.compile(r"\s*===.{0,300}, Version=\d+\.\d+\.\d+\.\d+")  # How .NET names an assembly.
 _WINDOW_LINES = 5000
 _PDFIUM = threading.Lock()  # PDFium crashes when two threads call it at once
 
@@ -48,6 +55,20 @@ class _Heading(NamedTuple):
 def is_document(path: str) -> bool:
     name = posixpath.basename(path).lower()
     return (suffix_of(name) in _SUFFIXES and not _NOT_PROSE.fullmatch(name)) or name in _BARE_NAMES
+
+
+def is_dump(text: str) -> bool:
+    """Whether plain text is a program's output: many lines, hardly any a sentence, most of a few shapes.
+
+    Reflection dumps, symbol tables, logs and lists of data would crowd the documents out of a search.
+    """
+    lines = [line[:300] for line in text.split("\n") if line.strip()]
+    if len(lines) < _DUMP_LINES:
+        return _ASSEMBLY_HEADER.match(text) is not None
+    lines = lines[:: len(lines) // _DUMP_SAMPLE + 1 | 1]
+    prose = sum(bool(_PROSE.search(line)) and not _LOG_LINE.match(line) for line in lines)
+    shapes = Counter(_NAMES.sub("w", line.strip())[:6] for line in lines)
+    return prose < 0.02 * len(lines) and sum(n for _, n in shapes.most_common(12)) > 0.8 * len(lines)
 
 
 def parse_document(path: str, data: bytes) -> Document:

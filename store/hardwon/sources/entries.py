@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from hardwon.errors import HardwonError
 from hardwon.model.sources import TRAIL, Entry
-from hardwon.sources.documents import Section, is_document, parse_document
-from hardwon.sources.files import decode_code
+from hardwon.sources.documents import Section, is_document, is_dump, parse_document
+from hardwon.sources.files import decode, decode_code
 from hardwon.sources.grammars import language_of, suffix_of
 from hardwon.sources.pieces import Piece, pieces
 from hardwon.sources.symbols import find_nodes, parse_symbols
@@ -63,6 +63,8 @@ def redact_by_line(text: str) -> str:
 
 
 def _document(path: str, data: bytes) -> Extracted:
+    if suffix_of(path) == ".txt" and is_dump(decode(data)):
+        raise HardwonError("a program's output or a list of data, not prose")
     card, sections = parse_document(path, data)
     title = shorten(redact(well_formed(card.title)), 200)
     entries = []

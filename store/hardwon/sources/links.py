@@ -20,6 +20,7 @@ _FEW_NAMESAKES = 3
 _CANDIDATES = 60
 # An everyday word in a sentence; one written as code; a name that is no word, such as `add_item`.
 _AS_PROSE, _AS_CODE, _DISTINCTIVE = 1, 2, 3
+_KATAKANA = re.compile("[\u30a1-\u30ff]+")
 _FILE_ENDING = re.compile(rf"(?:{'|'.join(map(re.escape, (*LANGUAGES, '.md')))})\b")
 
 
@@ -116,7 +117,11 @@ def _mention(text: str, name: str, others: Iterable[str]) -> int:
         end = start + len(name)
         before, after = text[start - 1 : start], text[end : end + 1]
         in_path = before == "/" or _FILE_ENDING.match(text, end)
-        if not in_path and not _joined(before, name[0]) and not _joined(after, name[-1]):
+        # In code, a name ends where the identifier does, whatever its script.
+        in_code = (
+            has_cjk(before + name + after) and text.count("`", text.rfind("\n", 0, start) + 1, start) % 2 == 1
+        )
+        if not in_path and not _joined(before, name[0], in_code) and not _joined(after, name[-1], in_code):
             everyday = name.isalpha() and name[1:] == name[1:].lower() and not has_cjk(name)
             if not everyday:
                 return _DISTINCTIVE
@@ -127,8 +132,14 @@ def _mention(text: str, name: str, others: Iterable[str]) -> int:
     return strength
 
 
-def _joined(neighbour: str, edge: str) -> bool:
-    return (neighbour.isalnum() or neighbour == "_") and not has_cjk(neighbour + edge)
+def _joined(neighbour: str, edge: str, in_code: bool) -> bool:
+    """Whether the character beside a name's edge makes it part of a longer name.
+
+    CJK prose puts no space around a name, so there only a Latin letter, a digit, `_` or more katakana does.
+    """
+    if not (neighbour.isalnum() or neighbour == "_"):
+        return False
+    return in_code or not has_cjk(neighbour) or bool(_KATAKANA.fullmatch(neighbour + edge))
 
 
 def _qualified(text: str, owner: str, name: str) -> bool:

@@ -26,6 +26,7 @@ from hardwon.model.sources import (
     SourceSearch,
 )
 from hardwon.project import faults
+from hardwon.project.identity import is_too_wide
 from hardwon.sources import enrichment, excerpts, files, indexing, links, search, walk, watching
 from hardwon.sources.docs_check import check_documents
 from hardwon.sources.entries import may_hold_entries
@@ -60,7 +61,7 @@ class Repository:
     @property
     def too_wide(self) -> bool:
         """Whether the worktree is a home or root folder, which is never indexed as a whole."""
-        return walk.is_too_wide(self.worktree)
+        return is_too_wide(self.worktree)
 
     def index(
         self,
@@ -274,7 +275,7 @@ class Repository:
     def _indexable(self, path: str | Path) -> str:
         place = self._existing(path)
         target = self.worktree / place
-        if walk.is_too_wide(target):
+        if is_too_wide(target):
             raise HardwonError(
                 f"{target} is a home, root or temporary folder. Name a project's folder instead."
             )

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from hardwon.db.source_index import SourceIndex, name_key
 from hardwon.errors import HardwonError
-from hardwon.model.record import Filter
+from hardwon.model.record import KINDS, STATUSES, Filter
 from hardwon.model.sources import (
     DOCUMENT_KINDS,
     DOCUMENT_STATUSES,
@@ -43,8 +43,10 @@ def split_query(query: str, *, deprecated: bool = False) -> tuple[str, SourceFil
 
 
 def for_records(query: str, where: Filter) -> tuple[str, Filter]:
+    """A query's filters applied to records. `status:404` is no filter, but text that a record may hold."""
     text, only = split_query(query)
-    if only == SourceFilter():
+    known = {*STATUSES, *KINDS, *_KNOWN["status"], *_KNOWN["kind"]}
+    if only == SourceFilter() or not known.issuperset((*only.statuses, *only.kinds)):
         return query, where
     file = only.paths[0].strip("*") if only.paths else where.file
     return text, where._replace(

@@ -1,15 +1,19 @@
-"""Finding where a file or a definition went. Every search gives up at a deadline."""
+"""What became of an anchored file and its symbols, and where they went. Every search has a deadline."""
 
 import posixpath
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+from hardwon.model.sources import Drift
 from hardwon.project import git
+from hardwon.project.identity import is_too_wide
 from hardwon.sources import files, walk
-from hardwon.sources.cited_code import read_code
+from hardwon.sources.cited_code import parse_file, read_code
 from hardwon.sources.grammars import LANGUAGES, language_of
 
 _MOST_RENAMES = 20
@@ -26,7 +30,22 @@ class Tracer:
         self._answers = {} if answers is None else answers
         self._worktree = worktree
         self._deadline = time.monotonic() + seconds
-        self._in_git = (worktree / ".git").exists()
+        self._directories = git.directories(worktree)
+
+    def is_not_checked_out(self, path: str) -> bool:
+        """Whether a missing file is only left out here, by a sparse checkout or in a submodule never fetched."""
+        if self._directories is None:
+            return False
+        if (self._directories[0] / "info" / "sparse-checkout").exists():
+            listed = self._git("--literal-pathspecs", "ls-files", "-t", "--", path)
+            # Without git's answer, a missing file proves nothing in such a checkout.
+            if listed.startswith("S ") or self.out_of_time or not self._git_works:
+                return True
+        modules = self._read(".gitmodules").decode(errors="replace")
+        return any(
+            walk.is_under(path, folder) and not (self._worktree / folder / ".git").exists()
+            for folder in re.findall(r'^\s*path\s*=\s*"?(.+?)"?\s*$', modules, re.MULTILINE)
+        )
 
     def follow(self, path: str, size: int | None, content: str | None) -> str | None:
         """The present name of a missing file that had this size and content digest, if it was renamed."""
@@ -35,14 +54,14 @@ class Tracer:
             if renamed is None:
                 return self._moved_outside_git(path, size, content)
             target = files.inside(self._worktree, renamed)
-            if target and target.exists():
+            if target and (target.exists() or self.is_not_checked_out(renamed)):
                 return renamed
             path = renamed
         return None
 
     def code_naming(self, names: Sequence[str]) -> list[str]:
         """The code files in which any of the names occurs as a word."""
-        if self._in_git:
+        if self._git_works:
             patterns = [argument for name in names for argument in ("-e", name)]
             code = [f"*{suffix}" for suffix in LANGUAGES]
             found = self._git("grep", "-lzIwF", "--no-color", "--untracked", *patterns, "--", *code)
@@ -54,15 +73,20 @@ class Tracer:
     def out_of_time(self) -> bool:
         return time.monotonic() >= self._deadline
 
+    @cached_property
+    def _git_works(self) -> bool:
+        """False outside git, and where git refuses a folder that another user owns."""
+        return bool(self._git("rev-parse", "--git-dir") or (self._directories and self.out_of_time))
+
     def _git(self, *arguments: str) -> str:
-        if arguments not in self._answers and self._in_git and not self.out_of_time:
+        if arguments not in self._answers and self._directories and not self.out_of_time:
             printed = git.run(self._worktree, *arguments, timeout=self._deadline - time.monotonic())
             if printed is not None or not self.out_of_time:
                 self._answers[arguments] = printed or ""
         return self._answers.get(arguments, "")
 
     def _walk(self) -> Iterator[str]:
-        if walk.is_too_wide(self._worktree):
+        if is_too_wide(self._worktree):
             return
         for path in walk.list_files(self._worktree):
             if self.out_of_time:
@@ -88,7 +112,7 @@ class Tracer:
 
     def _moved_outside_git(self, path: str, size: int | None, content: str | None) -> str | None:
         """A plain `mv`: a file that git has not committed, with the old content or most of its lines."""
-        if self._in_git:
+        if self._git_works:
             untracked = self._git("ls-files", "-z", "--others", "--exclude-standard")
             added = self._git("diff-index", "--cached", "-z", "--name-only", "--diff-filter=A", "HEAD")
             candidates = [new for new in (untracked + added).split("\0") if new and not walk.exclusion(new)]
@@ -109,6 +133,54 @@ class Tracer:
                 if len(old_lines & new_lines) > _SAME_FILE * max(len(old_lines), len(new_lines)):
                     return new
         return None
+
+
+def file_drift(worktree: Path, path: str, anchor: Mapping[str, Any], tracer: Tracer) -> Iterator[Drift]:
+    """What became of an anchored file that is no longer as it was, and of its symbols."""
+    exists = (worktree / path).exists()
+    if not exists and tracer.is_not_checked_out(path):
+        return
+    now = path if exists else tracer.follow(path.rstrip("/"), anchor.get("size"), anchor.get("digest"))
+    moved_to = None if now == path else now
+    if now is None and anchor["cited"]:
+        yield Drift(path, None, "gone")
+    elif moved_to:
+        yield Drift(path, None, "moved", moved_to)
+    if "symbols" not in anchor:
+        return
+    code = parse_file(worktree, now) if now else None
+    if now and code is None:
+        return  # it is there but cannot be read, so nothing is known
+    for name, state in anchor["symbols"].items():
+        if code is None or name not in code:
+            yield _missing_symbol(worktree, path, name, state, tracer)
+        elif code.fingerprint(name) != state["fingerprint"]:
+            yield Drift(path, name, "changed", moved_to, _diff(name, state, code.text(name)))
+
+
+def _missing_symbol(worktree: Path, path: str, name: str, state: Mapping[str, Any], tracer: Tracer) -> Drift:
+    """Moved, if the very same code now stands in another file. A namesake alone proves nothing."""
+    for other in tracer.code_naming([name.rpartition(".")[2]]):
+        if tracer.out_of_time:
+            break
+        code = parse_file(worktree, other)
+        if code and name in code and code.fingerprint(name) == state["fingerprint"]:
+            return Drift(path, name, "moved", other)
+    return Drift(path, name, "gone", diff=_diff(name, state, ""))
+
+
+def _diff(name: str, state: Mapping[str, Any], text: str) -> str:
+    from difflib import unified_diff
+
+    if not state["text"]:
+        return ""
+    then, now = state["text"].splitlines(), text.splitlines()
+    cut = state.get("cut", False)
+    now = now[: len(then)] if cut else now
+    lines = list(unified_diff(then, now, f"{name}, as recorded", f"{name}, now", lineterm=""))
+    if cut:
+        lines.append(f"(Only its first {len(then)} lines were kept for comparison.)")
+    return "\n".join(lines)
 
 
 def _lines(data: bytes) -> set[bytes]:

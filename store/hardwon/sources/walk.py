@@ -2,11 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardwon.project import git
+from hardwon.project.home import refusing_os_errors
 from hardwon.sources.grammars import language_of
 
 if TYPE_CHECKING:
@@ -63,15 +65,6 @@ def folder_exclusion(folders: Sequence[str]) -> str | None:
     return None
 
 
-def is_too_wide(folder: Path) -> bool:
-    """Whether this is a home folder or holds one: it is nobody's project, whatever it contains."""
-    import tempfile
-
-    folder = folder.resolve()
-    wide = (Path.home().resolve(), Path(tempfile.gettempdir()).resolve())
-    return folder == folder.parent or any(place.is_relative_to(folder) for place in wide)
-
-
 def list_files(worktree: Path, under: Sequence[str] = ()) -> Iterator[str]:
     """Worktree-relative files at or below `under` (default: all) that are neither ignored nor excluded.
 
@@ -81,14 +74,31 @@ def list_files(worktree: Path, under: Sequence[str] = ()) -> Iterator[str]:
     if (worktree / ".git").exists():
         command = ("--literal-pathspecs", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
         listed = git.run(worktree, *command, "--", *under, timeout=_GIT_SECONDS)
-    # A file is listed once for each side of a merge conflict, and a nested repository as `folder/`.
-    paths = _walk(worktree, "", [], under) if listed is None else dict.fromkeys(listed.split("\0"))
+    if listed is None:
+        paths: Iterable[str] = _walk(worktree, "", _excludes(worktree), under)
+    else:  # A file is listed once for each side of a merge conflict, and a nested repository as `folder/`.
+        paths = dict.fromkeys(listed.split("\0"))
     return (path for path in paths if path and not path.endswith("/") and not exclusion(path))
 
 
 def is_under(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it. Everything lies below ""."""
     return not folder or path == folder or path.startswith(folder + "/")
+
+
+def _excludes(worktree: Path) -> list[tuple[str, "GitIgnoreSpec"]]:
+    """What git ignores besides `.gitignore`, for a repository that it refuses: `info/exclude`, then the user's."""
+    directories = git.directories(worktree)
+    if directories is None:
+        return []
+    ask = ("--includes", "--path", "--get", "core.excludesFile")
+    named = git.run(worktree, "config", "--file", str(directories[1] / "config"), *ask) or git.run(
+        worktree, "config", *ask
+    )
+    default = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+    lists = (directories[1] / "info" / "exclude", worktree / named.rstrip("\n") if named else default)
+    with refusing_os_errors("read what git ignores"):
+        return [("", _read_ignores(path)) for path in lists if os.path.isfile(path)]
 
 
 def _walk(
@@ -119,8 +129,6 @@ def _walk(
 
 
 def _read_ignores(path: Path) -> "GitIgnoreSpec":
-    from contextlib import suppress
-
     from pathspec import GitIgnoreSpec
 
     lines = []
