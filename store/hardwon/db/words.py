@@ -1,18 +1,29 @@
-"""The word index: which records hold a term, and each record's terms by field group.
+"""The word index: which records hold a term or a literal text, and each record's terms by field group.
 
 FTS5 serves only as posting lists. Scoring happens in Python, where it can name what it matched.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import log2
 from typing import NamedTuple
 
 from hardwon.db.sqlite import Database
 from hardwon.db.tables import encode
 from hardwon.model.record import Record
-from hardwon.text.terms import file_mark, symbol_mark, tag_mark, terms
+from hardwon.text.terms import file_mark, literal_form, symbol_mark, tag_mark, terms
 
+TABLES = """
+    CREATE VIRTUAL TABLE words USING fts5 (
+        problem, details, tried, marks, detail = none, columnsize = 0, tokenize = "ascii tokenchars '_/@#'"
+    );
+    CREATE TABLE terms (term TEXT PRIMARY KEY, records INTEGER) WITHOUT ROWID;
+    CREATE INDEX terms_ending ON terms (substr(term, -3), length(term));
+    CREATE VIRTUAL TABLE texts USING fts5 (
+        text, detail = none, columnsize = 0, tokenize = 'trigram case_sensitive 1'
+    );
+    CREATE VIRTUAL TABLE trigrams USING fts5vocab (texts, instance);
+"""
 #: How many times a term counts in each field group.
 GROUP_WEIGHTS = (3, 1, 1)
 #: A row id is a document id followed by these bits of the record's length, so postings carry the length.
@@ -20,6 +31,8 @@ LENGTH_BITS = 6
 #: About the length behind a row id. Three steps double it, and not every SQLite has `pow`.
 _LENGTH = "(1 << (row & 63) / 3) * (1 + (row & 63) % 3 * 0.29)"
 _NEWEST = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
+#: So many trigrams of a literal text narrow the records enough, and each further one costs a look-up.
+_TRIGRAMS = 24
 
 
 class Profile(NamedTuple):
@@ -47,8 +60,18 @@ class Clue(NamedTuple):
 def profile(record: Record) -> Profile:
     problem, details, tried = record.field_groups()
     marks = [*map(file_mark, record.files), *map(symbol_mark, record.symbols), *map(tag_mark, record.tags)]
-    cited = [*record.tags, *record.symbols, *record.files]
+    cited = record.cited()
     return Profile(terms(" ".join(problem)), terms(" ".join(details + cited)), terms(" ".join(tried)), marks)
+
+
+def all_text(record: Record) -> list[str]:
+    """Each string of a record that a search finds literally."""
+    return [*record.texts(), *_strings(dict(record.extra))]
+
+
+def literal_text(record: Record) -> str:
+    """`all_text` in its literal form. No form holds a line break, so nothing matches across two fields."""
+    return "".join([f"{literal_form(text)}\n" for text in all_text(record)])
 
 
 class WordIndex:
@@ -57,6 +80,23 @@ class WordIndex:
 
     def update(self, changed: Mapping[int, Record | None], new: set[int]) -> None:
         """Index records by document id; None removes one. Those in `new` are known to be absent."""
+        self._update_terms(changed, new)
+        self._update_texts(changed, new)
+
+    def _update_texts(self, changed: Mapping[int, Record | None], new: set[int]) -> None:
+        rows = []
+        for doc, record in sorted(changed.items()):
+            fresh = literal_text(record) if record else None
+            old = (
+                None if doc in new else self._database.value("SELECT text FROM texts WHERE rowid = ?", (doc,))
+            )
+            if old is not None and old != fresh:
+                self._database.rows("DELETE FROM texts WHERE rowid = ?", (doc,))
+            if fresh is not None and fresh != old:
+                rows.append((doc, fresh))
+        self._database.run_many("INSERT INTO texts (rowid, text) VALUES (?, ?)", rows)
+
+    def _update_terms(self, changed: Mapping[int, Record | None], new: set[int]) -> None:
         counts: Counter[str] = Counter()
         rows, records, length = [], 0, 0
         for doc, record in sorted(changed.items()):
@@ -85,8 +125,9 @@ class WordIndex:
         self._database.rows("UPDATE totals SET records = records + ?, length = length + ?", (records, length))
 
     def compact(self) -> None:
-        """Drop deleted terms, which FTS5 otherwise keeps until it next merges."""
-        self._database.rows("INSERT INTO words (words) VALUES ('rebuild')")
+        """Drop deleted terms and trigrams, which FTS5 otherwise keeps until it next merges."""
+        for table in ("words", "texts"):
+            self._database.rows(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
 
     def totals(self) -> tuple[int, int]:
         """How many records there are, and their summed length."""
@@ -101,6 +142,28 @@ class WordIndex:
     def postings(self, all_of: Sequence[str], limit: int) -> list[int]:
         """Row ids of the newest records that hold all of these terms."""
         return self._database.column(_NEWEST, (_match(all_of), limit))
+
+    def containing(self, all_of: Sequence[str], page: int) -> Iterator[int]:
+        """Document ids of the records whose `literal_text` has all of these parts, read `page` at a time.
+
+        The newest come first, unless every part is shorter than a trigram.
+        """
+        trigrams = list({part[at : at + 3]: None for part in all_of for at in range(len(part) - 2)})
+        holds = " AND instr(text, ?)" * len(all_of)
+        if trigrams:
+            sql = f"SELECT rowid FROM texts WHERE texts MATCH ?{holds} ORDER BY rowid DESC"
+            args = (_match(trigrams[:: len(trigrams) // _TRIGRAMS + 1]), *all_of)
+        else:  # A text ends in a space and a line break, so each of its characters begins a trigram.
+            sql = f"""SELECT DISTINCT doc FROM trigrams CROSS JOIN texts ON texts.rowid = doc
+                WHERE term >= ?1 AND term < ?1 || char(0x10ffff){holds}"""
+            args = (all_of[0], *all_of)
+        read = 0
+        while True:
+            docs = self._database.column(f"{sql} LIMIT ? OFFSET ?", (*args, page, read))
+            yield from docs
+            if len(docs) < page:
+                return
+            read, page = read + page, page * 8
 
     def leading(
         self, points: Mapping[str, float], clues: Sequence[Clue], padding: float, limit: int
@@ -150,3 +213,12 @@ class WordIndex:
 
 def _match(all_of: Iterable[str]) -> str:
     return " ".join(['"' + term.replace('"', '""') + '"' for term in all_of])
+
+
+def _strings(value: object) -> Iterator[str]:
+    """The strings in a JSON value."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

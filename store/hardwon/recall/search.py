@@ -1,8 +1,13 @@
-"""Explicit search and listing: the ranking of a recall, with no threshold and no budget."""
+"""Search and listing. Records that hold the query literally come first, and then the ranking of a recall."""
 
+import re
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from heapq import merge
 from itertools import islice
 
+from hardwon.db.store import Store
+from hardwon.db.words import all_text, literal_text
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.recall import Hit, Notes
@@ -11,9 +16,71 @@ from hardwon.recall.embeddings import upkeep
 from hardwon.recall.query import make_query
 from hardwon.recall.ranking import Ranker
 from hardwon.text.safe import well_formed
+from hardwon.text.terms import literal_form, literal_mark
 
 #: More than any store holds, and small enough for SQLite and `islice`.
 _MOST = 1 << 30
+#: Of a longer query, only this much is looked for literally.
+_LITERAL_CHARS = 4000
+#: A query of more words than this is a description, and a record need not hold them all.
+_KEYWORDS = 6
+#: How many literal matches are read beyond those asked for, to choose among. The index does not know case
+#: or what a sign is joined to, so a query with capitals or signs needs more.
+_SPARE, _SPARE_IF_EXACT = 20, 200
+
+
+class _Match(IntEnum):
+    """How a record holds a query."""
+
+    NOT_LITERALLY = 0
+    EACH_WORD = 1
+    INSIDE_A_WORD = 2
+    WHOLE_WORDS = 3
+    #: In its case and as no part of a longer name: `Go` and not `go`, `--no-cache` and not `--no-cache-dir`.
+    AS_TYPED = 4
+
+
+class _Literal:
+    """A query as plain text."""
+
+    def __init__(self, query: str) -> None:
+        typed = well_formed(query[:_LITERAL_CHARS]).strip()
+        quoted = re.fullmatch(r"""(["'`])(.*\S.*)\1""", typed, re.DOTALL)
+        self.text = quoted[2].strip() if quoted else typed
+        words = self.text.split()
+        self._whole = literal_form(self.text)
+        self._part = self._whole.strip(" ")
+        self._words = [*map(literal_form, words)] if 1 < len(words) <= _KEYWORDS and not quoted else []
+        # Lower-case words say nothing of how they are written, so their matches are left to the ranking.
+        self._exact = not re.fullmatch(r"[^\W_]+", "".join(words)) or self.text != self.text.lower()
+        self._as_typed = r"\s+".join(map(re.escape, words))
+
+    def match(self, record: Record) -> _Match:
+        held = literal_text(record)
+        if self._whole in held:
+            return _Match.AS_TYPED if not self._exact or self._is_as_typed(record) else _Match.WHOLE_WORDS
+        if self._part in held:
+            return _Match.INSIDE_A_WORD
+        each = self._words and all(word in held for word in self._words)
+        return _Match.EACH_WORD if each else _Match.NOT_LITERALLY
+
+    def in_title(self, record: Record) -> bool:
+        return self._part in literal_form(record.title)
+
+    def records(self, store: Store, where: Filter, limit: int) -> list[Record]:
+        """Records that hold it, with those of the better kinds of match among them."""
+        most = limit + (_SPARE_IF_EXACT if self._exact else _SPARE)
+        docs = list(islice(_containing(store, [self._part], where, most), most))
+        if len(docs) == most:
+            whole = list(islice(_containing(store, [self._whole], where, most), most))
+            docs = list(dict.fromkeys(whole + docs))[:most]
+        elif len(docs) < limit and self._words:
+            docs += islice(_containing(store, self._words, where, most), limit + _SPARE)
+        return list(store.numbered(set(docs)).values())
+
+    def _is_as_typed(self, record: Record) -> bool:
+        pattern = rf"(?<![\w-]){self._as_typed}(?![\w+#]|[-'’]\w)"
+        return re.search(pattern, "\n".join(all_text(record)), re.ASCII) is not None
 
 
 def search(
@@ -38,6 +105,7 @@ def search(
             hits = [
                 Hit(record.id, candidate.score, record, ranking.terms) for record, candidate in ranking.scored
             ]
+            hits = _literal_first(workspace, _Literal(text), hits, ranking.terms, _safe(where), limit)
             if (named := workspace.find(query.prompt.lower())) and _passes(workspace, named, where):
                 others = [hit for hit in hits if hit.id != named.id]
                 hits = [Hit(named.id, others[0].score + 1 if others else 1.0, named), *others][:limit]
@@ -61,6 +129,42 @@ def browse(workspace: Workspace, where: Filter, sort: str, descending: bool, lim
     ]
     merged = lists[0] if len(lists) == 1 else merge(*lists, key=lambda row: row[0], reverse=descending)
     return [record_id for _, record_id in islice(merged, None if limit is None else most)]
+
+
+def _literal_first(
+    workspace: Workspace,
+    literal: _Literal,
+    ranked: list[Hit],
+    terms: frozenset[str],
+    where: Filter,
+    limit: int,
+) -> list[Hit]:
+    """The ranked hits and the literal matches, by kind of match and then by rank."""
+    hits = {hit.id: hit for hit in ranked}
+    matches = {hit.id: literal.match(hit.record) for hit in ranked}
+    if sum(match == _Match.AS_TYPED for match in matches.values()) < limit:
+        for store in workspace.stores:
+            for record in literal.records(store, where, limit) if where.scope in ("", store.scope) else ():
+                if record.id not in hits:
+                    hits[record.id], matches[record.id] = Hit(record.id, 0.0, record), literal.match(record)
+
+    def order(hit: Hit) -> tuple[_Match, float, bool, float]:
+        return matches[hit.id], hit.score, literal.in_title(hit.record), hit.record.updated_at
+
+    terms |= {literal_mark(literal.text)}
+    worst_first: list[Hit] = []
+    for hit in sorted(hits.values(), key=order, reverse=True)[:limit][::-1]:
+        # A score is raised only as far as it takes for the scores to follow the order.
+        least = worst_first[-1].score if worst_first else 0.01
+        worst_first.append(hit._replace(score=max(hit.score, least), terms=terms))
+    return worst_first[::-1]
+
+
+def _containing(store: Store, parts: Sequence[str], where: Filter, page: int) -> Iterator[int]:
+    found = store.words.containing(parts, page)
+    while docs := list(islice(found, page)):
+        passing = store.catalog.passing(docs, where)
+        yield from (doc for doc in docs if doc in passing)
 
 
 def _passes(workspace: Workspace, record: Record, where: Filter) -> bool:
