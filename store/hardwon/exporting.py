@@ -7,10 +7,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from hardwon.db import registry
 from hardwon.db.store import Store
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.exchange import EXPORT_FORMATS, Exported
+from hardwon.model.fields import LIFE_CYCLE, sections
 from hardwon.model.record import Record
 from hardwon.project.home import refusing_os_errors, write_whole
 from hardwon.records import state
@@ -29,10 +31,7 @@ _SUFFIXES = {
 }
 #: A vector belongs to one model, and is made again when it is needed.
 _DERIVED = ("vector", "space")
-_LISTS = (
-    *("symptoms", "facts", "hypotheses", "attempts", "failed_attempts", "root_cause", "changes"),
-    *("verification", "constraints", "files", "symbols", "tags", "supersedes", "superseded_by"),
-)
+_LISTED = (*(field for _, fields in sections() for field in fields if not field.choices), *LIFE_CYCLE[1:])
 
 # ASCII alone, because TinyDB opens its file in the locale's encoding.
 _encode = json.JSONEncoder(check_circular=False).encode
@@ -100,19 +99,21 @@ def _tables(
             yield document
 
     yield HEADER, [{"format": FORMAT, "project": workspace.project.name, "records": total}]
-    yield "records", current()
-    yield "history", (past for store, record_id in revised for past in store.history.find(record_id))
-    yield "state", state.exported(workspace)
-    for name in ("expectations", "reviewed", "proposals"):
-        # What waits because of a shared file is offered again by that file.
-        rows = (row for row in workspace.local.table(name) if "offer" not in row)
-        yield name, ({key: value for key, value in row.items() if key not in _DERIVED} for row in rows)
-    yield (
-        "tombstones",
-        ({**row, "scope": store.scope} for store in stores for row in store.table("tombstones")),
-    )
+    yield registry.RECORDS, current()
+    yield registry.HISTORY, (past for store, record_id in revised for past in store.history.find(record_id))
+    yield registry.TABLES[registry.STATE_REVISIONS].exported_as, state.exported(workspace)
+    for spec in registry.in_file(registry.STORE_FILE):
+        if spec.export == "rows":
+            # What waits because of a shared file is offered again by that file.
+            rows = (row for row in workspace.local.table(spec.name) if "offer" not in row)
+            yield (
+                spec.name,
+                ({key: value for key, value in row.items() if key not in _DERIVED} for row in rows),
+            )
+    buried = ({**row, "scope": store.scope} for store in stores for row in store.table(registry.TOMBSTONES))
+    yield registry.TOMBSTONES, buried
     if audit:
-        yield "audit", workspace.trail.entries
+        yield registry.TABLES[registry.ENTRIES].exported_as, workspace.trail.entries
 
 
 def _tinydb(tables: Iterable[tuple[str, Iterable[Mapping[str, Any]]]]) -> Iterator[str]:
@@ -136,24 +137,16 @@ def _markdown(workspace: Workspace, records: Iterable[Record]) -> Iterator[str]:
         if record.status == "forgotten":
             continue
         heading = shorten(one_line(record.title.partition("\n")[0]), 100)
-        day = datetime.fromtimestamp(record.updated_at, UTC).date().isoformat()
+        day = datetime.fromtimestamp(record.updated_at, UTC).astimezone().date().isoformat()
         traits = [record.kind, record.conclusion, record.status, "standing" * record.standing]
         traits += ["global" * (record.scope == "global"), day]
         yield f"\n## {_plain(heading)}\n\n`{record.id}` · {' · '.join(filter(None, traits))}\n"
         if heading != record.title:
             yield f"\n{_plain(record.title)}\n"
-        for name in _LISTS:
-            if value := getattr(record, name):
-                items = [value] if isinstance(value, str) else value
-                yield f"\n**{name.replace('_', ' ').capitalize()}**\n\n"
-                yield "".join(f"- {_plain(_said(item), '  ')}\n" for item in items)
-
-
-def _said(item: str | tuple[str, ...]) -> str:
-    if isinstance(item, str):
-        return item
-    details = ": ".join(filter(None, item[1:]))
-    return f"{item[0]} ({details})" if details else item[0]
+        for field in _LISTED:
+            if lines := field.lines(getattr(record, field.name)):
+                yield f"\n**{field.name.replace('_', ' ').capitalize()}**\n\n"
+                yield "".join(f"- {_plain(line, '  ')}\n" for line in lines)
 
 
 def _plain(text: str, indent: str = "") -> str:

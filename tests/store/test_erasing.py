@@ -60,7 +60,7 @@ def test_an_interrupted_erase_finishes_at_the_next_open(shop, home, monkeypatch)
     with Memory.open(shop) as memory, monkeypatch.context() as patch:
         record = secret_finding(memory)
         memory.recall(PROMPT)
-        patch.setattr(erasing, "finish", lambda workspace: 1 / 0)
+        patch.setattr(erasing, "finish", lambda *_, **__: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             memory.erase(record.id)
     assert files_holding(home, MARKER)

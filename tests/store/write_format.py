@@ -16,6 +16,11 @@ ERASED_TEXT = "The vault phrase was marmalade"
 PROMPT = "the checkout test hangs again on the cart lock"
 
 
+def with_stored_notes(entry):
+    recall = entry.recall and entry.recall._replace(notes=entry.recall.notes.to_document())
+    return entry._replace(recall=recall)
+
+
 def contents(memory):
     """Everything that a person stored, as JSON values."""
     return json.loads(
@@ -25,7 +30,7 @@ def contents(memory):
                     "records": {
                         record_id: memory.history(record_id) for record_id in memory.browse(EVERYTHING)
                     },
-                    "audit": memory.audit(limit=1000),
+                    "audit": [with_stored_notes(entry) for entry in memory.audit(limit=1000)],
                     "states": memory.continuity.history(),
                     "expectations": memory.curation.expectations.all(),
                     "settings": {

@@ -1,8 +1,11 @@
 """Checks a store's file, and builds its derived indexes again."""
 
-from hardwon.db.schema import rebuild_indexes
+from hardwon.db.schema import is_searchable, rebuild_indexes
 from hardwon.db.sqlite import Database
 from hardwon.db.store import Store
+from hardwon.db.trail import Trail
+
+_PAGE = 500
 
 
 def check_file(database: Database) -> None:
@@ -22,15 +25,21 @@ def check_store(store: Store) -> int:
     """Raise StoreDamaged unless every record can be read and is indexed. Returns how many there are."""
     check_file(store.database)
     with store.database.snapshot():
-        count = sum(1 for _ in store)
-        indexed = store.database.rows("SELECT (SELECT count(*) FROM catalog), (SELECT count(*) FROM words)")[
-            0
-        ]
-        if {*indexed, store.words.totals()[0]} != {count} or (
-            count and not store.database.value("SELECT 1 FROM terms")
-        ):
+        count, searchable = len(store.records), sum(map(is_searchable, store))
+        listed, *indexed = (
+            store.database.value(f"SELECT count(*) FROM {table}") for table in ("catalog", "words")
+        )
+        has_terms = not searchable or store.database.value("SELECT 1 FROM terms")
+        if listed != count or {*indexed, store.words.totals()[0]} != {searchable} or not has_terms:
             raise store.database.damaged("its indexes do not match its records")
     return count
+
+
+def check_trail(trail: Trail) -> int:
+    """Raise StoreDamaged unless every entry can be read. Returns how many there are."""
+    check_file(trail.database)
+    numbers = trail.numbers()
+    return sum(len(trail.read(numbers[start : start + _PAGE])) for start in range(0, len(numbers), _PAGE))
 
 
 def reindex(store: Store) -> int:

@@ -28,9 +28,9 @@ class TableSpec(NamedTuple):
     #: Whether a change to it makes a backup due.
     backup: bool
     #: `quotes`: an erased record's passages and secrets are replaced by a marker. `prompts`: so are the rare
-    #: words that only it held. `delete`: a document that quotes it goes. `skip`: the table holds no text.
+    #: words that only it held. `skip`: the table holds no text.
     #: Unless that is `custom`, a document whose `record_id` is the erased record's goes too.
-    erase: Literal["quotes", "prompts", "delete", "skip", "custom"]
+    erase: Literal["quotes", "prompts", "skip", "custom"]
     #: The field by which documents are looked up without a scan.
     key: str = "key"
     #: The fields that together tell one document from another, where the key alone does not.
@@ -107,7 +107,7 @@ STATE_COPIES = _declare(
 #: The statements of each session's compaction summaries.
 SESSION_NOTES = _declare(
     "session_notes", identity=("key", "text"),
-    link="merge", export="rows", salvage="fill", backup=True, erase="delete",
+    link="merge", export="rows", salvage="fill", backup=True, erase="prompts",
     restore={"key": str, "text": str, "heading": str, "time": int | float, "current": bool},
 )
 

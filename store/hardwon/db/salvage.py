@@ -1,23 +1,22 @@
-"""Builds a sound file out of what can still be read of a damaged one, and of its newest backup."""
+"""Builds a sound file out of what can still be read of a damaged one, and of its backups."""
 
 import json
 import os
 import re
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import apsw
 
-from hardwon.db import backups
+from hardwon.db import backups, registry, schema, states
 from hardwon.db.store import Store
-from hardwon.db.tables import Documents
+from hardwon.db.tables import Table
 from hardwon.db.trail import Trail
-from hardwon.errors import HardwonError
 from hardwon.model.audit import AuditEntry
 from hardwon.model.record import Record
 from hardwon.project.home import make_private
@@ -25,68 +24,113 @@ from hardwon.project.home import make_private
 _SIDES = ("", "-wal", "-shm")
 #: In a page, a record's row is its id and then its document.
 _ROW = re.compile(rb'\{"id":"(\w+)","kind":')
+_MOST_BAD_ROWS_IN_A_ROW = 5000
 
-Tables = dict[str, dict[int, dict[str, Any]]]
+Document = dict[str, Any]
 
 
-def rebuild_store(path: Path, scope: str) -> tuple[int, int, Path]:
-    """Replace a damaged store. Returns its records, how many came only from a backup, and the original."""
-    original = _set_aside(path)
-    sources = [_readable(original), *map(_readable, backups.existing(path.parent)[:1])]
+class _Remains(NamedTuple):
+    """What could be read of a file."""
+
+    #: 0 if even that could not.
+    version: int
+    #: By table and document id.
+    rows: dict[str, dict[int, Document]]
+    #: The tables of which a part, or all, could not be read.
+    broken: set[str]
+
+
+def rebuild_store(path: Path, scope: str, moved: Callable[[Record], bool]) -> tuple[int, int, Path]:
+    """Replace a damaged store. Returns its records, how many came only from a backup, and the original.
+
+    `moved` says whether a record has since gone to another store.
+    """
+    original, copies = _set_aside(path), backups.existing(path.parent)
+    sources = [_read(original)]
+    for copy in copies:
+        sources.append(_read(copy))
+        if not sources[-1].broken:
+            break
     revisions: dict[str, dict[int, Record]] = {}
-    from_original = 0
-    for tables, carved in zip(sources, (_carved(original), ()), strict=False):
-        for document in (*tables.pop("records", {}).values(), *tables.pop("history", {}).values(), *carved):
-            with suppress(KeyError, TypeError):
-                record = Record.from_document(document)
-                revisions.setdefault(record.id, {}).setdefault(record.revision, record)
-        from_original = from_original or (len(revisions) if tables is sources[0] else 0)
+    _collect(revisions, sources[:1], _carved(original))
+    in_original = set(revisions)
+    _collect(revisions, sources[1:], iter(()))
+    # A backup, or a free page, may still hold a record that was erased.
+    buried = {row.get("key") for source in sources for row in source.rows[registry.TOMBSTONES].values()}
+    kept = {
+        record_id: [versions[number] for number in sorted(versions)]
+        for record_id, versions in revisions.items()
+        if record_id not in buried and not moved(versions[max(versions)])
+    }
     with TemporaryDirectory(dir=original.parent) as scratch:
         store = Store(Path(scratch) / path.name, scope)
         with closing(store.database):
             store.database.create()
             with store.transaction():
                 # Backups are named by this count, so it must not start again.
-                last = [int(backup.stem) for backup in backups.existing(path.parent)]
-                store.database.rows("UPDATE totals SET changes = ?1, writes = ?1", (max(last, default=0),))
-                for versions in revisions.values():
+                last = max((int(copy.stem) for copy in copies), default=0)
+                store.database.rows("UPDATE totals SET changes = ?1, writes = ?1 + 1", (last,))
+                for history in kept.values():
                     with store.transaction():
-                        for number in sorted(versions):
-                            store.put(versions[number])
-                for tables in sources:
-                    _fill(store.documents, {name: rows for name, rows in tables.items() if name != "actions"})
+                        for revision in history:
+                            store.put(revision)
+                for spec in registry.in_file(registry.STORE_FILE):
+                    _fill(store.table(spec.name), sources)
+                states.mend(store)
+            if any(source.version == 1 for source in sources):
+                with store.transaction():
+                    schema.convert_format_1(store.documents)
+                    schema.rebuild_indexes(store.database, keep_vectors=False)
+            total = len(store.records)
         _install(store.database.path, path)
-    return len(revisions), len(revisions) - from_original, original
+    return total, min(len(kept.keys() - in_original), total), original
 
 
 def rebuild_trail(path: Path) -> tuple[int, Path]:
     """Replace a damaged audit trail. Returns how many entries were saved, and the original."""
     original = _set_aside(path)
-    tables, saved = _readable(original), 0
+    remains, saved = _read(original), 0
     with TemporaryDirectory(dir=original.parent) as scratch:
         trail = Trail(Path(scratch) / path.name)
         with closing(trail.database):
             with trail.database.transaction():
-                for number, entry in tables.pop("entries", {}).items():
-                    with suppress(KeyError, TypeError, ValueError):
+                for number, entry in remains.rows[registry.ENTRIES].items():
+                    with suppress(KeyError, TypeError, ValueError):  # It is counted as not saved.
                         AuditEntry.from_document(number, entry)
                         trail.put(number, entry)
                         saved += 1
-                _fill(trail.documents, tables)
+                for spec in registry.in_file(registry.TRAIL_FILE):
+                    _fill(trail.table(spec.name), [remains])
             trail.database.scrub()
         _install(trail.database.path, path)
     return saved, original
 
 
-def _fill(documents: Documents, tables: Tables) -> None:
-    """Add the documents whose keys a table lacks."""
-    for name, rows in tables.items():
-        table = documents.table(name)
-        known = {document.get("key") for document in table}
-        with suppress(HardwonError):
-            table.insert_multiple(
-                document for document in rows.values() if document.get("key") not in known or not known
-            )
+def _collect(
+    revisions: dict[str, dict[int, Record]], sources: Sequence[_Remains], carved: Iterator[Document]
+) -> None:
+    """Add the revisions that are not there yet."""
+    tables = [source.rows[name] for source in sources for name in (registry.RECORDS, registry.HISTORY)]
+    for document in (*(document for rows in tables for document in rows.values()), *carved):
+        with suppress(KeyError, TypeError):  # Another source may have it whole.
+            record = Record.from_document(document)
+            revisions.setdefault(record.id, {}).setdefault(record.revision, record)
+
+
+def _fill(table: Table, sources: Sequence[_Remains]) -> None:
+    """Fill a table as its fate says. Documents keep their ids, by which others may refer to them."""
+    spec = registry.TABLES[table.name]
+    if spec.salvage in ("skip", "custom"):
+        return
+    rows: dict[int, Document] = {}
+    for source in sources:
+        known = set() if spec.salvage == "union" else set(map(spec.identify, rows.values()))
+        rows = {n: row for n, row in source.rows[spec.name].items() if spec.identify(row) not in known} | rows
+        # What a table that was read whole lacks was deleted, and must not come back.
+        if spec.salvage == "readable" or (spec.salvage == "fill" and spec.name not in source.broken):
+            break
+    for number, row in sorted(rows.items()):
+        table.put(row, number)
 
 
 def _set_aside(path: Path) -> Path:
@@ -105,25 +149,25 @@ def _install(sound: Path, path: Path) -> None:
     sound.replace(path)
 
 
-def _readable(path: Path) -> Tables:
-    tables: Tables = {}
+def _read(path: Path) -> _Remains:
+    remains = _Remains(0, {name: {} for name in registry.TABLES}, set(registry.TABLES))
     with (
-        suppress(apsw.Error, UnicodeDecodeError),
+        suppress(apsw.Error, UnicodeDecodeError),  # The tables that were not reached stay `broken`.
         closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)) as connection,
     ):
-        connection.execute(
-            "PRAGMA writable_schema = ON"
-        )  # Makes SQLite put up with a file that was cut short.
-        listed = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB 'tiny_*'"
-        for (name,) in connection.execute(listed).fetchall():
-            tables[str(name)[5:]] = dict(_rows(connection, str(name)))
-    return tables
+        connection.pragma("writable_schema", True)  # Makes SQLite put up with a file that was cut short.
+        remains = remains._replace(version=connection.pragma("user_version"))
+        present = {name for (name,) in connection.execute("SELECT name FROM sqlite_schema").fetchall()}
+        for name, rows in remains.rows.items() if remains.version else ():
+            if f"tiny_{name}" not in present or _read_rows(connection, f"tiny_{name}", rows):
+                remains.broken.remove(name)
+    return remains
 
 
-def _rows(connection: apsw.Connection, table: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Every row that can be reached, stepping over bad pages one id at a time."""
-    last, failures = 0, 0
-    while failures < 5000:
+def _read_rows(connection: apsw.Connection, table: str, rows: dict[int, Document]) -> bool:
+    """Add every row that can be reached, stepping over bad pages one id at a time. True if that was all."""
+    last, failures, whole = 0, 0, True
+    while failures < _MOST_BAD_ROWS_IN_A_ROW:
         try:
             for number, text in connection.execute(
                 f"SELECT id, CAST(doc AS BLOB) FROM {table} WHERE id > ?", (last,)
@@ -131,10 +175,12 @@ def _rows(connection: apsw.Connection, table: str) -> Iterator[tuple[int, dict[s
                 last, failures = max(last, int(str(number))), 0
                 with suppress(ValueError, TypeError):
                     if isinstance(text, bytes) and isinstance(document := json.loads(text), dict):
-                        yield last, document
-            return
+                        rows[last] = document
+                whole = whole and last in rows
+            return whole
         except apsw.Error:
-            last, failures = last + 1, failures + 1
+            last, failures, whole = last + 1, failures + 1, False
+    return False
 
 
 def _carved(path: Path) -> Iterator[dict[str, Any]]:

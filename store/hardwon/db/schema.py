@@ -5,6 +5,7 @@ import re
 from hardwon.db import catalog, registry, vectors, words
 from hardwon.db.sqlite import Database, Schema
 from hardwon.db.tables import Documents, create_table, read_record
+from hardwon.model.record import Record
 
 _CATALOG = """
     CREATE TABLE catalog (
@@ -34,6 +35,11 @@ _INDEX_AT_ONCE = 5000
 _UPGRADED = "hardwon_was_upgraded_so_restart_this_process"
 
 
+def is_searchable(record: Record) -> bool:
+    """What nobody has accepted stays out of the word index, where it would change how other records rank."""
+    return not record.guessed
+
+
 def rebuild_indexes(database: Database, *, keep_vectors: bool) -> int:
     """Build the catalog and the word index from the records, inside a transaction, and return their number."""
     if keep_vectors:
@@ -48,7 +54,7 @@ def rebuild_indexes(database: Database, *, keep_vectors: bool) -> int:
     for document in Documents(database).table(registry.RECORDS):
         record, count = read_record(database, document), count + 1
         listed.put(document.doc_id, record)
-        batch[document.doc_id] = record
+        batch[document.doc_id] = record if is_searchable(record) else None
         if len(batch) == _INDEX_AT_ONCE:
             indexed.update(batch, set(batch))
             batch = {}

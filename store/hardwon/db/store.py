@@ -8,7 +8,7 @@ from typing import Any
 
 from hardwon.db import registry
 from hardwon.db.catalog import Catalog
-from hardwon.db.schema import RECORDS
+from hardwon.db.schema import RECORDS, is_searchable
 from hardwon.db.sqlite import DEFAULT_WAIT, Database
 from hardwon.db.tables import Documents, Table, read_record
 from hardwon.db.vectors import VectorIndex
@@ -113,7 +113,7 @@ class Store:
 
     def index(self, doc: int, record: Record, *, new: bool) -> None:
         self.catalog.put(doc, record)
-        self._unindexed.writes.append((doc, record, new))
+        self._unindexed.writes.append((doc, record if is_searchable(record) else None, new))
 
     def skip_indexing(self) -> None:
         """Keep the writes so far out of the word index. Only for a transaction that will be rolled back."""

@@ -15,7 +15,7 @@ from hardwon.text.safe import well_formed
 FILE = registry.TRAIL_FILE
 
 
-def mentioned(entry: Mapping[str, Any]) -> set[str]:
+def _mentioned(entry: Mapping[str, Any]) -> set[str]:
     """The ids of the records that took part in an entry."""
     return {*entry["records"], *(candidate["id"] for candidate in entry.get("candidates", ()))}
 
@@ -99,5 +99,5 @@ class Trail:
         return {document["key"]: Usage(document["times"], document["last"]) for document in documents}
 
     def _list(self, number: int, entry: Mapping[str, Any]) -> None:
-        row = (number, entry["action"], entry["session"], " ".join(mentioned(entry)))
+        row = (number, entry["action"], entry["session"], " ".join(_mentioned(entry)))
         self.database.rows("INSERT OR REPLACE INTO listing VALUES (?, ?, ?, ?)", row)

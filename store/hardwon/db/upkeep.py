@@ -1,4 +1,4 @@
-"""Work that follows a write, off the writer's path: backups, and noting the project's root commit."""
+"""Work that follows a write, off the writer's path: backups, and refreshing what identifies the project."""
 
 import threading
 from collections.abc import Sequence
@@ -67,7 +67,7 @@ class Upkeep:
                 elif delay is not None:
                     backups.take(store, keep)
                 if store.scope == "project" and not self._hurried:
-                    Places(self._home).learn_root_commit(self._project)
+                    Places(self._home).refresh(self._project)
             except (HardwonError, OSError) as error:
                 if store.folder.is_dir():  # Otherwise it was deleted, or linked to another.
                     faults.note("backing up", error, self._home)

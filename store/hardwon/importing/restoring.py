@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
+from hardwon.db import registry
 from hardwon.errors import HardwonError
 from hardwon.model.expectations import Expectation
 from hardwon.model.recall import Candidate
@@ -19,10 +20,16 @@ Json = Mapping[str, Any]
 _NUMBER = int | float
 #: Every write hashes its text once for each.
 _MOST_SALTS = 100
+#: By their names in an export. The importer reads records and their history itself.
+_RESTORED = {
+    spec.exported_as or spec.name: spec
+    for spec in registry.TABLES.values()
+    if spec.restore != "skip" and spec.name not in (registry.RECORDS, registry.HISTORY)
+}
 
 
 class Restorer:
-    """For one source and one project, inside an action. Only tables named here can be written."""
+    """For one source and one project, inside an action. Only the tables that the registry restores are written."""
 
     def __init__(self, writer: Writer, *, dry_run: bool) -> None:
         self._writer, self._workspace, self._dry_run = writer, writer.workspace, dry_run
@@ -31,17 +38,31 @@ class Restorer:
 
     def restore(self, table: str, document: Json) -> bool:
         """False if it is here already, or is about a record that is not."""
-        restorers = {
-            "state": self._state,
-            "expectations": self._expectation,
-            "reviewed": self._dismissal,
-            "proposals": self._proposal,
-            "tombstones": self._tombstone,
-            "audit": self._audit_entry,
-        }
-        if table not in restorers:
+        spec = _RESTORED.get(table)
+        if spec is None:
             raise HardwonError("an export has no such table")
-        return restorers[table](document)
+        if not isinstance(spec.restore, str):
+            return self._row(spec, spec.restore, document)
+        restorers = {
+            registry.STATE_REVISIONS: self._state,
+            registry.EXPECTATIONS: self._expectation,
+            registry.PROPOSALS: self._proposal,
+            registry.TOMBSTONES: self._tombstone,
+            registry.ENTRIES: self._audit_entry,
+        }
+        return restorers[spec.name](document)
+
+    def _row(self, spec: registry.TableSpec, shape: Mapping[str, Any], document: Json) -> bool:
+        checked = _checked(document, **shape)
+        row = {name: checked[name] for name in shape}
+        if "record_id" in row:
+            if wanted := self._wanted(spec.name, row["key"], row):
+                self._writer.put(spec.name, row["key"], row)
+            return wanted
+        # Such a row is no part of the undo log, and may quote anything.
+        return not self.holds_erased_text and bool(
+            self._writer.store("project").table(spec.name).merge([row])
+        )
 
     def _state(self, document: Json) -> bool:
         task = document.get("task")
@@ -53,29 +74,26 @@ class Restorer:
             document, record_id=str, recalled=bool, prompt=str, files=list, symbols=list, time=_NUMBER
         )
         query = make_query(row["prompt"], row["files"], row["symbols"], self._workspace.worktree)
-        if not self._wanted(expectations.TABLE, expectations.key_of(query, row["record_id"]), row):
+        if not self._wanted(registry.EXPECTATIONS, expectations.key_of(query, row["record_id"]), row):
             return False
         expectation = Expectation("", row["record_id"], row["recalled"], query, row["time"])
         expectations.keep(self._workspace, self._writer.put, expectation)
         return True
 
-    def _dismissal(self, document: Json) -> bool:
-        row = _checked(document, key=str, record_id=str, revision=int, mark=int | str)
-        if wanted := self._wanted("reviewed", row["key"], row):
-            self._writer.put("reviewed", row["key"], {k: row[k] for k in ("record_id", "revision", "mark")})
-        return wanted
-
     def _proposal(self, document: Json) -> bool:
-        row = _checked(document, record_id=str, revision=int, record=dict)
-        if not self._wanted("proposals", row["record_id"], row):
+        # `admit` redacts the record, and leaves the values that a person kept on purpose.
+        row = _checked({**document, "record": {}}, record_id=str, revision=int, record=dict)
+        if not isinstance(document.get("record"), dict):
+            raise HardwonError("it needs a record, as Hardwon writes it")
+        if not self._wanted(registry.PROPOSALS, row["record_id"], row):
             return False
-        proposed = admit(row["record"], self._workspace.worktree)
+        proposed = admit(document["record"], self._workspace.worktree)
         here = self._workspace.get(row["record_id"])
         if (proposed.id, row["revision"]) != (here.id, here.revision):
             return False
         adding.same_text(self._writer, proposed)
         proposal = {"record_id": here.id, "revision": here.revision, "record": proposed.to_document()}
-        self._writer.put("proposals", here.id, proposal)
+        self._writer.put(registry.PROPOSALS, here.id, proposal)
         return True
 
     def _tombstone(self, document: Json) -> bool:
@@ -83,7 +101,7 @@ class Restorer:
         key, scope, salt = str(document.get("key")), str(document.get("scope")), document.get("value")
         if not (_is_hash(salt if key == "salt" else key) or is_id(key)) or scope not in SCOPES:
             raise HardwonError("it is not a tombstone")
-        table = self._writer.store(scope).table("tombstones")
+        table = self._writer.store(scope).table(registry.TOMBSTONES)
         here = table.find(key)
         if key == "salt" and all(known["value"] != salt for known in here):
             if len(here) >= _MOST_SALTS:

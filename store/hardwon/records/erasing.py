@@ -1,131 +1,234 @@
 """Erase: a record's text leaves every file of ours.
 
-One commit deletes the record and notes what is still to be cleaned, so an interrupted erase can be finished.
+One commit deletes the record and notes a job for the rest. A file that cannot be cleaned stays on the job's
+list and does not hold up the others, so an erase that was interrupted or blocked can be finished later.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
 from typing import Any
 
-from hardwon.db import backups, states
-from hardwon.db.store import FILE as STORE_FILE
+from hardwon.db import backups, registry, spool
 from hardwon.db.store import Store
-from hardwon.db.trail import FILE as TRAIL_FILE
+from hardwon.db.tables import Table
 from hardwon.db.trail import Trail
-from hardwon.db.words import profile
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.model.record import Record
+from hardwon.model.record import Filter, Record
 from hardwon.project import faults
 from hardwon.project.home import refusing_os_errors
+from hardwon.records import traces
 from hardwon.records.adding import bury
 from hardwon.records.revising import require_person
-from hardwon.records.scrubbing import Scrubber
+from hardwon.records.scrubbing import Scrubber, hashed
 from hardwon.records.writer import Writer
-from hardwon.text.terms import LONGEST_TERM, normalised, terms
 
-#: A shorter field is too common a string to count as a quotation.
-_QUOTE_CHARS = 12
-_OWN_TABLES = ("records", "history", "actions", "tombstones", "erasures")
+Document = Mapping[str, Any]
+_ENTRIES_A_COMMIT = 500
+#: How long a later attempt, which is made whenever the memory is opened, waits for a lock.
+_RETRY_WAIT = 1.0
 
 
 def erase(writer: Writer, ids: Sequence[str]) -> int:
-    """Erase records for good, and return how many."""
+    """Erase records for good, and return how many. `unfinished` says whether any file is still to be cleaned."""
     require_person(writer, "erase a record; an agent can forget one")
     if writer.busy:
         raise HardwonError("Cannot erase inside a batch, because an erase cannot be undone.")
-    workspace = writer.workspace
     with writer.action("erased", undoable=False):
         records = {record.id: record for record in map(writer.get, ids)}
-        histories = [workspace.history(record) for record in records.values()]
-        revisions = [revision for history in histories for revision in history]
-        scopes = {revision.scope for revision in revisions}
-        for history in histories:
-            bury(writer.store(history[-1].scope), history)
-            for scope in scopes:
-                writer.store(scope).remove(history[-1].id)
-        words = {term for r in revisions for term in (*profile(r).distinct(), *terms(r.change.reason))}
-        for store in workspace.stores:
-            words -= store.words.frequencies(words).keys()
-        for scope in scopes:
-            job = {
-                "ids": list(records),
-                "words": sorted(words),
-                "passages": sorted(_passages(revisions)),
-                "tokens": sorted(_tokens(revisions)),
-            }
-            writer.store(scope).table("erasures").insert(job)
-    finish(workspace)
-    workspace.log("record-erased", list(records), detail={"verb": "erased", "count": len(records)})
+        remove(writer, list(records.values()))
+    finish(writer.workspace, first=True)
+    writer.workspace.log("record-erased", list(records), detail={"verb": "erased", "count": len(records)})
     return len(records)
 
 
+def remove(writer: Writer, records: Sequence[Record], wordings: Sequence[Record] = ()) -> None:
+    """Delete records and note the job that `finish` does, inside an action.
+
+    `wordings` are earlier revisions of records that stay, whose text is to go as well.
+    """
+    workspace = writer.workspace
+    histories = [workspace.history(record) for record in records]
+    revisions = [*wordings, *(revision for history in histories for revision in history)]
+    stores = [writer.store(scope) for scope in {revision.scope for revision in revisions}]
+    for history in histories:
+        bury(writer.store(history[-1].scope), history)
+        for store in stores:
+            store.remove(history[-1].id)
+    job = hashed(traces.of(workspace, revisions), (record.id for record in records))
+    for store in stores:
+        store.table(registry.ERASURES).insert(job)
+
+
 def quoting(workspace: Workspace, ids: Sequence[str]) -> list[Record]:
-    """Other records that repeat a passage of these, and would keep it after an erase."""
+    """Other records whose present text has a passage or a secret of these, and would keep it after an erase."""
     records = [workspace.get(record_id) for record_id in ids]
-    found: dict[str, Record] = {}
-    revisions = [past for record in records for past in workspace.history(record)]
-    for phrase in _passages(revisions) | _tokens(revisions):
-        wanted, quotation = list(dict.fromkeys(terms(phrase)))[:12], normalised(phrase)
-        for store in workspace.stores:
-            for other in store.holding(wanted, 200):
-                if quotation in normalised(other.prose()):
-                    found[other.id] = other
-    erased = {record.id for record in records}
-    return [other for other in found.values() if other.id not in erased]
+    found = traces.of(workspace, [past for record in records for past in workspace.history(record)])
+    scrubber = Scrubber(hashed(found, (record.id for record in records)))
+    others = {
+        other.id: other
+        for phrase in sorted(found.passages | found.secrets)
+        for other in traces.holders(workspace, phrase)
+    }
+    others |= {other.id: other for other in _pending(workspace.local) if not other.guessed}
+    return [
+        other
+        for other in others.values()
+        if other.id not in scrubber.ids and scrubber.quotes(_all_text(other))
+    ]
 
 
-def finish(workspace: Workspace) -> None:
-    """Clean up after every erase that has been committed."""
+def pending(workspace: Workspace) -> bool:
+    """Whether an erase is unfinished. It reads both stores, so it raises if either does not open."""
+    return sum(len(store.table(registry.ERASURES)) for store in workspace.stores) > 0
+
+
+def unfinished(workspace: Workspace) -> str:
+    """What keeps an erase from being finished, as a sentence, or ""."""
+    jobs = [job for store in workspace.stores for job in store.table(registry.ERASURES)]
+    if causes := dict.fromkeys(cause for job in jobs for cause in job.get("left", {}).values()):
+        return f"An erase is unfinished, so its text may still be on disk: {' '.join(causes)}"
+    return (
+        "An erase was interrupted, so its text may still be on disk. Run `hardwon doctor --repair`."
+        * bool(jobs)
+    )
+
+
+def files_left(workspace: Workspace) -> list[Path]:
+    """The files that an erase has tried and failed to clean."""
+    jobs = (job for store in workspace.stores for job in store.table(registry.ERASURES))
+    return sorted({workspace.home / name for job in jobs for name in job.get("left", ())})
+
+
+def finish(workspace: Workspace, *, first: bool = False) -> None:
+    """Clean up after every erase that has been committed, as far as can be. A failure is noted as a fault."""
     for store in workspace.stores:
-        jobs = store.table("erasures").all()
-        if not jobs:
-            continue
-        scrubber = Scrubber(jobs)
-        with refusing_os_errors("finish erasing"):
-            everywhere = sorted((workspace.home / "projects").glob("[!.]*"))
-            for folder in everywhere if store.scope == "global" else [store.folder]:
-                project, trail = Store(folder / STORE_FILE, "project"), Trail(folder / TRAIL_FILE)
-                try:
-                    _clean_project(project, trail, scrubber, own=folder == store.folder)
-                finally:
-                    project.database.close()
-                    trail.database.close()
-            with store.transaction():
-                store.words.compact()
-                store.table("erasures").update(_emptied, doc_ids=[job.doc_id for job in jobs])
-            _purge(store)
-            faults.clear(workspace.home)
-        store.table("erasures").remove(doc_ids=[job.doc_id for job in jobs])
+        try:
+            for job in store.table(registry.ERASURES).all():
+                with refusing_os_errors("finish erasing"):
+                    _finish(workspace, store, job.doc_id, _upgraded(job), first=first)
+        except HardwonError as error:
+            faults.note("finishing an erase", error, workspace.home)
 
 
-def _emptied(job: Any) -> None:
-    job.update(words=[], passages=[], tokens=[])
+def _upgraded(job: Document) -> Document:
+    """Format 1 kept a job's traces as text."""
+    if "salt" in job:
+        return job
+    return hashed(traces.Traces(set(job["passages"]), set(job["tokens"]), set(job["words"])), job["ids"])
 
 
-def _clean_project(project: Store, trail: Trail, scrubber: Scrubber, *, own: bool) -> None:
-    with project.transaction():
-        changed = _clean_actions(project, scrubber) | scrubber.clean_state(project.table(states.REVISIONS))
-        for name in project.documents.tables().difference(_OWN_TABLES):
-            changed |= scrubber.clean_table(project.table(name))
-    if changed and not own:
-        _purge(project)
-    # Twice, because a recall that began before the delete may be logged during the first pass.
-    seen = scrubber.clean_trail(trail, after=0)
-    scrubber.clean_trail(trail, after=seen)
-    trail.database.scrub()
+def _finish(workspace: Workspace, store: Store, number: int, job: Document, *, first: bool) -> None:
+    home, scrubber, jobs = workspace.home, Scrubber(job), store.table(registry.ERASURES)
+    wait = workspace.wait if first else min(workspace.wait, _RETRY_WAIT)
+    left = {}
+    if "left" not in job:
+        _clean_store(store, scrubber)
+        if any(scrubber.text(fault.cause, words="rare") != fault.cause for fault in faults.recent(home)):
+            faults.clear(home)
+    for path in [home / name for name in job["left"]] if "left" in job else _other_files(workspace, store):
+        # A project's record was never in the global store, which is rewritten only if it quotes one.
+        lazily = first and path == workspace.global_store.database.path
+        try:
+            with refusing_os_errors(f"clean {path}"):
+                _clean_file(path, scrubber, wait, lazily=lazily)
+        except HardwonError as error:
+            left[path.relative_to(home).as_posix()] = str(error)
+    if not left:
+        # The hashes go before the file is rewritten, and the job only after.
+        jobs.put(hashed(traces.Traces(set(), set(), set()), ()) | {"left": {}}, number)
+        _purge(store)
+        jobs.remove(doc_ids=[known.doc_id for known in jobs.numbered([number])])
+    elif "left" not in job:
+        jobs.put(job, number)
+        _purge(store)
+    if left and left != job.get("left"):
+        jobs.put({**job, "left": left}, number)
 
 
-def _clean_actions(project: Store, scrubber: Scrubber) -> bool:
+def _other_files(workspace: Workspace, store: Store) -> list[Path]:
+    if store.scope == "project":
+        return [workspace.trail.database.path, workspace.global_store.database.path]
+    folders = sorted(folder for folder in (workspace.home / "projects").glob("[!.]*") if folder.is_dir())
+    return [folder / name for folder in folders for name in (registry.STORE_FILE, registry.TRAIL_FILE)]
+
+
+def _clean_file(path: Path, scrubber: Scrubber, wait: float, *, lazily: bool) -> None:
+    if path.name == registry.TRAIL_FILE:
+        spool.drop(path.parent, lambda text: bool(scrubber.quotes(text)))
+        for original in path.parent.glob(f"damaged/*{path.name}*"):
+            original.unlink(missing_ok=True)
+        if path.exists():
+            trail = Trail(path, wait)
+            with closing(trail.database):
+                _clean_trail(trail, scrubber)
+    elif path.parent.is_dir():
+        store = Store(path, "", wait)
+        with closing(store.database):
+            if _clean_store(store, scrubber) or not lazily:
+                _purge(store)
+
+
+def _clean_store(store: Store, scrubber: Scrubber) -> bool:
+    """Whether anything changed."""
+    with store.transaction():
+        changed = _clean_guesses(store, scrubber) | _clean_history(store, scrubber)
+        changed |= _clean_actions(store.table(registry.ACTIONS), scrubber)
+        for spec in registry.in_file(registry.STORE_FILE):
+            changed |= _clean_table(store.table(spec.name), scrubber)
+    return changed
+
+
+def _clean_history(store: Store, scrubber: Scrubber) -> bool:
+    """What a record still says stays in its earlier revisions too, or its edits could not be undone."""
+    changed = False
+    for old in store.history:
+        if scrubber.document(old) != old:
+            present = store.get(old["id"])
+            spared = {digest for *_, digest in scrubber.quotes(_all_text(present))} if present else set()
+            if (new := scrubber.document(old, spared=spared)) != old:
+                changed = bool(store.history.put(new, old.doc_id))
+    # The reason for a record's latest change is part of its history, and is in no index.
+    for old in store.records.having("$.change.reason"):
+        if (change := scrubber.document(old["change"])) != old["change"]:
+            changed = bool(store.records.put({**old, "change": change}, old.doc_id))
+    return changed
+
+
+def _clean_guesses(store: Store, scrubber: Scrubber) -> bool:
+    """A pattern copied these out of a prompt or a summary, so they are cleaned as those are."""
+    changed = False
+    for record in _pending(store):
+        old = record.to_document()
+        if record.guessed and (new := scrubber.document(old, words="rare")) != old:
+            (doc,) = store.doc_ids([record.id])
+            store.vectors.remove(doc)
+            store.index(store.records.put(new, doc), store.read(new), new=False)
+            changed = True
+    return changed
+
+
+def _pending(store: Store) -> list[Record]:
+    listed = store.catalog.ordered(Filter(statuses=("pending",)), "created", False, -1)
+    return store.get_many(record_id for _, record_id in listed)
+
+
+def _all_text(record: Record) -> str:
+    return "\n".join(record.texts())
+
+
+def _clean_actions(actions: Table, scrubber: Scrubber) -> bool:
     """Take the record out of the undo log. An action with nothing left is gone."""
-    actions, changed = project.table("actions"), False
+    changed = False
     for action in actions:
-        kept: Mapping[str, Any] = {
+        kept = {
             **action,
             "records": [step for step in action["records"] if step[0] not in scrubber.ids],
             "documents": [
-                [*step[:2], *(side and scrubber.clean_document(side) for side in step[2:])]
-                for step in action["documents"]
-                if not any(side and side.get("record_id") in scrubber.ids for side in step[2:])
+                [table, key, *(side and _cleaned(table, side, scrubber) for side in sides)]
+                for table, key, *sides in action["documents"]
+                if not any(side and side.get("record_id") in scrubber.ids for side in sides)
             ],
         }
         if kept != action:
@@ -137,17 +240,45 @@ def _clean_actions(project: Store, scrubber: Scrubber) -> bool:
     return changed
 
 
+def _clean_table(table: Table, scrubber: Scrubber) -> bool:
+    changed = False
+    for old in table if registry.TABLES[table.name].erase != "custom" else ():
+        if old.get("record_id") in scrubber.ids:
+            changed = bool(table.remove(doc_ids=[old.doc_id]))
+        elif (new := _cleaned(table.name, old, scrubber)) != old:
+            changed = bool(table.put(new, old.doc_id))
+    return changed
+
+
+def _cleaned(table: str, document: Document, scrubber: Scrubber) -> Document:
+    fate = registry.TABLES[table].erase
+    return (
+        document if fate == "skip" else scrubber.document(document, words="rare" if fate == "prompts" else "")
+    )
+
+
+def _clean_trail(trail: Trail, scrubber: Scrubber) -> None:
+    last = 0
+    # It goes on until none is new, since a recall that began before the delete may be logged meanwhile.
+    while entries := trail.entries.after(last, _ENTRIES_A_COMMIT):
+        last = entries[-1].doc_id
+        try:
+            changed = {old.doc_id: new for old in entries if (new := scrubber.entry(old)) != old}
+        except (KeyError, TypeError, ValueError) as error:
+            raise trail.database.damaged(f"an entry has a bad field: {error}") from error
+        with trail.database.transaction():
+            for number, new in changed.items():
+                if trail.entries.contains(doc_id=number):
+                    trail.entries.put(new, number)
+    with trail.database.transaction():
+        for spec in registry.in_file(registry.TRAIL_FILE):
+            _clean_table(trail.table(spec.name), scrubber)
+    trail.database.scrub()
+
+
 def _purge(store: Store) -> None:
-    store.database.scrub()
+    """Leave no deleted byte in a store's file or in its copies."""
+    with store.transaction():
+        store.words.compact()
     backups.renew(store)
-
-
-def _passages(revisions: Sequence[Record]) -> set[str]:
-    parts = {part for revision in revisions for group in revision.field_groups() for part in group}
-    return {part for part in parts if len(part) >= _QUOTE_CHARS}
-
-
-def _tokens(revisions: Sequence[Record]) -> set[str]:
-    """Long or numbered words are not single terms, so the index cannot say whose they were."""
-    words = {word.strip(".,;:()") for revision in revisions for word in revision.prose().split()}
-    return {w for w in words if len(w) > LONGEST_TERM or (len(w) >= 8 and any(map(str.isdigit, w)))}
+    store.database.scrub()

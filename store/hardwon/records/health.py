@@ -3,13 +3,16 @@
 import os
 from collections.abc import Callable
 from contextlib import closing, suppress
+from pathlib import Path
 
-from hardwon.db import integrity, salvage
+from hardwon.db import integrity, registry, salvage
 from hardwon.db.sqlite import DEFAULT_WAIT
 from hardwon.db.store import Store
+from hardwon.db.trail import Trail
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, StoreDamaged
 from hardwon.model.health import Check
+from hardwon.model.record import Record
 from hardwon.project.home import default_home, refusing_os_errors
 from hardwon.project.places import Places
 from hardwon.records import erasing
@@ -23,51 +26,81 @@ def examine(cwd: str | os.PathLike[str]) -> list[Check]:
         return [Check("project", False, str(error))]
 
     def records(store: Store) -> str:
-        count = integrity.check_store(store)
-        unfinished = "; an erase was interrupted, and finishes at the next open" * len(
-            store.table("erasures")
-        )
-        return f"{counted(count, 'record')} in {store.database.path}{unfinished}"
+        return f"{counted(integrity.check_store(store), 'record')} in {store.database.path}"
 
     def trail() -> str:
-        integrity.check_file(workspace.trail.database)
-        return f"{len(workspace.trail.entries):,} entries"
+        return f"{integrity.check_trail(workspace.trail):,} entries"
 
     def settings() -> str:
         return f"{sum(s.source != 'default' for s in workspace.settings_files.describe())} changed from the defaults"
 
     with closing(workspace):
-        return [
+        checks = [
             _check("project store", lambda: records(workspace.local)),
             _check("global store", lambda: records(workspace.global_store)),
             _check("audit trail", trail),
             _check("settings", settings),
         ]
+        with suppress(HardwonError):  # The store's own check has reported it.
+            if cause := erasing.unfinished(workspace):
+                checks.append(Check("erase", False, cause))
+        return checks
 
 
 def repair(cwd: str | os.PathLike[str]) -> list[str]:
     """Rebuild the derived indexes and salvage damaged files, keeping the originals. Says what was done."""
     with closing(_open(cwd)) as workspace, refusing_os_errors("repair the store"):
-        done = [_repair_store(store) for store in workspace.stores]
-        trail = workspace.trail.database
-        try:
-            integrity.check_file(trail)
-        except StoreDamaged:
-            trail.close()
-            saved, original = salvage.rebuild_trail(trail.path)
+        local, global_store = workspace.stores
+        done = [_repair_store(local, global_store), _repair_store(global_store, local)]
+        done += _repair_trail(workspace.trail)
+        if erasing.pending(workspace):
+            erasing.finish(workspace)
+            done += [
+                line for path in erasing.files_left(workspace) for line in _repair_file(path, global_store)
+            ]
+            erasing.finish(workspace)
             done.append(
-                f"Saved {saved:,} entries of the audit trail. The damaged file is kept as {original}."
+                erasing.unfinished(workspace) or "Finished an erase, which also deletes damaged originals."
             )
-        erasing.finish(workspace)
         return done
 
 
-def _repair_store(store: Store) -> str:
+def _repair_file(path: Path, global_store: Store) -> list[str]:
+    """Another project's file, which holds up the erase of a global record."""
+    opened = Trail(path) if path.name == registry.TRAIL_FILE else Store(path, "project")
+    with closing(opened.database):
+        try:
+            done = (
+                _repair_trail(opened) if isinstance(opened, Trail) else [_repair_store(opened, global_store)]
+            )
+        except HardwonError as error:
+            done = [str(error)]
+    return [f"{path.parent.name}: {line}" for line in done]
+
+
+def _repair_trail(trail: Trail) -> list[str]:
+    with suppress(StoreDamaged):
+        integrity.check_trail(trail)
+        return []
+    trail.database.close()
+    saved, original = salvage.rebuild_trail(trail.database.path)
+    return [f"Saved {saved:,} entries of the audit trail. The damaged file is kept as {original}."]
+
+
+def _repair_store(store: Store, other: Store) -> str:
+    """`other` is the store that a record goes to when its scope changes."""
+
+    def moved(record: Record) -> bool:
+        with suppress(HardwonError):  # With both damaged, a spare copy is better than none.
+            there = other.get(record.id)
+            return bool(there and there.revision > record.revision)
+        return False
+
     with suppress(StoreDamaged):
         integrity.check_file(store.database)
         return f"Rebuilt the {store.scope} store's indexes from its {integrity.reindex(store):,} records."
     store.database.close()
-    total, from_backup, original = salvage.rebuild_store(store.database.path, store.scope)
+    total, from_backup, original = salvage.rebuild_store(store.database.path, store.scope, moved)
     kept = f" The damaged file is kept as {original}." if original.exists() else ""
     return (
         f"Rebuilt the {store.scope} store with {total:,} records, {from_backup:,} of them from a backup. "

@@ -4,27 +4,17 @@ import shutil
 from collections import Counter
 from contextlib import suppress
 
+from hardwon.db import registry, spool
 from hardwon.db.store import FILE, Store
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.model.project import Project
+from hardwon.model.project import Project, Relative
+from hardwon.model.record import Record
 from hardwon.project.places import Places
-from hardwon.records import adding, state
+from hardwon.records import adding, erasing, state
 from hardwon.records.revising import require_person
+from hardwon.records.validation import content
 from hardwon.records.writer import Writer
-
-#: Records travel with their history. The rest belongs to one store, or to one clone.
-_NOT_CARRIED = {
-    "records",
-    "history",
-    "actions",
-    "erasures",
-    "share_scans",
-    "share_folders",
-    "share_trust",
-    "states",
-    "state_revisions",
-}
 
 
 class Projects:
@@ -51,6 +41,10 @@ class Projects:
         finally:
             store.database.close()
 
+    def relatives(self) -> list[Relative]:
+        """Projects with records that may be this one, but were kept apart. Each says how to link it."""
+        return [one for one in self._places.relatives(self._workspace.project) if self.size(one.project) != 0]
+
     def link(self, name: str, *, moved: bool = False) -> int:
         """Use another project's memory from this root too, or, if it `moved` here, from this root alone.
 
@@ -62,6 +56,13 @@ class Projects:
         there = self._places.find(name)
         if there.id == here.id:
             raise HardwonError(f"{here.root} already uses the memory of {there.id}.")
+        erasing.finish(self._workspace)
+        if cause := erasing.unfinished(self._workspace):
+            left = erasing.files_left(self._workspace)
+            if self._workspace.local.table(registry.ERASURES).newest(1) or any(
+                path.parent == here.folder for path in left
+            ):
+                raise HardwonError(f"Cannot link yet. {cause}")
         retired = here.folder.with_name(f".{here.id}.linked")
         target = Workspace(self._workspace.home, there, clock=self._workspace.clock)
         try:
@@ -73,6 +74,9 @@ class Projects:
                 # A writer that is waiting for the lock must find the store gone. Windows cannot do this.
                 with suppress(OSError):
                     here.folder.rename(retired)
+            for folder in (retired, here.folder):
+                spool.move(folder, there.folder)
+            erasing.finish(target, first=True)
         finally:
             target.close()
         self._workspace.close()
@@ -81,21 +85,48 @@ class Projects:
         return carried
 
     def _carry(self, writer: Writer) -> int:
-        source, target, carried = self._workspace.local, writer.workspace.local, 0
+        """Copy what the registry says to. What either project has erased is then erased in both."""
+        source, target = self._workspace.local, writer.workspace.local
+        self._workspace.trail.latest()  # If the trail does not open, nothing has changed yet.
         with writer.action("linked", undoable=False, batch=True):
-            for record in source:
-                if not target.get(record.id) and not adding.was_erased(target, record):
-                    writer.install(None, record, source.earlier_revisions(record.id))
-                    carried += 1
-            for name in source.documents.tables() - _NOT_CARRIED:
-                theirs = {document.get("key") for document in target.table(name)}
-                target.table(name).insert_multiple(
-                    dict(d) for d in source.table(name) if d.get("key") not in theirs
-                )
+            erased, wordings = _erased_by(target, source)
+            theirs, their_wordings = _erased_by(source, target)
+            carried = sum(
+                _carry_record(writer, source, record) and record.id not in erased for record in source
+            )
+            for spec in registry.in_file(registry.STORE_FILE):
+                if spec.link == "merge":
+                    target.table(spec.name).merge(source.table(spec.name))
             for document in state.exported(self._workspace):
                 state.adopt(writer, document)
+            if erased or theirs or wordings or their_wordings:
+                erasing.remove(writer, target.get_many(erased | theirs), wordings + their_wordings)
         trail, limit = writer.workspace.trail, writer.workspace.settings.audit_limit
         with trail.database.transaction():
             for entry in self._workspace.trail.entries:
                 trail.add(entry, limit)
+            for spec in registry.in_file(registry.TRAIL_FILE):
+                if spec.link == "merge":
+                    trail.table(spec.name).merge(self._workspace.trail.table(spec.name))
         return carried
+
+
+def _erased_by(eraser: Store, holder: Store) -> tuple[set[str], list[Record]]:
+    """The ids of one store's records that the other has erased, and its earlier revisions with such a text."""
+    if not eraser.table(registry.TOMBSTONES).newest(1):
+        return set(), []
+    ids = {record.id for record in holder if adding.was_erased(eraser, record)}
+    earlier = (holder.read(document) for document in holder.history if document["id"] not in ids)
+    return ids, [past for past in earlier if adding.was_erased(eraser, past)]
+
+
+def _carry_record(writer: Writer, source: Store, record: Record) -> bool:
+    """Whether it was new. If both projects have changed it, the later wording stands and the other is history."""
+    earlier, known = source.earlier_revisions(record.id), writer.workspace.local.get(record.id)
+    if known is None:
+        writer.install(None, record, earlier)
+    elif content(record) not in map(content, writer.workspace.history(known)):
+        ours = writer.save(known, record, "linked")
+        if known.updated_at > record.updated_at and content(known) not in map(content, earlier):
+            writer.save(ours, known, "linked")
+    return known is None

@@ -1,135 +1,156 @@
-"""Takes an erased record out of logged events, and leaves a marker where it was."""
+"""Takes an erased record's traces out of texts and documents, and leaves a marker where they were.
 
-from collections.abc import Mapping, Sequence
+The traces are held as salted hashes, so that an erase which has to wait keeps no text on disk.
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache
+from hashlib import blake2b
 from typing import Any
 
-from hardwon.db.tables import Table
-from hardwon.db.trail import Trail, mentioned
 from hardwon.model.audit import ERASED
+from hardwon.records.traces import Traces, is_rare
 from hardwon.text.redaction import map_strings
 from hardwon.text.terms import spans, terms
 
-#: The keys under which logged documents keep free text. The rest are ids and names of ours.
-_FREE_TEXT = ("prompt", "text", "files", "symbols", "title", "reason", "command")
-_BRANCH = ("key", "branch")
-_PAGE = 500
+Document = Mapping[str, Any]
+#: Phrases are compared token by token, so case, spacing and punctuation do not matter. In scripts without
+#: spaces each letter is a token.
+_TOKEN = re.compile(r"[0-9A-Za-zÀ-ÖØ-öø-ɏͰ-ԯ]+|[^\W_]")
+#: A secret this long is also found inside a longer token, as in `-pSECRET`.
+_EMBEDDED_CHARS = 10
+#: The keys whose values are looked up or compared, and must stay as they are.
+_IDENTIFIERS = frozenset(
+    "key id record_id records supersedes superseded_by branch head commit worktree session sessionId".split()  # noqa: SIM905
+)
+#: The keys under which a log keeps what was typed or touched.
+_LOGGED = frozenset(("prompt", "text", "heading", "files", "symbols", "title", "reason", "command"))
+
+
+def hashed(traces: Traces, ids: Iterable[str]) -> dict[str, Any]:
+    """What a `Scrubber` needs, as JSON values."""
+    salt = os.urandom(16).hex()
+    phrases, embedded = [], []
+    for phrase in traces.passages | traces.secrets:
+        if tokens := [token.casefold() for token in _TOKEN.findall(phrase)]:
+            anchor = max(tokens, key=len)
+            phrases.append((_hash(salt, anchor), tokens.index(anchor), len(tokens), _hash(salt, *tokens)))
+            if phrase in traces.secrets and len(tokens) == 1 and len(anchor) >= _EMBEDDED_CHARS:
+                embedded.append((len(anchor), _hash(salt, anchor)))
+    words = [_hash(salt, word) for word in traces.words]
+    return {"ids": list(ids), "salt": salt, "phrases": phrases, "embedded": embedded, "own": sorted(words)}
 
 
 class Scrubber:
-    def __init__(self, jobs: Sequence[Mapping[str, Any]]) -> None:
-        self.ids = {record_id for job in jobs for record_id in job["ids"]}
-        # Words that no remaining record holds. A prompt that has one was talking about the erased text.
-        self._words = {word for job in jobs for word in job["words"]}
-        self._passages = sorted({part for job in jobs for part in job["passages"]}, key=len, reverse=True)
-        self._tokens = {token for job in jobs for token in job["tokens"]}
-        # Most text holds no beginning of any such word, and need not be stemmed to be sure of it.
-        self._beginnings = {word[: max(len(word) - 2, 3)] for word in self._words}
+    def __init__(self, job: Document) -> None:
+        self.ids, self._salt = set(job["ids"]), job["salt"]
+        #: By the hash of a phrase's longest token, that token's place and the phrase's length.
+        self._anchors: dict[str, set[tuple[int, int]]] = {}
+        for anchor, place, length, _ in job["phrases"]:
+            self._anchors.setdefault(anchor, set()).add((place, length))
+        self._phrases, self._words = {phrase[-1] for phrase in job["phrases"]}, set(job["own"])
+        self._embedded = {digest for _, digest in job["embedded"]}
+        self._embedded_lengths = {length for length, _ in job["embedded"]}
+        # Logs repeat their words, titles and injected blocks, and most hold nothing of the record.
+        self._hash = cache(lambda token: _hash(self._salt, token))
+        self._suspect, self._own_words = cache(self._may_quote), cache(self._own_words_in)
+        self.quotes = cache(lambda text: list(self._find_quotes(text)))
 
-    def clean_trail(self, trail: Trail, after: int) -> int:
-        """Clean the entries after a number, a page to a commit, and return the last number."""
-        numbers = [number for number in reversed(trail.numbers()) if number > after]
-        for start in range(0, len(numbers), _PAGE):
-            cleaned = [
-                (old, self._entry(old)) for old in trail.entries.numbered(numbers[start : start + _PAGE])
-            ]
-            with trail.database.transaction():
-                for old, new in cleaned:
-                    if new != old and trail.entries.contains(doc_id=old.doc_id):
-                        trail.entries.put(new, old.doc_id)
-        with trail.database.transaction():
-            for name in trail.documents.tables() - {"entries", "usage"}:
-                self.clean_table(trail.table(name), _FREE_TEXT)
-        return numbers[-1] if numbers else after
-
-    def clean_table(self, table: Table, keys: Sequence[str] = ()) -> bool:
-        """Remove the documents about an erased record, and clean the prompts in the others."""
-        changed = False
-        for old in table:
-            if old.get("record_id") in self.ids:
-                changed = bool(table.remove(doc_ids=[old.doc_id]))
-            elif (new := self.clean_document(old, keys)) != old:
-                changed = bool(table.put(new, old.doc_id))
-        return changed
-
-    def clean_state(self, revisions: Table) -> bool:
-        """The task state is people's own writing, so only whole passages that it quotes are taken out."""
-        changed = False
-        for old in revisions:
-            new = map_strings(dict(old), lambda key, text: text if key in _BRANCH else self._unquoted(text))
-            if new != old:
-                changed = bool(revisions.put(new, old.doc_id))
-        return changed
-
-    def clean_document(self, document: Mapping[str, Any], keys: Sequence[str] = ()) -> Any:
-        """Without `keys`, only a document that keeps a prompt is cleaned: the others are people's own writing."""
-        keys = keys or (_FREE_TEXT if "prompt" in document else ())
-        new = map_strings(dict(document), lambda key, text: self._text(text) if key in keys else text)
-        if new.get("prompt") != document.get("prompt"):
-            new.pop("vector", None)
-        return new
-
-    def _entry(self, entry: Mapping[str, Any]) -> dict[str, Any]:
-        new = dict(entry)
-        said = [
-            entry.get("prompt", ""),
-            entry.get("text", ""),
-            *entry.get("files", ()),
-            *entry.get("symbols", ()),
-            *(text for record_id, text in entry.get("parts", ())[1:-1] if not record_id),
-        ]
-        if (
-            self.ids.isdisjoint(mentioned(entry))
-            and not entry.get("detail")
-            and all(self._text(s) == s for s in said if s)
-        ):
-            return new
-        for key in ("prompt", "text", "files", "symbols", "detail", "notes"):
-            if entry.get(key):
-                new |= self.clean_document({key: entry[key]}, _FREE_TEXT)
-        if "candidates" in entry:
-            new["candidates"] = [self._candidate(candidate) for candidate in entry["candidates"]]
-            new["parts"] = [
-                [i, f"[{i}] {ERASED}\n" if i in self.ids else text if i else self._unquoted(text)]
-                for i, text in entry["parts"]
-            ]
-            if new["prompt"] != entry["prompt"]:  # Its vector could be turned back into words.
-                new["notes"] = {key: note for key, note in new["notes"].items() if key != "vector"}
-        elif (
-            entry["action"].startswith("record-")
-            and entry["text"]
-            and self.ids.intersection(entry["records"])
-        ):
-            new["text"] = ERASED
-        return new
-
-    def _candidate(self, candidate: Mapping[str, Any]) -> Mapping[str, Any]:
-        if candidate["id"] in self.ids:
-            return {**candidate, "title": ERASED, "status": "erased", "matched": {}}
-        matched = {name: [self._text(word) for word in words] for name, words in candidate["matched"].items()}
-        return {**candidate, "matched": matched}
-
-    def _unquoted(self, text: str) -> str:
-        for passage in self._passages:
-            text = text.replace(passage, ERASED)
-        return text
-
-    def _text(self, text: str) -> str:
-        text = self._unquoted(text)
-        for token in self._tokens:
-            text = text.replace(token, ERASED)
-        if text.isascii() and len(self._beginnings) < 200:
-            lowered = text.lower().replace("_", "")
-            if not any(beginning in lowered for beginning in self._beginnings):
-                return text
-        if self._words.isdisjoint(terms(text)):
-            return text
-        return ERASED.join(self._words_out(piece) for piece in text.split(ERASED))
-
-    def _words_out(self, text: str) -> str:
+    def text(self, text: str, *, words: str = "", spared: Collection[str] = ()) -> str:
+        """Without passages and secrets, bar those `spared`, and without the record's `rare` or `all` own words."""
+        found = [(start, end) for start, end, digest in self.quotes(text) if digest not in spared]
+        if words and (own := {word for chunk in text.split() for word in self._own_words(chunk)}):
+            markers = {marker.start() + 1 for marker in re.finditer(re.escape(ERASED), text)}
+            wanted = own if words == "all" else set(filter(is_rare, own))
+            found += [span for span in spans(text, wanted) if span[0] not in markers] if wanted else []
         pieces: list[str] = []
         position = 0
-        for start, end in sorted(spans(text, self._words)):
+        for start, end in sorted(found):
             if start > position or not pieces:
                 pieces += [text[position:start], ERASED]
             position = max(position, end)
         return "".join(pieces) + text[position:]
+
+    def document(self, document: Document, *, words: str = "", spared: Collection[str] = ()) -> Any:
+        """With each text scrubbed. `words` applies to what was logged, and not to what people wrote to keep."""
+
+        def scrub(key: str, text: str) -> str:
+            if key in _IDENTIFIERS:
+                return text
+            return self.text(text, words=words if key in _LOGGED else "", spared=spared)
+
+        new = map_strings(dict(document), scrub)
+        if new.get("prompt") != document.get("prompt"):
+            new.pop("vector", None)  # It could be turned back into words.
+        return new
+
+    def entry(self, entry: Document) -> Document:
+        """An entry of the audit trail. A prompt that found the record was about it, so it loses every own word."""
+        candidates = entry.get("candidates", ())
+        found = self.ids.intersection(entry["records"]) - {c["id"] for c in candidates if c.get("standing")}
+        typed = {
+            key: entry[key] for key in ("prompt", "text", "files", "symbols", "detail") if entry.get(key)
+        }
+        new = {**entry, **self.document(typed, words="all" if found else "rare")}
+        if "candidates" in entry:
+            lost = set(terms(entry["prompt"])) - set(terms(new["prompt"])) if new != entry else set()
+            new["candidates"] = [self._candidate(candidate, lost) for candidate in candidates]
+            new["parts"] = [
+                [i, f"[{i}] {ERASED}\n" if i in self.ids else self.text(text)] for i, text in entry["parts"]
+            ]
+            notes = {key: note for key, note in entry["notes"].items() if key != "vector"}
+            kept = entry["notes"] if new["prompt"] == entry["prompt"] else {}
+            new["notes"] = {**kept, **self.document(notes, words="rare")}
+        elif found and entry["action"].startswith("record-") and entry["text"]:
+            new["text"] = ERASED
+        return new
+
+    def _candidate(self, candidate: Document, lost: set[str]) -> Document:
+        """`lost` are the terms that were taken out of the prompt."""
+        if candidate["id"] in self.ids:
+            return {**candidate, "title": ERASED, "status": "erased", "matched": {}}
+        matched = {
+            signal: [
+                ERASED
+                if lost and not lost.isdisjoint((word, *terms(word)))
+                else self.text(word, words="rare")
+                for word in words
+            ]
+            for signal, words in candidate["matched"].items()
+        }
+        return {**candidate, "title": self.text(candidate["title"]), "matched": matched}
+
+    def _find_quotes(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """The start, end and hash of each passage and secret in a text."""
+        if not any(map(self._suspect, text.split())):
+            return
+        matches = list(_TOKEN.finditer(text))
+        tokens = [match[0].casefold() for match in matches]
+        for index, token in enumerate(tokens):
+            for place, length in self._anchors.get(self._hash(token), ()):
+                start, end = index - place, index - place + length
+                if start >= 0 and end <= len(tokens):
+                    digest = _hash(self._salt, *tokens[start:end])
+                    if digest in self._phrases:
+                        yield matches[start].start(), matches[end - 1].end(), digest
+            for start, end, digest in self._secrets_inside(token):
+                yield matches[index].start() + start, matches[index].start() + end, digest
+
+    def _secrets_inside(self, token: str) -> Iterator[tuple[int, int, str]]:
+        for length in self._embedded_lengths:
+            for start in range(len(token) - length + 1):
+                if (digest := _hash(self._salt, token[start : start + length])) in self._embedded:
+                    yield start, start + length, digest
+
+    def _may_quote(self, chunk: str) -> bool:
+        tokens = map(str.casefold, _TOKEN.findall(chunk))
+        return any(self._hash(token) in self._anchors or any(self._secrets_inside(token)) for token in tokens)
+
+    def _own_words_in(self, chunk: str) -> list[str]:
+        return [term for term in terms(chunk) if self._hash(term) in self._words]
+
+
+def _hash(salt: str, *tokens: str) -> str:
+    return blake2b(" ".join((salt, *tokens)).encode(), digest_size=8).hexdigest()
