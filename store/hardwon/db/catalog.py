@@ -43,7 +43,8 @@ class Catalog:
                 record.title[:40].casefold(),
                 "".join(f"\n{tag}\n" for tag in record.tags).casefold(),
                 "\n".join(record.files).casefold(),
-                *(fingerprint(record), record.digest()),
+                # Without these it is nobody's twin, and is not embedded.
+                *((None, None) if record.unreviewed else (fingerprint(record), record.digest())),
             ),
         )
 

@@ -129,6 +129,14 @@ class Record(NamedTuple):
         )
 
     @property
+    def unreviewed(self) -> bool:
+        """Whether it only mirrors a shared file that nobody here has accepted, so it must affect nothing else."""
+        if self.origin.actor != "sync":
+            return False
+        set_aside = self.change.actor == "sync" and self.change.verb in ("arrived", "withdrawn")
+        return self.status == "pending" or (self.status == "forgotten" and set_aside)
+
+    @property
     def related_files(self) -> tuple[str, ...]:
         return self.files
 

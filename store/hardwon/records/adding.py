@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from hashlib import blake2b
 from typing import Any
 
+from hardwon.db import registry
 from hardwon.db.catalog import fingerprint
 from hardwon.db.store import Store
 from hardwon.db.workspace import Workspace
@@ -50,7 +51,7 @@ def add(
         twins = [twin for twin in same_text(writer, record) if twin.id not in replaces]
         for twin in twins:
             if twin.live or twin.status == "pending":
-                return _reinforce(writer, twin, record, stated)
+                return _reinforce(writer, twin, record, stated, source)
         _refuse_echo(workspace, record)
         for twin in twins:
             if not twin.undone and not (replaces and (twin.status != "forgotten" or actor.kind == "person")):
@@ -95,7 +96,7 @@ def retired(twin: Record) -> Retired:
 
 def was_erased(store: Store, record: Record) -> bool:
     """Whether this id or this text has a tombstone."""
-    tombstones = store.table("tombstones")
+    tombstones = store.table(registry.TOMBSTONES)
     salts = [salt["value"] for salt in tombstones.find(_SALT)]  # An imported backup brings its own.
     if not salts:
         return False
@@ -105,7 +106,7 @@ def was_erased(store: Store, record: Record) -> bool:
 
 def bury(store: Store, revisions: list[Record]) -> None:
     """Leave a tombstone for the id, and a salted hash of the text of each revision."""
-    tombstones = store.table("tombstones")
+    tombstones = store.table(registry.TOMBSTONES)
     salt = tombstones.latest(_SALT) or {"key": _SALT, "value": os.urandom(16).hex()}
     tombstones.put(salt)
     for key in {revisions[0].id, *(_salted(salt["value"], text_key(revision)) for revision in revisions)}:
@@ -151,7 +152,7 @@ def combined(twin: Record, again: Record) -> Record:
     return merged
 
 
-def _reinforce(writer: Writer, twin: Record, again: Record, stated: Collection[str]) -> Record:
+def _reinforce(writer: Writer, twin: Record, again: Record, stated: Collection[str], source: str) -> Record:
     if writer.barrier(twin) or (writer.holding and twin.live):
         return twin
     merged = combined(twin, again)._replace(**_restated(twin, again, stated))
@@ -162,7 +163,7 @@ def _reinforce(writer: Writer, twin: Record, again: Record, stated: Collection[s
         merged = merged._replace(wants_standing=True)
     if (merged.files, merged.symbols) != (twin.files, twin.symbols):
         merged = merged._replace(anchors=anchors(writer.workspace, merged))
-    return writer.save(twin, merged, "reinforced")
+    return writer.save(twin, merged, "reinforced", source)
 
 
 def _restated(twin: Record, again: Record, stated: Collection[str]) -> dict[str, Any]:
