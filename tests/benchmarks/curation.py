@@ -12,7 +12,7 @@ from pathlib import Path
 import rich
 
 from hardwon import Memory
-from hardwon.curation.pairing import likely_pairs
+from hardwon.curation.duplicates import likely_pairs
 from hardwon.db import outlines
 from hardwon.model.record import Actor
 from hardwon_tui.places import Place

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from hardwon.curation.pairing import likely_pairs
+from hardwon.curation.disagreement import disagreement
+from hardwon.curation.duplicates import likely_pairs
 
 DUPLICATES = [
     ("Always run the tests before pushing", "Run the tests before you push"),
@@ -19,6 +20,14 @@ DUPLICATES = [
     ("Don't commit the generated files", "Never commit generated files to the repo"),
     ("部署之前必须运行全部测试", "部署之前必须先运行全部测试"),
     ("Use tabs", "We use tabs here"),
+    ("Prices are stored as cents in the database", "Prices are stored in the database as cents"),
+    ("Before pushing, run the unit tests", "Run the unit tests before pushing"),
+    ("Copy the dump to staging from production", "Copy the dump from production to staging"),
+    ("The order cache is thread-safe", "The order cache is thread safe"),
+    ("Install the packages with `pnpm`", "Install the packages with pnpm"),
+    ("Retry the call if status==503", "Retry the call if status == 503"),
+    ("Keep the lock file in git!", "Keep the lock file in git (see docs/ci)"),
+    ("Keep the **lock** file in git", "Keep the lock file in git - always"),
 ]
 CONFLICTS = [
     ("The API timeout is 30 seconds", "The API timeout is 60 seconds", "60 against 30"),
@@ -41,6 +50,57 @@ CONFLICTS = [
     ("可以直接修改价格表的数据", "不可以直接修改价格表的数据", "denies"),
     ("接口的超时时间是30秒", "接口的超时时间是60秒", "60 against 30"),
 ]
+OPPOSED = [
+    ("The kiosk's clock is off by +2 hours", "The kiosk's clock is off by -2 hours"),
+    ("The kiosk's clock is off by 2 hours", "The kiosk's clock is off by −2 hours"),
+    ("Retry only while attempts < limit", "Retry only while attempts <= limit"),
+    ("Retry only while attempts ≥ limit", "Retry only while attempts ≤ limit"),
+    ("Compare ids with == in templates", "Compare ids with === in templates"),
+    ("Skip the job if ready is set", "Skip the job if !ready is set"),
+    ("Chain the build && deploy steps", "Chain the build || deploy steps"),
+    ("The total is price * quantity", "The total is price / quantity"),
+    ("The total is price - discount", "The total is price + discount"),
+    ("The total is (base+tax)*rate", "The total is base+(tax*rate)"),
+    ("Pin lodash to ^4.17 in the shop", "Pin lodash to ~4.17 in the shop"),
+    ("Write the log with cmd > out.log", "Write the log with cmd >> out.log"),
+    ("The booking fee is $5 for each order", "The booking fee is €5 for each order"),
+    ("The booking fee is 5% for each order", "The booking fee is 5 for each order"),
+    ("The ferry engine is written in C", "The ferry engine is written in C++"),
+    ("To stage the work run git add .", "To stage the work run git add"),
+    ("The script must first run cd ..", "The script must first run cd ."),
+    ("The config is read from ./conf/app", "The config is read from ../conf/app"),
+    ("In the importer call user.save!", "In the importer call user.save"),
+    ("The cost grows with n² for big carts", "The cost grows with n2 for big carts"),
+    ("Delete merged work with git branch -d", "Delete merged work with git branch -D"),
+    ("Format the year with %y in reports", "Format the year with %Y in reports"),
+    ("The payload key is userId in orders", "The payload key is userID in orders"),
+    ("The payload key is userId in orders", "The payload key is user_id in orders"),
+    ("Import `Config` from the settings module", "Import `config` from the settings module"),
+    ("The docs start at README.md in the root", "The docs start at readme.md in the root"),
+    ("Start the worker with LEVEL=debug", "Start the worker with LEVEL=DEBUG"),
+    ("The upload limit is 10 Mb for guests", "The upload limit is 10 MB for guests"),
+    ("Orders live in the Sales table", "Orders live in the sales table"),
+    ("Migrate the kiosk before the gateway", "Migrate the gateway before the kiosk"),
+    ("Copy the dump from staging to production", "Copy the dump to staging from production"),
+    ("Copy the dump from staging to production", "Copy the dump from production to staging"),
+    ("The steps are lint, test, build", "The steps are build, lint, test"),
+    ("Link it with ln -s target name", "Link it with ln -s name target"),
+    ("Prefer tabs over spaces in templates", "Prefer spaces over tabs in templates"),
+    ("The kiosk calls the gateway at boot", "The kiosk is called by the gateway at boot"),
+    ("The sort swaps them if a < b", "The sort swaps them if b < a"),
+    ("Of web and api, deploy web before api", "Of web and api, deploy api before web"),
+    ("Dates are written day/month in exports", "Dates are written month/day in exports"),
+    ("A refund needs a receipt and an id", "A refund needs a receipt or an id"),
+    ("Keep at least 3 replicas running", "Keep at most 3 replicas running"),
+    ("Rounding goes up for the sales tax", "Rounding goes down for the sales tax"),
+    ("The flag marks the session valid", "The flag marks the session invalid"),
+    ("先迁移网关再迁移终端的数据库", "先迁移终端再迁移网关的数据库"),
+    (
+        "The ledger closes nightly. " * 90 + "Offset is +2",
+        "The ledger closes nightly. " * 90 + "Offset is -2",
+    ),
+    ("The ledger closes nightly. " * 90 + "Wait 30 s", "The ledger closes nightly. " * 90 + "Wait 60 s"),
+]
 UNRELATED = [
     ("The API timeout is 30 seconds", "The API key is rotated every month"),
     ("Use pnpm", "Use tabs"),
@@ -61,6 +121,47 @@ def test_a_writer_and_review_agree_on_near_copies(memory, first, second, differe
     assert (copy.record.id, copy.relation) == (old.id, relation), copy.difference
     assert difference in copy.difference
     assert [(i.record_id, i.other_id, i.reason) for i in pair_items(memory)] == [(new.id, old.id, relation)]
+
+
+@pytest.mark.parametrize(("first", "second"), OPPOSED, ids=lambda text: text[-30:])
+def test_opposed_statements_are_neither_the_same_text_nor_duplicates(memory, first, second):
+    old, new = memory.remember(first), memory.remember(second)
+    assert (memory.get(old.id).text, memory.get(new.id).text) == (first, second)
+    assert disagreement(old, new) and disagreement(new, old)
+    assert memory.curation.review(["duplicate"]) == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (
+            {"attempts": [{"action": "rebuild sharp", "outcome": a}]},
+            {"attempts": [{"action": b, "outcome": c}]},
+        )
+        for a, b, c in [
+            ("failed", "rebuild sharp", "succeeded"),
+            ("failed", "rebuild sharp", "partial"),
+            ("partial", "Rebuild sharp again", "succeeded"),
+            ("", "rebuild sharp", "failed"),
+        ]
+    ]
+    + [
+        ({"failed_attempts": ["rebuild sharp"]}, {"changes": ["rebuild sharp"]}),
+        ({"failed_attempts": ["git branch -d"]}, {"failed_attempts": ["git branch -D"]}),
+        ({"hypotheses": ["the cache"]}, {"hypotheses": [{"statement": "the cache", "status": "rejected"}]}),
+        ({"changes": ["shift the clock by +2"]}, {"changes": ["shift the clock by -2"]}),
+        ({"changes": ["stop the api", "migrate"]}, {"changes": ["migrate", "stop the api"]}),
+        ({"facts": ["the exit code is == 0"]}, {"facts": ["the exit code is != 0"]}),
+        (
+            {"root_cause": "The lock is taken before the file"},
+            {"root_cause": "The file is taken before the lock"},
+        ),
+    ],
+)
+def test_findings_that_differ_in_one_detail_conflict(memory, first, second):
+    for fields in (first, second):
+        memory.record("The image build fails on the new laptops", "inferred", **fields)
+    assert [item.reason for item in pair_items(memory)] == ["conflict"]
 
 
 @pytest.mark.parametrize(("first", "second"), UNRELATED)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from hardwon.curation import copies, deciding, evidence, merging, previewing, resembling
+from hardwon.curation import copies, deciding, evidence, merging, previewing, similarity
 from hardwon.curation.review import Review
 from hardwon.errors import HardwonError
 from hardwon.model.record import NOTHING, Record
@@ -55,7 +55,7 @@ class Curation:
 
     def resembling(self, record_id: str, limit: int = 3) -> list[Resemblance]:
         """The live near copies of a record, most alike first."""
-        return resembling.resembling(self._workspace, self._workspace.get(record_id), limit)
+        return similarity.resembling(self._workspace, self._workspace.get(record_id), limit)
 
     def better_first(self, one: Record, other: Record) -> tuple[Record, Record]:
         """Two records, with the one that a merge should keep first."""

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from hardwon.curation.resembling import sharing_words
-from hardwon.curation.similarity import REWORDING, resemblance, similarity
+from hardwon.curation.similarity import REWORDING, resemblance, sharing_words, similarity
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.record import RECALLABLE, Record

@@ -1,19 +1,25 @@
-"""Whether two near copies say different things: another number, another name, or the opposite.
+"""Whether two near copies say different things: another number, name, notation or outcome, or the opposite.
 
 In doubt they disagree. That costs a person a look, whereas a duplicate may be merged away unread.
 """
 
 import re
-from collections.abc import Collection, Iterator
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, product
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Postfix, Prefix
 
+from hardwon.curation.notation import against, notation_differs
+from hardwon.model.fields import FIELDS
 from hardwon.model.record import Record
 from hardwon.text.safe import shorten
-from hardwon.text.terms import has_cjk, terms
+from hardwon.text.terms import has_cjk, stems, terms
 
+#: Names and negations are compared over this many characters, from where two texts first differ.
 _CLAIM_CHARS = 2000
+_CONTEXT_CHARS = 200
+_MOST_ENTRIES = 25
 _WORD = re.compile(r"-{0,2}[^\W\u3040-\u9fff](?:[^\W\u3040-\u9fff]|[./-](?=\w)|[+#])*")
 _NUMBER = re.compile(
     r"(?<![A-Za-z\d_])v?(\d+(?:[.:]\d+)*)|([零一二两三四五六七八九十百千]+)(?=[次秒天条倍位])"
@@ -25,13 +31,18 @@ _NEGATED = re.compile(
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
 _SPELLED = {word: str(n) for n, word in enumerate(_COUNTS.split())} | {"once": "1", "twice": "2"}
 _OPPOSITES = """
-    before/after enable/disable enabled/disabled enables/disables true/false on/off allowed/forbidden
-    allow/deny allow/forbid include/exclude includes/excludes required/optional increase/decrease
-    raise/lower first/last min/max minimum/maximum above/below more/less accepts/rejects passes/fails
-    works/fails add/remove keep/delete start/stop sync/async synchronous/asynchronous safe/unsafe
-    public/private read/write ascending/descending always/sometimes inside/outside 之前/之后 开启/关闭 启用/禁用
+    before/after enable/disable true/false on/off allow/deny allow/forbid allow/block include/exclude
+    required/optional increase/decrease raise/lower first/last min/max minimum/maximum above/below more/less
+    accept/reject pass/fail work/fail succeed/fail add/remove keep/delete start/stop sync/async public/private
+    read/write ascending/descending always/sometimes inside/outside open/close show/hide online/offline
+    and/or if/unless from/to least/most over/under up/down in/out all/some all/any must/may until/since
+    plus/minus add/subtract multiply/divide positive/negative greater/less more/fewer higher/lower larger/smaller
+    longer/shorter faster/slower newer/older newest/oldest earlier/later ahead/behind left/right upper/lower
+    uppercase/lowercase inclusive/exclusive import/export push/pull upload/download encode/decode input/output
+    之前/之后 开启/关闭 启用/禁用 大于/小于 增加/减少 至少/至多 成功/失败
 """
-_OPPOSITE_PAIRS = [pair.split("/") for pair in _OPPOSITES.split()]
+_NEGATING_PREFIXES = ("un", "in", "im", "dis", "non", "de", "a")
+_OPPOSITE_PAIRS = [stems(pair.split("/")) for pair in _OPPOSITES.split()]
 #: What follows one of these is a thing, not a way of putting it.
 _BEFORE_A_NAME = re.compile(
     r"the|an?|our|us(e[sd]?|ing)|prefers?|runs?|with|via|[io]n|to|from|by|for|at|as|is|are|be|every|\d+"
@@ -42,36 +53,83 @@ _MEASURES = {*_UNITS.values(), "day", "week", "month", "year", "kb", "mb", "gb",
 
 def disagreement(one: Record, other: Record) -> str:
     """The difference in a few words, `one`'s side first, or "" if they agree."""
-    claims = zip(_claims(one), _claims(other), strict=True)
-    for ours, theirs in ((a[:_CLAIM_CHARS], b[:_CLAIM_CHARS]) for a, b in claims if a and b and a != b):
-        for find in (_numbers_differ, _names_differ, _negation_differs):
-            if difference := find(ours, theirs):
-                return difference
+    return next(filter(None, _differences(one, other)), "")
+
+
+def _differences(one: Record, other: Record) -> Iterator[str]:
+    yield _claims_differ(one.title, other.title)
+    for field in FIELDS:
+        if not field.identifies or field.search == "title":
+            continue
+        ours, theirs = (field.texts(getattr(record, field.name)) for record in (one, other))
+        own, others = _unshared(ours, theirs)
+        if field.claim:
+            yield _claims_differ("\n".join(own), "\n".join(others))
+            yield "the same entries in another order" if ours != theirs and not (own or others) else ""
+        else:  # The numbers and names in a symptom or a proof differ from one sighting to the next.
+            for a, b in _counterparts(own, others):
+                yield notation_differs(a, b) or _negation_differs(a[:_CLAIM_CHARS], b[:_CLAIM_CHARS])
     causes = set(terms(one.root_cause)), set(terms(other.root_cause))
     if all(causes) and len(causes[0] & causes[1]) * 4 < min(map(len, causes)):
-        return "they name different causes"
-    outcomes = {attempt.action.casefold(): attempt.outcome for attempt in one.attempts}
-    for attempt in other.attempts:
-        if {outcomes.get(attempt.action.casefold()), attempt.outcome} == {"failed", "succeeded"}:
-            return f"“{shorten(attempt.action, 40)}” failed in one and succeeded in the other"
-    return ""
+        yield "they name different causes"
+    verdicts = _verdicts(one), _verdicts(other)
+    unsettled = [[text for text in a if a[text] != b.get(text)] for a, b in (verdicts, verdicts[::-1])]
+    for a, b in _counterparts(*unsettled):
+        if verdicts[0][a] != verdicts[1][b]:
+            yield f"“{shorten(a, 40)}”: {against(verdicts[0][a], verdicts[1][b])}"
 
 
-def _claims(record: Record) -> tuple[str, ...]:
-    """Symptoms and proofs are left out: their numbers and names differ from one sighting to the next."""
-    return record.title, record.root_cause, "\n".join(record.constraints)
+def _verdicts(record: Record) -> dict[str, set[str]]:
+    """How each attempt and hypothesis turned out."""
+    judged = [(attempt.action, attempt.outcome or "no outcome") for attempt in record.attempts]
+    judged += [(guess.statement, guess.status or "open") for guess in record.hypotheses]
+    judged += [(action, "failed") for action in record.failed_attempts]
+    judged += [(change, "succeeded") for change in record.changes]
+    verdicts: dict[str, set[str]] = {}
+    for text, verdict in judged:
+        verdicts.setdefault(text, set()).add(verdict)
+    return verdicts
 
 
-def _against(ours: Collection[str], theirs: Collection[str]) -> str:
-    sides = [shorten(", ".join(sorted(side)), 30) for side in (ours, theirs)]
-    return " against ".join(sides) if ours and theirs else ""
+def _unshared(ours: Sequence[str], theirs: Sequence[str]) -> tuple[list[str], list[str]]:
+    shared = {*ours} & {*theirs} | {""}
+    return [text for text in ours if text not in shared], [text for text in theirs if text not in shared]
+
+
+def _counterparts(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The pairs of entries that have most of their words in common."""
+    sides = (
+        [(text, set(re.findall(r"[^\W\d]+", text.lower()))) for text in texts[:_MOST_ENTRIES]]
+        for texts in (ours, theirs)
+    )
+    for (a, a_words), (b, b_words) in product(*sides):
+        if 3 * len(a_words & b_words) >= len(a_words) + len(b_words):
+            yield a, b
+
+
+def _claims_differ(ours: str, theirs: str) -> str:
+    if not ours or not theirs or ours == theirs:
+        return ""
+    start = 0
+    if max(len(ours), len(theirs)) > _CLAIM_CHARS:
+        start = max(Prefix.similarity(ours, theirs) - _CONTEXT_CHARS, 0)
+    a, b = (text[start : start + _CLAIM_CHARS] for text in (ours, theirs))
+    found = _numbers_differ(a, b) or _names_differ(a, b) or _negation_differs(a, b)
+    if not found and not _same_ending(ours, theirs, start + _CLAIM_CHARS):
+        found = "long texts that differ in several places"
+    return found or notation_differs(ours, theirs)
+
+
+def _same_ending(ours: str, theirs: str, read: int) -> bool:
+    """Whether all that follows the first `read` characters of either text is the end of both."""
+    return Postfix.similarity(ours, theirs) >= max(len(ours), len(theirs)) - read
 
 
 def _numbers_differ(ours: str, theirs: str) -> str:
     (a, a_units), (b, b_units) = _numbers(ours), _numbers(theirs)
     if set(a) == set(b) and a != b and terms(_NUMBER.sub("", ours)) == terms(_NUMBER.sub("", theirs)):
-        return _against([" then ".join(a)], [" then ".join(b)])
-    return _against({*a} - {*b}, {*b} - {*a}) or _against(a_units - b_units, b_units - a_units)
+        return against([" then ".join(a)], [" then ".join(b)])
+    return against({*a} - {*b}, {*b} - {*a}) or against(a_units - b_units, b_units - a_units)
 
 
 def _numbers(text: str) -> tuple[list[str], set[str]]:
@@ -93,7 +151,7 @@ def _names_differ(ours: str, theirs: str) -> str:
     lone = len(only_a) == len(only_b) == 1
     names_a = {*_names(ours, a, only_a, by_place=lone)}
     names_b = {*_names(theirs, b, only_b, by_place=lone)}
-    return "" if lone and _is_typo(*only_a, *only_b) else _against(names_a, names_b)
+    return "" if lone and _is_typo(*only_a, *only_b) else against(names_a, names_b)
 
 
 def _lacking(words: list[str], others: list[str]) -> set[str]:
@@ -134,17 +192,9 @@ def _is_typo(one: str, other: str) -> bool:
 
 def _negation_differs(ours: str, theirs: str) -> str:
     ours, theirs = ours.lower(), theirs.lower()
-    words_a, words_b = set(re.findall(r"\w+", ours)), set(re.findall(r"\w+", theirs))
-
-    def only_in(word: str, first: bool) -> bool:
-        found = (word in words_a, word in words_b) if word.isascii() else (word in ours, word in theirs)
-        return found == (first, not first)
-
     denied_a, denied_b = _NEGATED.findall(ours), _NEGATED.findall(theirs)
-    for pair in _OPPOSITE_PAIRS if bool(denied_a) == bool(denied_b) else ():
-        for a, b in (pair, pair[::-1]):
-            if only_in(a, True) and only_in(b, False):
-                return _against([a], [b])
+    if bool(denied_a) == bool(denied_b) and (opposites := _opposites(ours, theirs)):
+        return opposites
     scope_a, scope_b = set(terms(" ".join(denied_a))), set(terms(" ".join(denied_b)))
     # Each denies something that the other affirms. With no denial of its own, a side has nothing to prove.
     sides = ((denied_a, scope_a - scope_b, theirs), (denied_b, scope_b - scope_a, ours))
@@ -154,3 +204,20 @@ def _negation_differs(ours: str, theirs: str) -> str:
         if denied
     ]
     return "one denies what the other says" if contradicted and all(contradicted) else ""
+
+
+def _opposites(ours: str, theirs: str) -> str:
+    """A word that one text has more often, where the other has its opposite more often."""
+    found = [re.findall(r"[a-z]+", text) for text in (ours, theirs)]
+    a, b = (Counter(stems(words)) for words in found)
+    spelling = {stem: word for words in found for stem, word in zip(stems(words), words, strict=True)}
+
+    def surplus(stem: str) -> int:
+        return a[stem] - b[stem] if stem.isascii() else ours.count(stem) - theirs.count(stem)
+
+    prefixed = [[stem, prefix + stem] for stem in spelling if len(stem) > 3 for prefix in _NEGATING_PREFIXES]
+    for pair in (*_OPPOSITE_PAIRS, *prefixed):
+        if surplus(pair[0]) * surplus(pair[1]) < 0:
+            mine, other = pair if surplus(pair[0]) > 0 else pair[::-1]
+            return against([spelling.get(mine, mine)], [spelling.get(other, other)])
+    return ""
