@@ -61,7 +61,7 @@ def measure(memory, size, rng):
     summaries = [
         "## Critical Context\n" + "".join(f"- {stores.text(rng, 20)}\n" for _ in range(40)) for _ in range(7)
     ]
-    row("harvest of 40 notes", size, each(continuity.harvest, summaries))
+    row("harvest of 40 notes", size, each(lambda text: continuity.harvest(text, session="s"), summaries))
     row(
         "rule check, no rule",
         size,

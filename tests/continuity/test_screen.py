@@ -98,7 +98,7 @@ async def test_settings_are_checked_and_show_where_they_come_from(memory):
 
 
 async def test_the_compaction_log_opens_its_notes(memory, continuity):
-    continuity.harvest("- The gateway sandbox resets every night", "codex")
+    continuity.harvest("- The gateway sandbox resets every night", "codex", "codex/1")
     async with running(memory, start=PROJECT) as person:
         assert "codex · 1 new" in person.sees
         await person.press("shift+tab", "enter")

@@ -21,7 +21,6 @@ LOCK_SECONDS = 0.25
 
 #: Claude Code and Codex report one compaction twice, in opposite orders.
 _PAIRED_SIGNALS = {"compact": "summary", "summary": "compact"}
-_SILENT_ABOUT_COMPACTION = ("gemini",)
 
 
 def project_for_events(cwd: str | os.PathLike[str]) -> Project:
@@ -47,6 +46,9 @@ def run_chore(chore: Chore, workspace: Workspace) -> None:
 def handle(workspace: Workspace, notice: Notice, later: Callable[[Chore], None]) -> str:
     """Act on the events and return the text for the agent, or "". What can wait is handed to `later`."""
     workspace = as_agent(workspace, notice.key)
+    for event in notice.events:
+        if event.kind in ("start", "prompt", "summary"):
+            _spool(workspace, notice, event, later)
     answers = [_respond(workspace, notice, event, later) for event in notice.events]
     return "\n".join(filter(None, answers))
 
@@ -67,6 +69,23 @@ def take_in_shared(workspace: Workspace) -> None:
     sync.notice(writer_for(workspace), seconds=0.3, quick=True)
 
 
+def _spool(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> None:
+    """Store what earlier events left waiting, then set this event's rules or summary aside to be stored.
+
+    This comes before any answer, which may meet a busy lock.
+    """
+    from hardwon.continuity import intake
+
+    intake.take_in(workspace, patient=False)
+    entry, key = None, workspace.actor.session
+    if event.kind == "summary":
+        entry = intake.of_summary(workspace, event.text, notice.harness, key, event.key)
+    elif event.kind == "prompt":
+        entry = intake.of_prompt(workspace, event.text, key)
+    if entry and intake.set_aside(workspace, entry):
+        later(intake.take_in)
+
+
 def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> str:
     key = workspace.actor.session
     match event.kind:
@@ -76,12 +95,7 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
             take_in_shared(workspace)
             return baseline.send(workspace, key).text
         case "prompt":
-            from hardwon.continuity.rules import capture
-
-            expire = notice.harness in _SILENT_ABOUT_COMPACTION
-            text = engine.recall(workspace, event.text, session=key, expire=expire).text
-            later(lambda patient: capture(patient, event.text, key))
-            return text
+            return engine.recall(workspace, event.text, session=key, expire=notice.harness == "gemini").text
         case "task" if event.text:
             return engine.recall(workspace, event.text, session=key, event="subagent").text
         case "files":
@@ -97,10 +111,6 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
             return engine.recall(workspace, event.text, session=key, event="failure", meaning=False).text
         case "compaction":
             forget_shown(workspace, event.key)
-        case "summary":
-            from hardwon.continuity.harvest import harvest
-
-            later(lambda patient: harvest(patient, notice.harness, event.text, key, event.key))
     return ""
 
 

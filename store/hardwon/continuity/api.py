@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
-from hardwon.continuity import baseline, freshness, overview
-from hardwon.db import states
-from hardwon.errors import NotFound
-from hardwon.model.continuity import Baseline, Compaction, Overview, Standing
+from hardwon.continuity import baseline, freshness, guesses, intake, overview
+from hardwon.db import registry, states
+from hardwon.errors import HardwonError, NotFound
+from hardwon.model.continuity import Baseline, Compaction, Overview, SessionNote, Standing
 from hardwon.model.recall import Notes, Recall
 from hardwon.model.record import Record
 from hardwon.model.state import Freshness, GitFacts, State
+from hardwon.project import faults
 from hardwon.recall import router
+from hardwon.recall.engine import session_key
 from hardwon.recall.query import make_query
 from hardwon.recall.ranking import Ranker
 from hardwon.records import state as state_writing
@@ -83,14 +85,28 @@ class Continuity:
     def harvest(
         self, summary: str, harness: str = "", session: str = "", compaction_id: str = ""
     ) -> Compaction:
-        from hardwon.continuity.harvest import harvest
+        """Keep a summary's statements for its session, and put a few in Review. A failed write is retried later."""
+        entry = intake.of_summary(self._workspace, summary, harness, session_key(session), compaction_id)
+        try:
+            return guesses.store_summary(self._workspace, entry)
+        except HardwonError as error:
+            self._postpone(entry, error)
+            return guesses.compaction_of(entry)._replace(reason="store-write-failed")
 
-        return harvest(self._workspace, harness, summary, session, compaction_id)
+    def notes(self, session: str) -> list[SessionNote]:
+        """What a session's summaries said, oldest first."""
+        found = self._workspace.local.table(registry.SESSION_NOTES).find(session_key(session))
+        return [SessionNote(*(note[name] for name in SessionNote._fields)) for note in found]
 
     def capture_rules(self, prompt: str, session: str = "") -> list[Record]:
-        from hardwon.continuity.rules import capture
-
-        return capture(self._workspace, prompt, session)
+        """Store the rules in a person's prompt, and return them. Those that wait in Review are `pending`."""
+        if not (entry := intake.of_prompt(self._workspace, prompt, session_key(session))):
+            return []
+        try:
+            return guesses.store_rules(self._workspace, entry)
+        except HardwonError as error:
+            self._postpone(entry, error)
+            return []
 
     def route(self, prompt: str, files: Iterable[str] = ()) -> router.Route:
         """Whether the router would be asked about this prompt, and about which records. Nothing is called."""
@@ -111,3 +127,7 @@ class Continuity:
 
     def _branch(self, named: str | None) -> str:
         return states.checkout(self._workspace)[0] if named is None else clean_text("branch", named)
+
+    def _postpone(self, entry: intake.Entry, error: HardwonError) -> None:
+        faults.note("storing a rule or a summary", error, self._workspace.home)
+        intake.set_aside(self._workspace, entry)

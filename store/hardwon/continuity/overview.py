@@ -1,23 +1,34 @@
-"""A project at a glance: what its memory holds, and how recall has been doing."""
+"""A project at a glance: what its memory holds, how recall has been doing, and the compaction log."""
 
 from collections import Counter
 
-from hardwon.continuity import compactions
 from hardwon.db.workspace import Workspace
-from hardwon.model.continuity import Activity, Overview, Standing
+from hardwon.model.continuity import Activity, Compaction, Overview, Standing
 from hardwon.model.record import KINDS, LIVE, STATUSES
 from hardwon.recall import standing
 from hardwon.recall.selection import Selection
 from hardwon.recall.sessions import Session
 
+_COMPACTION = "compaction"
 _RECALLS = 300
 _SLICES = 48
 _SHORTEST_SPAN = 3600.0
 
 
 def overview(workspace: Workspace, most_compactions: int) -> Overview:
-    logged = tuple(compactions.read(workspace, most_compactions))
+    logged = tuple(compactions(workspace, most_compactions))
     return Overview(*tally(workspace), standing_room(workspace), _activity(workspace), logged)
+
+
+def compactions(workspace: Workspace, limit: int, session: str = "") -> list[Compaction]:
+    """Newest first. The log is part of the audit trail."""
+    entries = workspace.trail.read(workspace.trail.numbers(_COMPACTION, session, limit=limit))
+    return [Compaction.from_entry(entry) for entry in entries if entry.action == _COMPACTION]
+
+
+def log_compaction(workspace: Workspace, outcome: Compaction) -> None:
+    detail = {name: value for name, value in outcome._asdict().items() if name not in ("session", "records")}
+    workspace.log(_COMPACTION, outcome.records, outcome.describe(), detail)
 
 
 def tally(workspace: Workspace) -> tuple[dict[str, int], dict[str, int]]:

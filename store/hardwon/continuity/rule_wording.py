@@ -1,122 +1,178 @@
-"""Tells a lasting rule from a question, a complaint and a one-off instruction.
+"""Finds the rules in a prompt, and tells those that the user plainly meant to last from likely ones.
 
-A rule that is invented goes into every later session, so whatever is in doubt is left out.
+A sentence is cut into clauses, and each clause is judged by its mood and by whom it addresses. The rest of the
+prompt can only lower that judgement. A rule that stands goes into every later session, so one in doubt waits.
 """
 
 import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from hardwon.continuity.own_words import own_sentences
-from hardwon.continuity.patterns import any_case, one_of, words
-from hardwon.continuity.rule_hints import VERBS
+from hardwon.text.acknowledgements import is_acknowledgement
+from hardwon.text.orders import (
+    BEHAVIOUR,
+    FOR_NOW,
+    ONWARDS,
+    OPENERS,
+    OPENING,
+    REMINDER,
+    RULE_LABEL,
+    TAKEN_BACK,
+    VERBS,
+    Force,
+    force_of,
+    judge,
+    qualifies,
+)
+from hardwon.text.own_words import own_words
+from hardwon.text.patterns import any_case, one_of, words
+from hardwon.text.terms import has_cjk, terms
 
-_RULE_CHARS = 300
 _MOST_RULES = 5
+#: In a longer prompt, a rule is too easily part of a specification.
+_MOST_SENTENCES = 8
 
-_VERB = rf"(?:\w+ly |ever,? |just |first )?(?:{'|'.join(VERBS)})(?![\w-])"
-_ONWARDS = one_of("from (?:now|here|this point) (?:on(?:wards?| out)?|forward), (?:going|moving) forward")
-_LASTING = one_of(
-    f"""{_ONWARDS}, in (?:the )?future, henceforth, as a (?:general |standing )?rule,
-    (?:new |general |standing |project |house |team )?rule(?: of thumb)?:,
-    (?:anywhere )?in this (?:repo(?:sitory)?|project|codebase)"""
-)
-_WHO = r"(?:(?:please|let's|i want you to|(?:you|we) (?:must|should|are to|have to|need to)) )?"
-_ALWAYS = r"(?:never(?:,? ever)?,?|always|(?:do not|don't) ever|under no circumstances(?: should you)?)"
-_LIMIT = rf"(?:{_ALWAYS}|only|do not|don't|not)"
-_WHEN = r"(?:(?:when(?:ever)?|before|after|if|for|in|on) [^,]{3,80}, )?"
-_THING = rf"(?!{words('i, it, this, that, these, those, they, he, she, there')})[^,:;]{{2,60}}?"
 
-_ORDER = any_case(
-    rf"{_WHEN}{_WHO}{_ALWAYS} {_VERB}",  # never edit the price table
-    rf"{_LASTING},? {_WHEN}{_WHO}(?:we(?:'ll| will)? )?(?:{_LIMIT} )?{_VERB}",  # from now on use pnpm
-    rf"{_LASTING},? (?:no \w|{_THING} (?:must|should) \w)",  # from now on, times should be UTC
-    rf"{_WHO}(?:we )?{_LIMIT} {_VERB}.* (?:{_LASTING}|ever(?: again)?|under any circumstances)\W*$",
-    rf"{_WHO}(?:{_VERB}|no more ).* {_ONWARDS}\W*$",  # use tabs from now on
-    rf"{_THING} must (?:never|always) \w",  # prices must always be whole cents
-)
-_NOT_LASTING = any_case(
-    words("yet, for now, right now, just now, today, tonight, tomorrow, later, until, temporarily"),
-    words(
-        "for the (?:moment|time being|rest of), maybe, perhaps, might, probably, i think, i guess, kidding"
-    ),
-    words("this, that, these, the current")
-    + " "
-    + words(
-        """time, once, task, ticket, pr, session, chat, conversation, change, run, fix, one, tests?, function,
-        method, file, script, branch, demo, refactor, migration, week, sprint, loop, endpoint, field"""
-    ),
-    r"\bbefore\W*$|\brun (?:into|out of)\b|\bgive up\W*$",  # never run into this before
-    r"\b(?:is|was|seems|sounds) (?:a |an |the |what |bad|wrong|too )",  # always use tabs is bad advice
-    rf"(?:never|always|ever|on,?) (?:don't )?{_VERB} (?:it|this|that|them|so)(?: again| like that| \w+ way)?\W*$",
-    rf"^in this \w+,? {_WHO}(?!use|prefer|avoid|keep|do not){_VERB}",  # in this repo, add a README
-)
-#: The reason that follows a rule may say anything.
-_REASON = re.compile(r",? (?:because|since) |[,;] (?:it|they|that)\b| [-–—]+ ")
+class Rule(NamedTuple):
+    text: str
+    #: False for a likely rule, which waits in Review.
+    stands: bool
 
-_CHINESE_VERB = "(?:直接|手动|擅自|再)?" + one_of(
-    """使用, 用, 修改, 改, 动, 碰, 提交, 推送, 删, 写, 加, 跑, 运行, 执行, 引入, 调用, 把, 将, 在, 往, 向, 给, 对,
-    先, 保持, 保留, 遵, 硬编码, 合并, 打印, 记录, 走, 通过, 放, 回, 更新, 检查, [ ]?[a-z`]"""
-)
-_CHINESE_ONWARDS = one_of("从现在(?:起|开始), 从今(?:以后|往后|天起), 以后, 今后, 往后") + "[，,]?"
-_CHINESE_MUST = one_of("都, 一律, 统一, 请, 不要, 不许, 不准, 禁止, 必须, 务必, 记得, 只[用能许], 改用")
-_CHINESE_ALWAYS = one_of(
-    """永远都?(?:不要|别|不许|不准), 绝对(?:不要|不许|不准|不能), 绝不(?:要|允许|能), 严禁, 一律, 始终要,
-    任何(?:时候|情况下)都(?:不要|不能|不许|要|必须)"""
-)
-_CHINESE_ORDER = any_case(
-    f"{_CHINESE_ONWARDS}(?:[^，,。]{{0,20}}?{_CHINESE_MUST}|[^，,。]{{0,4}}?(?:别|要|使?用))",  # 以后都用 pnpm
-    f"[^，,。：:说“]{{0,14}}?{_CHINESE_ALWAYS}{_CHINESE_VERB}",  # 永远不要修改价格表
-    f"请?(?:禁止|始终|永远|总是先|请总是){_CHINESE_VERB}",
-    "每次[^，,。]{1,20}[前后时][，,]?(?:都要|都必须|必须|务必|都请)",
-    "在?(?:这个|本)(?:项目|仓库)[里中]?[，,]?(?:一律|统一|禁止|不要|不许|只用|只能|必须)",
-)
-_CHINESE_NOT_LASTING = any_case(
-    one_of("暂时, 暂且, 先别, 先不, 这次, 本次, 今天(?!起), 目前, 这个(?:函数|任务|文件|方法|接口)"),
-    one_of("再说, 可能, 也许, 或许, 大概, 有空, 有时间, 有机会, 我会, 我再, 都会, 用得[上到]"),
-    one_of("是不是, 要不要, 能不能, 会不会, 为什么, 怎么, 如何, [吗呢么吧][。！!]?$"),
-    one_of("报错, 失败, 太, 才行, 用户"),  # a complaint, or what the product should do
-)
 
-_OPENER = one_of(
-    """please, pls, also, and, but, so, oh, ok(?:ay)?, no(?! more), yes, thanks, great, good, hey, btw, by the way,
-    remember(?: that| to)?, note, important, reminder, one more thing, make sure (?:to|you), be sure to,
-    i(?: want|'d like) you to"""
+#: The sentence before this one was the rule.
+_KEEP_TO_THAT = any_case(
+    r"(?:please )?(?:(?:keep|stick) to|remember|note|(?:don'?t|do not) forget) (?:that|this|it)"
+    rf"(?: please| {ONWARDS}| (?:for )?next time| in (?:the )?future)?\W*$",
+    r"(?:请|請)?[记記]住(?:这|這)?一?[点點]?\W*$",
 )
-_OPENERS = any_case(rf"^(?:[-*•]\s+|{_OPENER}[,:!]?\s+|(?:另外|还有|对了|请?记住|注意|好的)[，,：:！]?\s*)+")
-_CLAUSE_BREAK = any_case(
-    rf"(?:[,;] (?:and|but) |; | [-–—]+ )(?=(?:please )?(?:{_ALWAYS}|{_ONWARDS})\b)",
-    "[，；](?=另外|以后|今后|永远|从现在)",
+_NOT_TO_BE_KEPT = any_case(
+    r"\b(?:don'?t|do not|no need to) (?:remember|save|store|record|keep|note) (?:this|that|it)\b",
+    words("off the record, not a rule, hypothetically, pretend, imagine, suppose"),
+    one_of("(?:不用|不要|别|別)[记記](?![录錄])"),
 )
-#: After "write a parser", "never raise on bad input" is about that parser.
-_BUILDING = any_case(
-    "(?:can you |could you )?" + words("write, implement, create, build, add, make, design, generate"),
-    "(?:请|帮我)*(?:写|实现|做|创建|新增|加)",
+#: A script casts the model in a role. A person does not.
+_ROLE = any_case(
+    r"you(?:'re| are) (?:an?|the|now)\b|act as\b|your (?:task|job|role)\b|你是|你的任[务務]",
+    r"you (?!(?:must|should|can|have|need|are|were|always|never|keep|forgot|broke|did\w*|\w+ed)\b)\w+ ",
 )
-_BEHAVIOUR = any_case(
-    words("return, raise, throw, show, print, retry, round, sort, log, send, must"), "返回|抛|显示"
+_BREAK = (
+    r"(?i)`[^`]*`|\"[^\"]*\"|“[^”]*”|\([^)]*\)"
+    r"|(?P<at>(?:[,;]| [-–—]+) (?:(?:and|but|then|so|also|now) )*| (?:and|but|then) (?:then |also |now )?|[，；]\s*)"
+)
+_CHINESE_NEW_CLAUSE = "另外|以[后後]|今[后後]|永[远遠]|[从從]?[现現]在|然[后後]|[顺順]便|[帮幫]我|先把|算了"
+#: A question, or a statement with a subject of its own.
+_OTHER_MATTER = any_case(
+    r"(?:why|what|how|where|is|are|does|did)\b.*\?",
+    r"(?:the|my|our|there)(?: [\w./-]+){0,3} (?:is|are|was|were|has|fails|keeps|\w+n't) ",
 )
 
 
-def lasting_rules(prompt: str) -> list[str]:
-    """The sentences that lay down a rule, in the user's words."""
-    rules, building = [], False
-    for sentence in own_sentences(prompt, lambda text: _is_rule(_bare(text))):
-        for clause in map(_bare, _CLAUSE_BREAK.split(sentence)):
-            if _is_rule(clause) and not (building and _BEHAVIOUR.search(clause)):
-                rules.append(clause)
-            else:
-                building = building or bool(_BUILDING.match(clause))
-    return list(dict.fromkeys(rules))[:_MOST_RULES]
+def lasting_rules(prompt: str) -> list[Rule]:
+    """The clauses that lay down a rule, redacted and in the user's words."""
+    own = own_words(prompt.replace("’", "'"), lambda text: judge(text)[1] > Force.PROHIBITION)
+    said = [sentence for sentence in own.sentences if not is_acknowledgement(sentence) or qualifies(sentence)]
+    clauses = list(_judged_clauses(said))
+    if not any(force for _, force in clauses) or re.search(_NOT_TO_BE_KEPT, " ".join(said)):
+        return []
+    if not clauses[0][1] and re.match(_ROLE, said[0]):
+        return []
+    rules: dict[str, Rule] = {}
+    for place, (text, force) in enumerate(clauses):
+        before, after = clauses[:place], clauses[place + 1 :]
+        if force and (rule := _in_context(text, force, before, after, own.whole)):
+            rules.setdefault(rule.text, rule._replace(stands=rule.stands and len(said) <= _MOST_SENTENCES))
+    return list(rules.values())[:_MOST_RULES]
 
 
-def _bare(clause: str) -> str:
-    return _OPENERS.sub("", clause.replace("’", "'")).strip("* ")
+_Clauses = Sequence[tuple[str, Force]]
 
 
-def _is_rule(text: str) -> bool:
-    asks = re.search("[?？]", re.sub("`[^`]*`", "", text))
-    if asks or len(text) > _RULE_CHARS or text.endswith((":", "：")):
+def _in_context(text: str, force: Force, before: _Clauses, after: _Clauses, whole: bool) -> Rule | None:
+    """What is left of a rule once the rest of the prompt has been heard."""
+    earlier, later = ([other for other, force in side if not force] for side in (before, after))
+    for_now = any(re.search(FOR_NOW, other) for other in (*earlier, *later))
+    if any(re.search(TAKEN_BACK, other) for other, _ in after):
+        return None
+    if after and not after[0][1] and qualifies(after[0][0]):
+        return Rule(_joined(text, after[0][0]), stands=False) if force >= Force.LIKELY else None
+    if after and not after[0][1] and re.match(r"(?i)(?:it|they|because|otherwise)\b|因为", after[0][0]):
+        after, later = after[1:], later[1:]  # The reason, in a sentence of its own.
+    alone = whole and not (before or after or for_now)
+    if force == Force.OUTRIGHT:
+        # Whatever comes back to the rule's words may be narrowing it.
+        subject = set(terms(re.sub(any_case(ONWARDS), "", text)))
+        revisited = any(qualifies(other) or subject.intersection(terms(other)) for other in later)
+        revisited = revisited or any(
+            re.match(r"(?i)except|unless|apart|other than", other) for other in earlier
+        )
+        return Rule(text, stands=whole and not (revisited or for_now))
+    if alone:
+        return Rule(text, stands=force in (Force.PROHIBITION, Force.HABIT))
+    # After "write a parser", "never raise on bad input" is about that parser.
+    requirement = earlier and re.match(rf"(?i)the |(?:always|never) {BEHAVIOUR}|.*(?:返回|显示)", text)
+    return Rule(text, stands=False) if force >= Force.LIKELY and not (for_now or requirement) else None
+
+
+def _joined(text: str, more: str) -> str:
+    return f"{text} {more}" if text.endswith((".", "!", "。")) else f"{text}, {more}"
+
+
+def _judged_clauses(said: Sequence[str]) -> Iterator[tuple[str, Force]]:
+    """Each clause, with what it takes from a heading above it or from a "keep to that" after it."""
+    heading = ""
+    for place, sentence in enumerate(said):
+        bare = re.sub(OPENERS, "", sentence)
+        if re.fullmatch(any_case(f"{ONWARDS}:", RULE_LABEL), bare):
+            # After a task, "Rules:" are that task's.
+            heading = "" if place and re.fullmatch(any_case(RULE_LABEL), bare) else "from now on "
+        elif place and re.match(_KEEP_TO_THAT, bare):
+            continue
+        elif place and qualifies(sentence) and not judge(sentence)[1] and len(_clauses(bare)) == 1:
+            yield sentence, Force.NONE  # With the "but" or "no" that opens it.
+        elif any(re.match(_KEEP_TO_THAT, re.sub(OPENERS, "", then)) for then in said[place + 1 : place + 2]):
+            text, force = judge(sentence)
+            yield (text, force) if force > Force.LIKELY else (bare, Force.LIKELY)
+        else:
+            for clause in _clauses(bare):
+                text, force = judge(clause)
+                yield text, max(force, force_of(heading + text)) if heading and text else force
+
+
+def _clauses(sentence: str) -> list[str]:
+    """A clause ends where another order begins. A reason, a list and an alternative stay with theirs."""
+    clauses, start = [], 0
+    for found in re.finditer(_BREAK, sentence):
+        if found["at"] and _ends(sentence[start : found.start()], found["at"], sentence[found.end() :]):
+            clauses.append(sentence[start : found.start()])
+            start = found.end()
+    return [*clauses, sentence[start:]]
+
+
+def _ends(clause: str, joint: str, rest: str) -> bool:
+    """Whether the clause ends at this comma or conjunction."""
+    if joint[0] in "，；" or has_cjk(rest[:1]):
+        return len(clause) > 4 and bool(re.match(_CHINESE_NEW_CLAUSE, rest))
+    # With a stand-in for what follows, a clause that is only an opening ("when you commit") has no rest.
+    this, then = re.match(OPENING, clause + ", x"), re.match(OPENING, rest)
+    if not this or not then or (this["rest"] in ("", ", x") and not this["always"]) or _is_list(this, then):
         return False
-    if _CHINESE_ORDER.match(text):
-        return len(text) >= 6 and not _CHINESE_NOT_LASTING.search(text)
-    order = _REASON.split(text)[0]
-    return len(order.split()) >= 3 and bool(_ORDER.match(order)) and not _NOT_LASTING.search(order)
+    if re.match(TAKEN_BACK, rest) or re.match(REMINDER, rest) or then["onwards"] or then["next"]:
+        return not re.fullmatch(rf"(?i){ONWARDS}\W*", rest)
+    if judge(clause)[1] == Force.NONE:
+        subordinate = re.search(r"(?i)\b(?:says?|said|so|why|if)\b", clause + joint)
+        return judge(rest)[1] >= Force.LIKELY and not subordinate
+    if joint[0] != " " and re.match(_OTHER_MATTER, rest) and not qualifies(joint + rest):
+        return True
+    another_order = then["verb"].lower() in VERBS or then["asks"] or ";" in joint
+    if "but" in joint or then["we"] or not another_order:
+        return False
+    # "Never use var, use const" and "never edit a migration and push it" are one rule each.
+    same_verb = then["verb"].lower() == this["verb"].lower()
+    belongs = same_verb or re.match(r"(?i)[^,;]*\b(?:instead|it|them)\b", rest)
+    return "then" in joint or "now" in joint or not belongs
+
+
+def _is_list(this: re.Match[str], then: re.Match[str]) -> bool:
+    """As in "never commit, push or merge without asking": a verb that shares its object with the next."""
+    lone = not re.search(r"\w", this["rest"].removesuffix(", x")) and "-" not in this["verb"]
+    return lone or bool(re.match(r" (?:or|and) |,|\W*$", then["rest"]) and not then["always"])

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from hardwon.curation import merging
 from hardwon.curation.evidence import last_seen
-from hardwon.curation.review import TABLE, dismissal_key, mark, proposal_mark
+from hardwon.curation.review import dismissal_key, mark, proposal_mark
+from hardwon.db import registry
 from hardwon.errors import Conflict, HardwonError
 from hardwon.model.record import Record
 from hardwon.model.review import DECISIONS, DONE, ReviewItem
@@ -37,7 +38,7 @@ def decide(writer: Writer, items: Sequence[ReviewItem], decision: str, reason: s
 
 
 def _proposed(writer: Writer, record_id: str) -> int:
-    proposal = writer.workspace.local.table("proposals").latest(record_id)
+    proposal = writer.workspace.local.table(registry.PROPOSALS).latest(record_id)
     return proposal_mark(proposal) if proposal else 0
 
 
@@ -47,6 +48,11 @@ def _apply(writer: Writer, item: ReviewItem, decision: str, reason: str) -> bool
         if record.status != "pending" and not _proposed(writer, record.id):
             return False
         record = holding.decide(writer, record.id, accept=decision != "reject")
+        if item.other_id and decision != "reject" and writer.workspace.get(item.other_id).live:
+            revising.supersede(
+                writer, [item.other_id], record.id, reason or f"In Review, {record.id} replaced it"
+            )
+            record = writer.get(record.id)
         if decision != "confirm":
             return True
     elif decision in ("accept", "dismiss"):
@@ -70,7 +76,7 @@ def _dismiss(writer: Writer, item: ReviewItem, record: Record) -> None:
         "revision": record.revision,
         "mark": mark(item.reason, record.digest(), other, record.anchors),
     }
-    writer.put(TABLE, dismissal_key(record.id, item.reason, item.other_id), dismissal)
+    writer.put(registry.REVIEWED, dismissal_key(record.id, item.reason, item.other_id), dismissal)
 
 
 def _unite(writer: Writer, record_id: str, other_id: str, decision: str, reason: str) -> bool:
@@ -88,8 +94,4 @@ def _unite(writer: Writer, record_id: str, other_id: str, decision: str, reason:
 
 def _survivor(writer: Writer, record_id: str) -> Record:
     """Copies come in clusters, so a pair's record may have just given way to a third."""
-    record, passed = writer.get(record_id), set()
-    while record.superseded_by and record.id not in passed:
-        passed.add(record.id)
-        record = writer.get(record.superseded_by)
-    return record
+    return writer.get(writer.get(record_id).current(writer.workspace.find).id)

@@ -1,8 +1,9 @@
 """What stands behind an item in Review."""
 
 from hardwon.curation.drifting import drifts_of
-from hardwon.curation.review import TABLE, dismissal_key
+from hardwon.curation.review import dismissal_key
 from hardwon.curation.unseen import unseen
+from hardwon.db import registry
 from hardwon.db.workspace import Workspace
 from hardwon.model.record import Record
 from hardwon.model.review import Evidence, ReviewItem, differences
@@ -16,7 +17,7 @@ def evidence(workspace: Workspace, item: ReviewItem) -> Evidence:
         return Evidence(item, record, other, changes)
     if item.reason == "stale":
         return Evidence(item, record, drifts=drifts_of(workspace.worktree, record))
-    if item.held and (proposal := workspace.local.table("proposals").latest(record.id)):
+    if item.held and (proposal := workspace.local.table(registry.PROPOSALS).latest(record.id)):
         proposed = Record.from_document(proposal["record"])
         return Evidence(item, record, proposed, differences(record, proposed))
     if item.reason == "changed" and (seen := last_seen(workspace, record)):
@@ -26,6 +27,6 @@ def evidence(workspace: Workspace, item: ReviewItem) -> Evidence:
 
 def last_seen(workspace: Workspace, record: Record) -> Record | None:
     """The revision that a person saw before others changed the record."""
-    dismissal = workspace.local.table(TABLE).latest(dismissal_key(record.id, "changed"))
+    dismissal = workspace.local.table(registry.REVIEWED).latest(dismissal_key(record.id, "changed"))
     found = unseen(workspace.history(record), dismissal["revision"] if dismissal else 0)
     return found.seen if found else None

@@ -4,21 +4,21 @@ import json
 import threading
 import zlib
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
+from hardwon.continuity.reversals import Reversal, is_written_in, reversal
 from hardwon.curation.drifting import Drifting
 from hardwon.curation.duplicates import Duplicates
 from hardwon.curation.unseen import LOOKING, MECHANICAL, unseen
-from hardwon.db import outlines
+from hardwon.db import outlines, registry
 from hardwon.db.outlines import Outline
 from hardwon.db.workspace import Workspace
-from hardwon.model.continuity import USER_RULE
-from hardwon.model.record import LIVE, Record
+from hardwon.model import harness_files
+from hardwon.model.record import LIVE, USER_RULE, Record
 from hardwon.model.review import REASONS, ReviewItem
 
-#: A person's dismissals. Each holds the record's `revision` and the `mark` of what was dismissed.
-TABLE = "reviewed"
 _OFTEN = 3
 _DAY = 86_400
 _AUTHORS = {"agent": "an agent", "harvest": "a harvest", "sync": "a shared file"}
@@ -27,6 +27,9 @@ _ARRIVALS = {
     "harvest": "harvested from a summary",
     "sync": "arrived from the repository",
 }
+_REVERSES = {"certain": "it reverses the rule {}", "possible": "it may go against the rule {}"}
+#: The newer rule, the older one, and how sure it is that they disagree.
+_Reversed = tuple[str, str, Reversal]
 
 
 def dismissal_key(record_id: str, reason: str, other_id: str | None = None) -> str:
@@ -53,6 +56,7 @@ class Review:
         self._outlines: dict[str, dict[str, Outline]] = {store.scope: {} for store in workspace.stores}
         self._read_through = dict.fromkeys(self._outlines, 0)
         self._unseen: dict[tuple[str, int, int], tuple[str, str] | None] = {}
+        self._reversed: tuple[object, list[_Reversed]] = (None, [])
         self._duplicates, self._drifting = Duplicates(workspace), Drifting(workspace.worktree)
 
     def items(self, reasons: Collection[str], unused_days: float) -> list[ReviewItem]:
@@ -60,8 +64,16 @@ class Review:
         with self._lock, self._workspace.snapshot():
             everything = self._refreshed()
             live = {key: outline for key, outline in everything.items() if outline.status in LIVE}
-            dismissed = {document["key"]: document for document in self._workspace.local.table(TABLE)}
+            dismissed = {
+                document["key"]: document for document in self._workspace.local.table(registry.REVIEWED)
+            }
+            reversals = self._reversals(everything)
             found = chain(
+                (
+                    _item(live[newer], "conflict", _REVERSES[how].format(older), older)
+                    for newer, older, how in reversals
+                    if newer in live
+                ),
                 self._copies(live) if "duplicate" in reasons or "conflict" in reasons else (),
                 self._stale(live) if "stale" in reasons else (),
                 self._by_use(live, unused_days),
@@ -71,7 +83,9 @@ class Review:
                 dismissal = dismissed.get(dismissal_key(item.record_id, item.reason, item.other_id))
                 if not dismissal or dismissal["mark"] != _mark(item, live):
                     first.setdefault(item[:2], item)
-            listed = chain(self._held(everything), self._written(everything, dismissed), first.values())
+            listed = chain(
+                self._held(everything, reversals), self._written(everything, dismissed), first.values()
+            )
             items = [item for item in listed if item.reason in reasons]
         order = {reason: place for place, reason in enumerate(REASONS)}
         return sorted(items, key=lambda i: (not i.held, order[i.reason], -everything[i.record_id].updated_at))
@@ -87,18 +101,56 @@ class Review:
             self._read_through[store.scope] = store.catalog.changes()
         return self._outlines["global"] | self._outlines["project"]
 
-    def _held(self, everything: Mapping[str, Outline]) -> Iterator[ReviewItem]:
-        for outline in everything.values():
-            if outline.status == "pending":
-                yield _item(
-                    outline, "new", f"{_arrival(outline.actor, outline.source)}; waits for you", held=True
-                )
-        for proposal in self._workspace.local.table("proposals"):
+    def _reversals(self, everything: Mapping[str, Outline]) -> list[_Reversed]:
+        """The pairs of rules that go against each other, where at least one came from a prompt."""
+        rules = {
+            outline.id: outline.revision
+            for outline in everything.values()
+            if outline.standing or (outline.source == USER_RULE and outline.status == "pending")
+        }
+        captured = {record_id for record_id in rules if everything[record_id].source == USER_RULE}
+        if captured and self._reversed[0] != rules:
+            records = sorted(self._workspace.get_many(rules).values(), key=lambda record: record.created_at)
+            pairs = (
+                (one, other) if place > other_place or not one.live else (other, one)
+                for place, one in enumerate(records)
+                if one.id in captured
+                for other_place, other in enumerate(records)
+                if other_place < place or other.id not in captured or not one.live
+            )
+            found: list[_Reversed] = [
+                (new.id, old.id, how) for new, old in pairs if (how := reversal(new.title, old.title))
+            ]
+            self._reversed = rules, found
+        return [pair for pair in self._reversed[1] if everything[pair[1]].standing] if captured else []
+
+    def _held(self, everything: Mapping[str, Outline], reversals: list[_Reversed]) -> Iterator[ReviewItem]:
+        # A project's rule cannot replace a global one. Once it is accepted, the two are listed as a conflict.
+        local = self._outlines["project"]
+        replaces = {newer: older for newer, older, how in reversals if how == "certain" and older in local}
+        pending = [outline for outline in everything.values() if outline.status == "pending"]
+        rule_files = self._rule_files() if any(outline.source == USER_RULE for outline in pending) else ""
+        for outline in pending:
+            why = f"{_arrival(outline.actor, outline.source)}; waits for you"
+            if older := replaces.get(outline.id):
+                yield _item(outline, "conflict", f"{why}, and would replace {older}", older, held=True)
+            elif outline.source != USER_RULE or not is_written_in(outline.title, rule_files):
+                yield _item(outline, "new", why, held=True)
+        for proposal in self._workspace.local.table(registry.PROPOSALS):
             if (target := everything.get(proposal["key"])) and target.status != "pending":
                 why = f"{_changed(Record.from_document(proposal['record']))}; waits for you"
                 item = _item(target, "changed", why, held=True)._replace(proposal=proposal_mark(proposal))
                 both = "edited both here and in the shared file"
                 yield item._replace(reason="conflict", why=both) if proposal.get("conflict") else item
+
+    def _rule_files(self) -> str:
+        """What the harnesses load by themselves. A rule that has been written there needs no record."""
+        patterns = {pattern for files in harness_files.declared().values() for pattern in files.rules}
+        texts = []
+        for path in (path for pattern in patterns for path in self._workspace.worktree.glob(pattern)):
+            with suppress(OSError):  # Then the rule stays in Review.
+                texts.append(path.read_text("utf-8-sig", "replace") if path.is_file() else "")
+        return "\n".join(texts)
 
     def _written(
         self, everything: Mapping[str, Outline], dismissed: Mapping[str, Any]

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-TABLE = "session_notes"
 Document = Mapping[str, Any]
 
 #: Format 1 wrote one summary's notes in one commit, far quicker than a session is compacted again.

@@ -8,15 +8,13 @@ from hardwon.model.recall import Recall
 
 #: The event of a recall that is a baseline.
 BASELINE = "baseline"
-#: The `origin.source` of a constraint that was taken from the user's own words.
-USER_RULE = "the user's prompt"
 #: Why a compaction gave no new note.
 SKIP_REASONS = {
     "extraction-disabled": "harvesting is switched off",
     "empty-summary": "the harness gave no summary",
     "no-extractable-statements": "nothing in it reads as a note",
     "no-new-knowledge": "all of it was known or forgotten",
-    "store-write-failed": "the store could not be written",
+    "store-write-failed": "the store could not be written, so it is tried again later",
 }
 
 
@@ -62,22 +60,44 @@ class Compaction(NamedTuple):
     harness: str
     compaction_id: str
     summary_chars: int
+    #: The notes that the session did not have, and those that it had from an earlier summary.
     added: int = 0
     reinforced: int = 0
-    #: Statements that were forgotten or erased before, echoed an injection, or were past the limit.
+    #: Statements that a record holds or once held, that echoed an injection, or that were past the limit.
     skipped: int = 0
     reason: str = ""
-    #: The notes that were added or reinforced.
+    #: The notes that were put in Review, and their number.
     records: tuple[str, ...] = ()
+    proposed: int = 0
 
     @classmethod
     def from_entry(cls, entry: AuditEntry) -> "Compaction":
-        return cls(entry.time, entry.session, records=entry.records, **entry.detail)
+        return cls(session=entry.session, records=entry.records, **{"time": entry.time, **entry.detail})
+
+    def gave(self, note: "SessionNote") -> bool:
+        """Whether a note of its session came from this summary. Format 1 stamped each note a moment later."""
+        return 0 <= note.time - self.time < 1
 
     def describe(self) -> str:
-        counts = {"new": self.added, "seen again": self.reinforced, "skipped": self.skipped}
+        counts = {
+            "new": self.added,
+            "seen again": self.reinforced,
+            "skipped": self.skipped,
+            "for Review": self.proposed,
+        }
         told = ", ".join(f"{count} {label}" for label, count in counts.items() if count)
         return ": ".join(filter(None, (SKIP_REASONS.get(self.reason), told)))
+
+
+class SessionNote(NamedTuple):
+    """A statement of a compaction summary. Only the session that it came from is ever told it."""
+
+    text: str
+    heading: str
+    #: When the first summary that held it was written.
+    time: float
+    #: The session's latest summary still holds it.
+    current: bool
 
 
 class Activity(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tinydb.table import Document
 
-from hardwon.db import session_notes
+from hardwon.db import registry
 from hardwon.model.record import Record
 from hardwon.recall.everyday import subjects
 from hardwon.recall.selection import Selection
@@ -24,7 +24,7 @@ _SENT = "session_notes"
 def offer(selection: Selection, session: str, prompt: str) -> None:
     """Add the session's dropped notes that the prompt clearly asks for, each once between compactions."""
     store = selection.workspace.local
-    notes = store.table(session_notes.TABLE).find(session) if session else []
+    notes = store.table(registry.SESSION_NOTES).find(session) if session else []
     dropped = [note for note in notes if not note["current"]]
     for note in _asked_for(dropped, prompt) if dropped else ():
         sent = selection.session.said.setdefault(_SENT, [])

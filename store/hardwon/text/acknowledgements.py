@@ -17,7 +17,7 @@ _ASSENT = frozenset(
 #: ...and besides, only words that name no subject.
 _FILLER = frozenset(
     """
-    a again ah all and approach b both but c call catch d enough everything first for give i idea is it its
+    again ah all and approach both but call catch enough everything first for give i idea is it its
     job just keep last let lets like ll look looks lot m makes many me much next now of oh on one plan please
     pls re really s second seems so that thats the them then these third this those to too us very was way we
     well with you your
@@ -38,6 +38,6 @@ def is_acknowledgement(prompt: str) -> bool:
     text = prompt.lower()
     if not text.isascii():
         text = re.sub(_CJK_FILLER, " ", re.sub(_CJK_ASSENT, " ok ", text))
-    # A number of one digit picks an option. A longer one may be an error's code.
-    words = {word for word in re.findall(r"\w+", text) if not (len(word) == 1 and word.isdigit())}
+    # One digit or letter picks an option. A longer number may be an error's code.
+    words = {word for word in re.findall(r"\w[\w/#]*", text) if not re.fullmatch("[0-9a-d]", word)}
     return words - _FILLER <= _ASSENT and (not words or not _ASSENT.isdisjoint(words))

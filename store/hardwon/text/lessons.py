@@ -15,7 +15,8 @@ _CHOICE = (
     r"|instead of|rather than)\b|决定|決定|选用|選用|改用"
 )
 _CAUSE = (
-    r"\b(?:root cause|the cause|cause:|caused by|due to|turned out)|\b(?:issue|problem|bug) (?:was|is)(?: that|:)"
+    r"\b(?:cause(?: identified| found)?(?::| was| is)|caused by|due to|turned out"
+    r"|(?:issue|problem|bug) (?:was|is)(?: that|:))(?: \S+){3}"
     r"|根因|原因|由于|由於|导致|導致"
 )
 _TROUBLE = (
@@ -24,15 +25,21 @@ _TROUBLE = (
 )
 _USER_SAYS = (
     r"\buser(?:'s)? (?:\w+ly )?(?:said|says|asked|told|wants|insist\w*|requir\w*|request\w*|instruct\w*"
-    r"|clarified|corrected|feedback|stated|noted)\b|用[户戶](?:要求|说|說|强调|希望)"
+    r"|clarified|corrected|feedback|stated)\b|用[户戶](?:要求|说|說|强调|希望)"
 )
-_USER_PREFERS = r"\buser(?:'s)? (?:\w+ly )?prefer(?:s|ences?)\b|用[户戶](?:偏好|更喜欢)"
+_USER_PREFERS = r"\buser(?:'s)? (?:\w+ly )?prefer(?:s\b|ence:)|用[户戶](?:偏好|更喜欢)"
 _LASTING = (
-    r"\b(?:always|never|must|from now on|going forward|not to|do not|don't (?!think|know|see|have|need))"
+    r"\b(?:must|from now on|going forward|not to)\b"
+    r"|(?<!\bi )(?<!\bwe )\b(?:always|never|do not|don't) (?!\w+(?:[^s]s|ed)\b)"
     r"|不要|必须|必須|一律|禁止"
 )
 #: A slip that the compiler or linter pointed out, and will point out again.
 _SLIP = r"\b(?:unused|undefined|typo|(?:missing|forgot\w*)(?: \S+){0,3} imports?|imported and not used)\b"
+#: How the work stands, or what is still a guess.
+_PASSING = (
+    r"\b(?:in progress|ongoing|current(?:ly| \w+ ?\w*:)|still investigating|(?:is|are|still) failing|remains?"
+    r"|might|likely|probably|so far|yet)(?!\w)"
+)
 
 
 def lesson_strength(text: str, kind: str) -> int:
@@ -45,7 +52,7 @@ def lesson_strength(text: str, kind: str) -> int:
 
     if says(_USER_PREFERS) or (says(_USER_SAYS) and says(_LASTING) and kind != "task"):
         return 3
-    if kind in ("task", "question") or says(_SLIP):
+    if kind in ("task", "question") or says(_SLIP) or says(_PASSING):
         return 0
     if says(_CAUSE):
         return 2

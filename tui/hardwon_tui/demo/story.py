@@ -118,7 +118,7 @@ class _Story:
             ("refund webhook", "refunds", True),
             ("stock import", "oversell", False),
         ):
-            (entry,) = memory.trail.read(memory.trail.numbers("recall", text=words))
+            (entry,) = memory.audit_entries(memory.audit_ids("recall", text=words))
             memory.curation.expectations.add(memory.replay(entry.id).then, ids[name], recalled=recalled)
         memory.curation.decide(memory.curation.review(["new"]), "accept")
 
@@ -139,6 +139,7 @@ class _Story:
         agent.continuity.update(**self.task["state"])
         agent.continuity.hand_off(**self.task["hand_off"])
         agent.continuity.harvest(self.task["summary"], "claude-code", session)
+        agent.continuity.capture_rules(self.task["prompt"], session)
         self.memory.settings.set("hold_agent_writes", True)
         self.write("skip_tests", session)
         self.memory.settings.set("hold_agent_writes", None)

@@ -1,6 +1,7 @@
-"""Shorthands that keep patterns made of word lists readable."""
+"""Shorthands that keep patterns made of word lists readable.
 
-import re
+They give strings, which `re` compiles on first use: compiling them all takes longer than a recall.
+"""
 
 
 def one_of(phrases: str) -> str:
@@ -12,5 +13,5 @@ def words(phrases: str) -> str:
     return rf"\b{one_of(phrases)}\b"
 
 
-def any_case(*alternatives: str) -> re.Pattern[str]:
-    return re.compile("|".join(alternatives), re.IGNORECASE)
+def any_case(*alternatives: str) -> str:
+    return f"(?i:{'|'.join(alternatives)})"

@@ -1,9 +1,10 @@
 """Tells what a person typed from what they pasted or quoted."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from typing import NamedTuple
 
-from hardwon.continuity.patterns import any_case, one_of, words
+from hardwon.text.patterns import any_case, one_of, words
 from hardwon.text.redaction import redact
 from hardwon.text.safe import well_formed, without_injections
 from hardwon.text.sentences import sentences
@@ -21,6 +22,7 @@ _SET_APART = any_case(
 _FOREIGN_LINE = any_case(
     r"#{1,6} |//|/\*|\$ |@@|diff |traceback|\[?\d{4}-\d\d|\S+:\d+",
     r"(?-i:\[?(?:ERROR|WARN\w*|INFO)\b)|(?:from|subject|error|warning): ",
+    r"\[[a-z][^]]*]|⎿|(?:\S+ ){0,3}hook\b.*:",  # a program's label, or another hook's message
     r"(?:hi|hello|hey|dear) (?:team|all|everyone|folks)\b|各位|大家好",
 )
 #: From here on, the words are somebody else's.
@@ -32,15 +34,16 @@ _INTRODUCES = any_case(
 )
 #: After these, a colon leads to the person's own rules.
 _ANNOUNCES = any_case(
-    words("rules?, remember, important, from now on, going forward, note, one more thing, reminder"),
-    one_of("规则, 规矩, 记住, 注意, 以后"),
+    words("rules?, remember, important, now on, forward, future, next time, note, one more thing, reminder"),
+    words("conventions?, in mind, forget, btw, also, fyi, ps, heads.up"),
+    one_of("规则, 規則, 规矩, 记住, 記住, 注意, 以[后後]"),
 )
 #: "Review this draft": the lines below are the draft.
 _POINTS_DOWN = any_case(
     words(
         "review, read, check, look at, improve, rewrite, shorten, format, think of, think about, thoughts on"
     )
-    + ".*"
+    + r"(?: \S+){0,3} "
     + words("this, these, draft, guide, doc, text, email, message")
 )
 #: "What does this mean?": what came before was pasted.
@@ -52,30 +55,43 @@ _POINTS_BACK = any_case(
 )
 
 
-def own_sentences(prompt: str, is_order: Callable[[str], bool]) -> Iterator[str]:
+class OwnWords(NamedTuple):
+    sentences: list[str]
+    #: Whether they are the whole prompt, apart from code fences and quotations.
+    whole: bool
+
+
+def own_words(prompt: str, is_order: Callable[[str], bool]) -> OwnWords:
     """The redacted sentences up to where pasted text begins, without those inside quotation marks.
 
     An order introduces nothing, whatever its words: "always check this file first".
     """
-    text = _SET_APART.sub("", without_injections(prompt).replace("\r\n", "\n").lstrip("\ufeff"))
-    if len(text) > _TYPED_CHARS or _POINTS_BACK.search(text):
-        return
-    lines = [line.strip() for line in redact(well_formed(text)).split("\n") if line.strip()]
+    text = without_injections(prompt).replace("\r\n", "\n").lstrip("\ufeff")
+    text = re.sub(_SET_APART, "", text).strip()
+    whole = len(text) <= _TYPED_CHARS and len(re.findall(r"\n\s*", text)) < _TYPED_LINES
+    typed = text if whole else text.partition("\n")[0]
+    if len(typed) > _TYPED_CHARS or re.search(_POINTS_BACK, typed + "\n" + text[-_TYPED_CHARS:]):
+        return OwnWords([], whole=False)
+    found: list[str] = []
     quoting = False
-    for line in lines if len(lines) <= _TYPED_LINES else ():
-        if _FOREIGN_LINE.match(line):
-            return
+    for line in filter(None, map(str.strip, redact(well_formed(typed)).split("\n"))):
+        if re.match(_FOREIGN_LINE, line):
+            return OwnWords(found, whole=False)
         for sentence in sentences(re.sub(r"^\d+[.)]\s+", "", line)):
             prose = re.sub(r"`[^`]*`", "", sentence)
             if not quoting and not sentence.startswith(('"', "“", "「")):
-                yield sentence
+                found.append(sentence)
             quoting ^= sum(map(prose.count, '"“”「」')) % 2 == 1
             if _introduces(prose) and not is_order(sentence):
-                return
-        if _POINTS_DOWN.search(line) and not is_order(line):
-            return
+                if prose.endswith((":", "：")) or re.search(_INTRODUCES, prose):
+                    return OwnWords(found, whole=False)
+                whole = False  # A colon inside a line introduces the rest of that line.
+                break
+        if re.search(_POINTS_DOWN, line) and not is_order(line):
+            return OwnWords(found, whole=False)
+    return OwnWords(found, whole)
 
 
 def _introduces(prose: str) -> bool:
     colon = re.search(r":(?:\s|$)|：", prose)
-    return bool(_INTRODUCES.search(prose) or (colon and not _ANNOUNCES.search(prose)))
+    return bool(re.search(_INTRODUCES, prose) or (colon and not re.search(_ANNOUNCES, prose)))
