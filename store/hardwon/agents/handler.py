@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from hardwon.agents.events import Event, Notice
+from hardwon.agents.events import Event, Notice, excerpt
 from hardwon.db.workspace import Workspace
 from hardwon.model.project import Project
 from hardwon.model.record import Actor
@@ -80,7 +80,7 @@ def _spool(workspace: Workspace, notice: Notice, event: Event, later: Callable[[
     entry, key = None, workspace.actor.session
     if event.kind == "summary":
         entry = intake.of_summary(workspace, event.text, notice.harness, key, event.key)
-    elif event.kind == "prompt":
+    elif event.kind == "prompt" and not notice.scripted:
         entry = intake.of_prompt(workspace, event.text, key)
     if entry and intake.set_aside(workspace, entry):
         later(intake.take_in)
@@ -95,10 +95,12 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
             take_in_shared(workspace)
             return baseline.send(workspace, key).text
         case "prompt":
-            return engine.recall(workspace, event.text, session=key, expire=notice.harness == "gemini").text
+            return engine.recall(
+                workspace, event.text, session=key, expire=not notice.reports_compaction
+            ).text
         case "task" if event.text:
             return engine.recall(workspace, event.text, session=key, event="subagent").text
-        case "files":
+        case "read" | "edited":
             _touch(workspace, event.files)
             if workspace.settings.index_on_read:
                 later(lambda patient: _index(patient, event.files))
@@ -107,8 +109,8 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
 
             later(take_in_shared)
             return warning(workspace, event.text)
-        case "failure":
-            return engine.recall(workspace, event.text, session=key, event="failure", meaning=False).text
+        case "output" if event.failed and (error := excerpt(event.text)):
+            return engine.recall(workspace, error, session=key, event="failure", meaning=False).text
         case "compaction":
             forget_shown(workspace, event.key)
     return ""
