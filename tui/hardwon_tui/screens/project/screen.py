@@ -138,12 +138,9 @@ class ProjectScreen(MainScreen):
         if compaction := self.compactions.value:
             call(
                 self,
-                lambda: (
-                    self.memory.get_many(compaction.records),
-                    self.memory.continuity.notes(compaction.session),
-                ),
-                lambda found: self.app.push_screen(
-                    Reader("Compaction", views.compaction_blocks(compaction, *found))
+                lambda: self.memory.get_many(compaction.records),
+                lambda notes: self.app.push_screen(
+                    Reader("Compaction", views.compaction_blocks(compaction, notes))
                 ),
             )
 
