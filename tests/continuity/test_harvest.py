@@ -174,7 +174,7 @@ def test_erase_reaches_a_note_that_quotes_the_record(memory, home):
     record = memory.remember("The vault opens with quillfeather")
     compact(memory, f"{record.text}, says the runbook", RESET)
     memory.erase(record.id)
-    assert [note.text for note in memory.continuity.notes("s")] == [RESET]
+    assert [note.text for note in memory.continuity.notes("s")] == ["[erased], says the runbook", RESET]
     assert not [file for file in home.rglob("*") if file.is_file() and b"quillfeather" in file.read_bytes()]
 
 

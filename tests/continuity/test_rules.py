@@ -6,6 +6,7 @@ from hardwon import Memory
 from hardwon.continuity.intake import may_hold_rule
 from hardwon.continuity.reversals import reversal
 from hardwon.continuity.rule_wording import lasting_rules
+from hardwon.db import spool
 from hardwon.model.record import USER_RULE
 from tests.continuity.conftest import DATA
 from tests.support import hooking
@@ -202,3 +203,16 @@ def test_erase_reaches_a_rule_that_still_waits_for_the_lock(memory, repo, home):
         assert blocked.continuity.capture_rules("Never write to the quillfeather bucket") == []
     memory.erase(record.id)
     assert not [file for file in home.rglob("*") if file.is_file() and b"quillfeather" in file.read_bytes()]
+
+
+@pytest.mark.parametrize("damage", [b"{", b"[1]", b'{"kind": "rules"}'])
+def test_a_damaged_spool_entry_is_told_and_holds_nothing_up(memory, repo, damage):
+    spool.put(memory.project.folder, {}).write_bytes(damage)
+    hooking.run(hooking.event(repo, prompt="From now on use pnpm"))
+    assert standing(memory) == {"From now on use pnpm"} and memory.faults()
+
+
+def test_a_scripts_prompt_gives_no_rule(memory, repo):
+    script = {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli", "CLAUDE_PROJECT_DIR": str(repo)}
+    hooking.run(hooking.event(repo, prompt="From now on answer in JSON"), "claude-code", **script)
+    assert memory.browse() == memory.curation.review() == []

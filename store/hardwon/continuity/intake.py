@@ -112,11 +112,14 @@ def take_in(workspace: Workspace, *, patient: bool = True) -> None:
             opened = Workspace(workspace.home, workspace.project, wait=0, hurried=True, clock=workspace.clock)
         # Inside a batch, a write could still be rolled back after its entry had been removed.
         for path in () if opened.local.database.writing else paths:
-            if entry := spool.read(path):
-                guesses.store(opened, entry)
-                spool.remove(path)
-    except StoreBusy:
-        pass  # The next event or command tries again.
+            try:
+                if entry := spool.read(path):
+                    guesses.store(opened, entry)
+                    spool.remove(path)
+            except StoreBusy:
+                return  # The next event or command tries again.
+            except Exception as error:  # One bad entry must cost neither the others nor every later recall.
+                faults.note(f"storing {path.name} from the spool", error, workspace.home)
     except HardwonError as error:
         faults.note("storing a rule or a summary", error, workspace.home)
     finally:
