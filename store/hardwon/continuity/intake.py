@@ -4,6 +4,7 @@ The hook writes each to the spool before it asks for the store's lock, so that n
 end of its process loses one. Most prompts hold no rule, and for those nothing more is imported.
 """
 
+from itertools import pairwise
 from typing import Any
 
 from hardwon.db import spool
@@ -20,14 +21,21 @@ _PROMPT_CHARS = 75_000
 _SUMMARY_CHARS = 100_000
 #: `rule_wording` reads no further into a prompt than this.
 _HINT_CHARS = 1500
-#: Every rule has one of these, except a bare "don't", which counts only at the start of a prompt.
+#: Every rule has one of these, "always" or "never" before a verb, or an opening hint at the prompt's start.
 _HINTS = """
-    always|never| ever|now on|here on|today on|point on| forward|future|henceforth|rule|circumstances|next time
-    |whenever|every time|each time|any time|this repo|this project|this codebase|remember|forget|in mind|prefer
-    |keep to|stick to|note th|convention|policy|agents.md|claude.md|gemini.md|every session|all sessions
-    |以后|以後|今后|今後|往后|往後|从现在|從現在|从今|從今|永远|永遠|绝|絕|禁|一律|始终|始終|总是先|每次|下次|任何|记住|記住
-    |项目|仓库|專案|别再|別再|不要再
+    t ever |, ever| ever.|ever again|now on|here on|today on|point on|ing forward|point forward|now forward
+    |here forward|in future|the future|future sessions|future reference|henceforth|rule:|rules:|rule of thumb
+    |a rule|general rule|standing rule|rule is|convention is|policy is|circumstances|next time
+    |whenever you|whenever i |time you|time i say|time i ask|in this repo|in this project|in this codebase
+    |remember|t forget|r forget|in mind|i prefer|d prefer|y prefer|s prefer|keep to|stick to|note that.|note this
+    |agents.md|claude.md|gemini.md|every session|all sessions|以后|以後|今后|今後|往后|往後|从现在|從現在|从今|從今
+    |永远|永遠|绝|絕|禁|一律|始终|始終|总是先|每次|下次|任何|记住|記住|项目|仓库|專案|别再|別再|不要再
     """
+#: After a word other than these, "always" and "never" describe: "it never ends".
+_BEFORE_AN_ORDER = frozenset(
+    """you we we'll will to must should please pls let's and but so then also btw ok okay oh yeah yes hey thanks
+    that""".split()  # noqa: SIM905
+)
 _OPENING_HINTS = (
     "don't",
     "don’t",
@@ -59,8 +67,15 @@ def may_hold_rule(prompt: str) -> bool:
     text = prompt.lower()
     if len(text) > 2 * _HINT_CHARS:  # The middle of a long prompt was pasted.
         text = text[:_HINT_CHARS] + text[-_HINT_CHARS:] * ("```" in text)
-    return any(hint in text[:40] for hint in _OPENING_HINTS) or any(
-        hint in text for hint in _HINTS.replace("\n    ", "").split("|")
+    if any(hint in text[:40] for hint in _OPENING_HINTS):
+        return True
+    if any(hint in text for hint in _HINTS.replace("\n    ", "").split("|")):
+        return True
+    return any(
+        word.strip("*,") in ("always", "never") and (before in _BEFORE_AN_ORDER or not before[-1:].isalpha())
+        for line in text.splitlines()
+        if "always" in line or "never" in line
+        for before, word in pairwise(["", *line.split()])
     )
 
 

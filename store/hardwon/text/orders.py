@@ -211,13 +211,15 @@ def judge(clause: str) -> tuple[str, Force]:
 def force_of(text: str) -> Force:
     plain = re.sub(r"`[^`]*`", "code", text)
     order, *reason = re.split(_REASON, plain, maxsplit=1)
-    if len(text) > _RULE_CHARS or text.endswith((":", "：")) or re.search(FOR_NOW, order):
+    if len(text) > _RULE_CHARS or text.endswith((":", "：")):
         return Force.NONE
     chinese = has_cjk(re.sub(r"\"[^\"]*\"|“[^”]*”", "", order)[:12])
     force = _chinese_force(order) if chinese else _english_force(order, "".join(reason))
-    if force and re.search(_POINTING, order):
+    if not force or re.search(FOR_NOW, order):
+        return Force.NONE
+    if re.search(_POINTING, order):
         return Force.LIKELY if force == Force.OUTRIGHT else Force.NONE
-    if force and (re.search(_HEDGE, plain) or qualifies(plain) or re.search(FOR_NOW, plain)):
+    if re.search(_HEDGE, plain) or qualifies(plain) or re.search(FOR_NOW, plain):
         return Force.LIKELY if force >= Force.LIKELY else Force.NONE
     return force
 
