@@ -12,12 +12,11 @@ from hardwon.curation.disagreement import disagreement
 from hardwon.curation.similarity import similarity
 from hardwon.model.record import Record
 from hardwon.sources.architecture import read_rules
+from hardwon.sources.cited_code import fingerprint
 from hardwon.sources.entries import extract
 from hardwon.sources.files import decode
-from hardwon.sources.fingerprint import fingerprint
 from hardwon.sources.grammars import LANGUAGES
-from hardwon.sources.imports import parse_imports
-from hardwon.sources.modules import Modules
+from hardwon.sources.imports import Modules, parse_imports
 from hardwon.sources.symbols import parse_symbols
 from tests.sources.fuzzing import quick, spliced
 from tests.sources.parser import needs_parser

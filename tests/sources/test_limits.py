@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from hardwon.sources import pieces
+from hardwon.sources import symbols
 from hardwon.sources.entries import extract
 from hardwon.sources.imports import parse_imports
 from tests.sources.parser import needs_parser
@@ -73,15 +73,15 @@ def test_large_code_is_parsed_in_pieces_to_the_same_result(monkeypatch):
         f"import m{n}\n\n@cached\nclass C{n}:\n    a = 1\n\n    def f(self): ...\n\n" for n in range(99)
     )
     whole = extract("big.py", text.encode()), parse_imports(text, "python")
-    monkeypatch.setattr(pieces, "PIECE_CHARS", 500)
-    assert len(list(pieces.pieces(text))) > 10
+    monkeypatch.setattr(symbols, "PIECE_CHARS", 500)
+    assert len(list(symbols.pieces(text))) > 10
     assert (extract("big.py", text.encode()), parse_imports(text, "python")) == whole
 
 
 @needs_parser
 def test_a_class_larger_than_a_piece_keeps_its_methods_and_says_what_they_lack(monkeypatch):
     text = "class Big {\n" + "".join(f"  void m{n}() {{\n    run();\n  }}\n\n" for n in range(99)) + "}\n"
-    monkeypatch.setattr(pieces, "PIECE_CHARS", 500)
+    monkeypatch.setattr(symbols, "PIECE_CHARS", 500)
     found = extract("Big.java", text.encode())
     lines = {entry.name: entry.line for entry in found.entries if entry.name != "Big"}
     assert lines == {f"m{n}": 2 + 4 * n for n in range(99)}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import rich
 
-from hardwon.sources.fingerprint import fingerprint
+from hardwon.sources.cited_code import fingerprint
 from hardwon.sources.grammars import language_of
 from hardwon.sources.imports import parse_imports
 from hardwon.sources.symbols import parse_symbols

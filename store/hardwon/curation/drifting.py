@@ -24,23 +24,23 @@ def drifts_of(worktree: Path, record: Record) -> tuple[Drift, ...]:
     return drift(worktree, record.anchors, seconds=_SECONDS)
 
 
-class _Answer(NamedTuple):
+class _Cached(NamedTuple):
     stale: list[Drift]
-    #: The files that it rests on, each with its stamp then.
+    #: The files that were read for it, each with its stamp at the time.
     stamps: dict[str, str | None]
 
 
 class Drifting:
     def __init__(self, worktree: Path) -> None:
         self._worktree = worktree
-        self._known: dict[object, _Answer] = {}
+        self._known: dict[object, _Cached] = {}
 
     def stale(self, outlines: Iterable[Outline]) -> dict[str, list[str]]:
         """By record id, what is gone or has changed."""
         stamp = cache(self._stamp)
         versions = _by_file_version(outlines, stamp)
         commit = git.head(self._worktree).commit if versions else ""
-        known: dict[object, _Answer] = {}
+        known: dict[object, _Cached] = {}
         answers: Answers = {}
         found: defaultdict[str, list[str]] = defaultdict(list)
         # In order of path, so that a file is parsed once.
@@ -55,7 +55,7 @@ class Drifting:
                 seconds = _SECONDS + len(symbols) / 4
                 drifts = drift(self._worktree, {path: joined}, seconds=seconds, answers=answers)
                 stamps = {read: stamp(read) for read in (path, *(d.moved_to for d in drifts if d.moved_to))}
-                answer = _Answer([one for one in drifts if one.stale], stamps)
+                answer = _Cached([one for one in drifts if one.stale], stamps)
             known[key] = answer
             for anchor, ids in citing if answer.stale else ():
                 own = [

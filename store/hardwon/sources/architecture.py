@@ -13,8 +13,7 @@ from hardwon.errors import HardwonError
 from hardwon.model.sources import ArchitectureReport, Problem, Violation
 from hardwon.sources import files, walk
 from hardwon.sources.grammars import language_of
-from hardwon.sources.imports import parse_imports
-from hardwon.sources.modules import Modules
+from hardwon.sources.imports import Modules, parse_imports
 
 # The second is where the dsh-memory plugin keeps rules of the same shape.
 RULE_FILES = (".hardwon/architecture.toml", ".dsh-memory/arch.json")

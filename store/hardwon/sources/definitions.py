@@ -1,4 +1,4 @@
-"""What one node of a syntax tree defines. The grammars' irregularities end here."""
+"""What one node of a syntax tree defines. The special cases of each grammar are handled here."""
 
 from __future__ import annotations
 

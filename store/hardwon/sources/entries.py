@@ -10,8 +10,7 @@ from hardwon.model.sources import TRAIL, Entry
 from hardwon.sources.documents import Section, is_document, is_dump, parse_document
 from hardwon.sources.files import decode, decode_code
 from hardwon.sources.grammars import language_of, suffix_of
-from hardwon.sources.pieces import Piece, pieces
-from hardwon.sources.symbols import find_nodes, parse_symbols
+from hardwon.sources.symbols import Piece, find_nodes, parse_symbols, pieces
 from hardwon.text.redaction import redact
 from hardwon.text.safe import shorten, well_formed
 

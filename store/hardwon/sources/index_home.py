@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from hardwon.db.source_index import SourceIndex
 from hardwon.db.workspace import Workspace
+from hardwon.project import faults
 from hardwon.project.home import refusing_os_errors, write_whole
 from hardwon.project.identity import path_key
 
@@ -16,6 +17,7 @@ class IndexHome:
     """One per open workspace: see `Workspace.keep`."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self._home = workspace.home
         self._worktree = os.fsencode(workspace.worktree)
         self._folder = workspace.project.folder / "sources" / path_key(workspace.worktree)
         self._watcher: threading.Thread | None = None
@@ -30,7 +32,7 @@ class IndexHome:
     @property
     def watched(self) -> list[str]:
         """The worktree-relative places that a resident process keeps fresh; "" is the whole worktree."""
-        with suppress(OSError, ValueError, TypeError):
+        with faults.noting("reading the watched folders", self._home), suppress(FileNotFoundError):
             return [str(place) for place in json.loads((self._folder / "watch.json").read_bytes())]
         return []
 
@@ -67,7 +69,8 @@ class IndexHome:
         import shutil
 
         for note in list(self._folder.parent.glob("*/worktree.json")):
-            with suppress(OSError, ValueError, TypeError):
+            # Another process may be doing the same.
+            with faults.noting("clearing an old index", self._home), suppress(FileNotFoundError):
                 if os.path.exists(json.loads(note.read_bytes())):
                     continue
                 if self._folder.exists():

@@ -1,7 +1,8 @@
-"""Bringing the index up to date with the worktree, reading only what changed."""
+"""Bringing the index up to date with the files: on request, or as they change."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from hardwon.db.source_index import FileState, SourceIndex
@@ -16,12 +17,14 @@ from hardwon.text.safe import well_formed
 
 #: Called before each file with how many are done, how many there are, and its path.
 Progress = Callable[[int, int, str], None]
-_Reading = tuple[FileState, Sequence[Entry] | None]
+_Parsed = tuple[FileState, Sequence[Entry] | None]
 
 # Files are parsed outside the write lock and committed in batches, so that memory stays flat,
 # searches go on meanwhile, and an interrupted run keeps what it did.
 _ENTRIES_PER_COMMIT = 4000
 _WORTH_COMPACTING = 100
+# Past this many, as on a switch of branch, looking at everything is as quick and needs no long command.
+_MOST_PATHS = 100
 
 
 def index_paths(
@@ -51,7 +54,7 @@ def refresh(index: SourceIndex, worktree: Path, paths: Iterable[str]) -> bool:
     return bool(report.indexed or report.removed)
 
 
-def admit(index: SourceIndex, worktree: Path, paths: Iterable[str]) -> None:
+def index_files(index: SourceIndex, worktree: Path, paths: Iterable[str]) -> None:
     """Index single files, as when an agent reads them. Git is asked only about those that are new."""
     wanted = {path for path in paths if may_hold_entries(path) and not walk.exclusion(path)}
     known = index.states(wanted)
@@ -68,7 +71,7 @@ def _update(
     reindex: bool,
     progress: Progress | None,
 ) -> IndexReport:
-    batch: list[_Reading] = []
+    batch: list[_Parsed] = []
     gone, failures = [], []
     indexed = unchanged = emptied = pending = 0
     for done, path in enumerate(paths):
@@ -78,15 +81,15 @@ def _update(
             failures.append(Problem(well_formed(path), "its name is not UTF-8"))
             continue
         old = None if reindex else known.get(path)
-        reading: _Reading | None = (old, None) if old else None
+        parsed: _Parsed | None = (old, None) if old else None
         if not old or not files.unchanged(os.path.join(worktree, path), old.stamp):
-            reading = _read(worktree, path, old)
-        if reading is None:
+            parsed = _read(worktree, path, old)
+        if parsed is None:
             gone += [path] if path in known else []
             continue
-        state, entries = reading
+        state, entries = parsed
         if state != old:
-            batch.append(reading)
+            batch.append(parsed)
             pending += 1 + len(entries or ())
         if state.type:
             unchanged += entries is None
@@ -102,7 +105,7 @@ def _update(
     return IndexReport(indexed, unchanged, len(gone) + emptied, tuple(failures))
 
 
-def _read(worktree: Path, path: str, old: FileState | None) -> _Reading | None:
+def _read(worktree: Path, path: str, old: FileState | None) -> _Parsed | None:
     """The file's state and its entries, which are None if its content is as before. None if it is gone."""
     target = files.inside(worktree, path)
     try:
@@ -127,3 +130,35 @@ def _read(worktree: Path, path: str, old: FileState | None) -> _Reading | None:
         expected = is_document(path) or language_of(path)
         return FileState(path, stamp, digest, problem=str(error) if expected else ""), ()
     return FileState(path, stamp, digest, type_, title, problem), entries
+
+
+def changes(worktree: Path, stop: threading.Event) -> Iterator[list[str]]:
+    """Batches of worktree-relative paths to look at again, until `stop` is set. `[""]` means everything.
+
+    The first batch is everything, and comes once the watch is in place, so that no change falls between.
+    An empty batch comes twice a second while nothing happens.
+    """
+    import watchfiles
+
+    def relative(path: str) -> str:
+        return Path(os.path.relpath(path, worktree)).as_posix()
+
+    def matters(_: watchfiles.Change, path: str) -> bool:
+        return not walk.exclusion(relative(path).replace(".gitignore", "gitignore"))
+
+    batches = watchfiles.watch(
+        worktree,
+        watch_filter=matters,
+        stop_event=stop,
+        debounce=500,
+        rust_timeout=500,
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+    )
+    try:
+        for number, batch in enumerate(batches):
+            paths = sorted({relative(path) for _, path in batch})
+            sweeping = len(paths) > _MOST_PATHS or any(path.endswith(".gitignore") for path in paths)
+            yield [""] if number == 0 or sweeping else paths
+    except (OSError, RuntimeError) as error:
+        raise HardwonError(f"Cannot watch {worktree}: {error}.") from error

@@ -25,23 +25,24 @@ _FILE_ENDING = re.compile(rf"(?:{'|'.join(map(re.escape, (*LANGUAGES, '.md')))})
 
 
 def symbols_named_in(index: SourceIndex, passage: Entry, limit: int) -> list[Entry]:
-    """The most plainly meant first."""
+    """The least ambiguous first."""
     text = passage.text
     keys = set(re.findall(r"\w+", text)) | set(re.findall(r"\w+(?:-\w+)+", text))
     if has_cjk(text):
         keys |= set(re.findall(r"\w+", text, re.ASCII))
         keys |= {text[at : at + 2] for at, character in enumerate(text) if has_cjk(character)}
-    return _meant(text, [symbol for symbol in index.named(keys) if name_key(symbol.name) in keys])[:limit]
+    candidates = [symbol for symbol in index.named(keys) if name_key(symbol.name) in keys]
+    return _resolve_mentions(text, candidates)[:limit]
 
 
 def passages_naming(index: SourceIndex, symbol: Entry, limit: int) -> list[Entry]:
     words = terms(symbol.name) or terms(symbol.title)
     found = index.matching("doc", words, SourceFilter(), _CANDIDATES, every=True)
     naming = [passage for passage, _ in found if symbol.name in passage.text]
-    rivals = index.named([name_key(symbol.name)]) if naming else []
+    namesakes = index.named([name_key(symbol.name)]) if naming else []
     passages: list[Entry] = []
     for passage in naming:
-        if len(passages) < limit and symbol in _meant(passage.text, rivals):
+        if len(passages) < limit and symbol in _resolve_mentions(passage.text, namesakes):
             passages.append(passage)
     return passages
 
@@ -79,8 +80,8 @@ def _holds(anchor: object, name: str) -> bool:
     return any(symbol.rpartition(".")[2] == name for symbol in symbols)
 
 
-def _meant(text: str, symbols: Sequence[Entry]) -> list[Entry]:
-    """Those of the symbols that the text names, the most plainly meant first."""
+def _resolve_mentions(text: str, symbols: Sequence[Entry]) -> list[Entry]:
+    """Those of the symbols that the text names, the least ambiguous first."""
     symbols = list({(symbol.path, symbol.title): symbol for symbol in reversed(symbols)}.values())[::-1]
     namesakes = Counter(symbol.name for symbol in symbols)
     mentions = {name: _mention(text, name, namesakes) for name in namesakes}
@@ -89,21 +90,21 @@ def _meant(text: str, symbols: Sequence[Entry]) -> list[Entry]:
         if not (strength := mentions[symbol.name]):
             continue
         owner = symbol.title.rpartition(".")[0].rpartition(".")[2]
-        company = _mention(text, owner, ()) + _AS_CODE * (base_name(symbol.path) in text)
+        context = _mention(text, owner, ()) + _AS_CODE * (base_name(symbol.path) in text)
         # The plainer the word and the more symbols that share it, the more the text must say which it means.
         if namesakes[symbol.name] > _FEW_NAMESAKES:
-            placed = meant = strength >= _AS_CODE and (
-                company >= _AS_CODE or _qualified(text, owner, symbol.name)
+            qualified = linked = strength >= _AS_CODE and (
+                context >= _AS_CODE or _follows_owner(text, owner, symbol.name)
             )
         else:
-            placed = company > 0
+            qualified = context > 0
             alone = namesakes[symbol.name] == 1
-            meant = placed or strength + alone + (not owner) >= _DISTINCTIVE
-        if meant:
-            ranked.append((strength + placed, placed, symbol))
-    settled = {symbol.name for _, placed, symbol in ranked if placed}
+            linked = qualified or strength + alone + (not owner) >= _DISTINCTIVE
+        if linked:
+            ranked.append((strength + qualified, qualified, symbol))
+    settled = {symbol.name for _, qualified, symbol in ranked if qualified}
     ranked.sort(key=lambda item: -item[0])
-    return [symbol for _, placed, symbol in ranked if placed or symbol.name not in settled]
+    return [symbol for _, qualified, symbol in ranked if qualified or symbol.name not in settled]
 
 
 def _mention(text: str, name: str, others: Iterable[str]) -> int:
@@ -142,5 +143,5 @@ def _joined(neighbour: str, edge: str, in_code: bool) -> bool:
     return in_code or not has_cjk(neighbour) or bool(_KATAKANA.fullmatch(neighbour + edge))
 
 
-def _qualified(text: str, owner: str, name: str) -> bool:
+def _follows_owner(text: str, owner: str, name: str) -> bool:
     return bool(owner) and any(owner + separator + name in text for separator in (".", "::", "#"))

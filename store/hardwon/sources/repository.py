@@ -27,7 +27,7 @@ from hardwon.model.sources import (
 )
 from hardwon.project import faults
 from hardwon.project.identity import is_too_wide
-from hardwon.sources import enrichment, excerpts, files, indexing, links, search, walk, watching
+from hardwon.sources import enrichment, excerpts, files, indexing, links, search, walk
 from hardwon.sources.docs_check import check_documents
 from hardwon.sources.entries import may_hold_entries
 from hardwon.sources.index_home import IndexHome
@@ -83,11 +83,9 @@ class Repository:
 
     def notice(self, paths: Iterable[str]) -> None:
         """Index files that an agent read or edited, if the settings allow it. Never raises."""
-        try:
+        with faults.noting("indexing on read", self._workspace.home):
             if self._workspace.settings.index_on_read and not self.too_wide:
-                self._admit(paths)
-        except Exception as error:
-            faults.note("indexing on read", error, self._workspace.home)
+                self._index_files(paths)
 
     def search(
         self, query: str, *, type: str = "all", limit: int = 8, deprecated: bool = False, typing: bool = False
@@ -155,7 +153,7 @@ class Repository:
             if found.moved_to
         ]
         cited = [*([path] if path else record.files), *moved]
-        self._admit([*cited, *anchors])
+        self._index_files([*cited, *anchors])
         record = record._replace(
             files=tuple(cited), symbols=(symbol,) if symbol else () if path else record.symbols
         )
@@ -224,11 +222,9 @@ class Repository:
         home = self._home
 
         def run(stop: threading.Event) -> None:
-            try:
+            with faults.noting("watching the sources", self._workspace.home):
                 for _ in self._watch(stop, lambda: home.watched):
                     pass
-            except Exception as error:
-                faults.note("watching the sources", error, self._workspace.home)
 
         if home.watched:
             home.start_watcher(run)
@@ -311,8 +307,8 @@ class Repository:
             index.finish_run(self._workspace.clock())
         return report
 
-    def _admit(self, paths: Iterable[str]) -> None:
-        indexing.admit(self._home.index, self.worktree, filter(None, map(self._relative, paths)))
+    def _index_files(self, paths: Iterable[str]) -> None:
+        indexing.index_files(self._home.index, self.worktree, filter(None, map(self._relative, paths)))
 
     def _fresh(self, find: Callable[[], list[Entry]]) -> list[Entry]:
         for _ in range(_MOST_REFRESHES):
@@ -327,7 +323,7 @@ class Repository:
                 raise _Stopped
 
         with suppress(_Stopped):
-            for changed in watching.changes(self.worktree, stop):
+            for changed in indexing.changes(self.worktree, stop):
                 if not (watched := places()):
                     return
                 # Of a change and a watched place that overlap, the deeper is the part to look at.

@@ -64,30 +64,30 @@ def check_filter(only: SourceFilter) -> None:
 
 def find(
     index: SourceIndex,
-    wordings: Sequence[str],
+    queries: Sequence[str],
     types: Sequence[str],
     only: SourceFilter,
     limit: int,
     *,
     typing: bool = False,
 ) -> list[SourceHit]:
-    """The best entries for any of the wordings. Those that hold every word come first.
+    """The best entries for any of the queries. Those that hold every word come first.
 
     The types take turns, so that neither crowds the other out. While a person is `typing`, the last word
-    also matches words that begin with it. An empty wording lists what the filter allows.
+    also matches words that begin with it. An empty query lists what the filter allows.
     """
     rankings = []
     for type_ in types:
         scores: dict[Entry, float] = {}
-        for position, wording in enumerate(wordings):
-            for entry, score in _rank(index, wording, type_, only, limit, typing).items():
+        for position, query in enumerate(queries):
+            for entry, score in _rank(index, query, type_, only, limit, typing).items():
                 scores[entry] = max(scores.get(entry, 0.0), score * (_SECONDARY if position else 1))
         rankings.append(sorted(scores.items(), key=lambda pair: -pair[1]))
-    wanted = set(terms(" ".join(wordings)))
+    wanted = set(terms(" ".join(queries)))
     # Documents open each turn, unless the query is the very name of a symbol.
-    if wordings[0] and any(_is_called(entry, wordings[0]) for entry, _ in rankings[-1][:1]):
+    if queries[0] and any(_is_called(entry, queries[0]) for entry, _ in rankings[-1][:1]):
         rankings.reverse()
-    groups = zip_longest(*rankings) if wordings[0] else rankings
+    groups = zip_longest(*rankings) if queries[0] else rankings
     turns = sorted((pair for group in groups for pair in group if pair), key=lambda pair: pair[1] <= _PARTIAL)
     return [SourceHit(entry, round(score, 3), *_best_line(entry, wanted)) for entry, score in turns[:limit]]
 
@@ -102,7 +102,7 @@ def _rank(
 
     def scored(*, every: bool, unfinished: bool) -> dict[Entry, float]:
         found = index.matching(type_, words, only, limit + _RERANKED, every=every, unfinished=unfinished)
-        scores = {entry: score * _standing(entry) * (1 + _likeness(entry, words)) for entry, score in found}
+        scores = {entry: score * _prior(entry) * (1 + _name_overlap(entry, words)) for entry, score in found}
         best = max(scores.values(), default=1.0)
         return {entry: score / best for entry, score in scores.items()}
 
@@ -111,7 +111,7 @@ def _rank(
         whole = scored(every=True, unfinished=True)
     if type_ == "symbol":
         for entry, closeness in _exactly_named(index, text, only):
-            whole[entry] = 1 + closeness * _standing(entry) + whole.get(entry, 0.0) / 10
+            whole[entry] = 1 + closeness * _prior(entry) + whole.get(entry, 0.0) / 10
     partial = scored(every=False, unfinished=typing) if len(words) > 1 and len(whole) < limit else {}
     best = max(whole.values(), default=1.0)
     return {entry: _PARTIAL * score for entry, score in partial.items()} | {
@@ -141,13 +141,13 @@ def _exactly_named(index: SourceIndex, text: str, only: SourceFilter) -> Iterabl
                 yield entry, closeness / 3
 
 
-def _likeness(entry: Entry, words: Collection[str]) -> float:
-    """How nearly its name or heading is the query. BM25 alone holds a long docstring against a symbol."""
+def _name_overlap(entry: Entry, words: Collection[str]) -> float:
+    """The Dice overlap of its name or heading with the query. BM25 alone holds a long docstring against a symbol."""
     own = set(terms(entry.name))
     return 2 * len(own.intersection(words)) / (len(own) + len(words) or 1)
 
 
-def _standing(entry: Entry) -> float:
+def _prior(entry: Entry) -> float:
     primary = (
         entry.status in ("current", "accepted") if entry.type == "doc" else not _TEST_CODE.search(entry.path)
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon.errors import HardwonError
@@ -31,6 +31,9 @@ _EXPORT_MACRO = re.compile(r"\b(class|struct) +[A-Z][A-Z\d_]{2,}(?= +(?!final\b)
 # Kotlin's grammar takes some annotated definitions for expressions, and finds them once this is blanked.
 _FILE_LEVEL_ANNOTATION = re.compile(r"^@\w+(?:\(.*\))?$", re.MULTILINE)
 _BRACKET_PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+PIECE_CHARS = 4 * 1024 * 1024
+# Best first: an unindented word after an empty line, any unindented word, an empty line, any line.
+_CUTS = (r"\n\n(?=[\w@#/])", r"\n(?=\w)", r"\n\n", r"\n")
 
 
 class NoParser(HardwonError):
@@ -178,3 +181,29 @@ def _comment_above(text: str, start: int, comments: list[_Span]) -> str:
         lines.append(_COMMENT_MARKS.sub("", text[comment.start : comment.end].strip()))
         start = comment.start
     return "\n".join(reversed(lines)).strip()
+
+
+class Piece(NamedTuple):
+    lines_before: int
+    text: str
+    #: It begins inside a block, so what encloses its first definitions is not in it.
+    torn: bool
+
+
+def pieces(text: str) -> Iterator[Piece]:
+    """A file in pieces to parse, because a syntax tree takes some fifty times its text's memory.
+
+    Nearly every file is one piece. The others are cut between top-level definitions where possible.
+    """
+    start = lines = 0
+    while start < len(text):
+        end = _cut(text, start + PIECE_CHARS // 2, start + PIECE_CHARS)
+        yield Piece(lines, text[start:end], start > 0 and text[start].isspace())
+        start, lines = end, lines + text.count("\n", start, end)
+
+
+def _cut(text: str, earliest: int, latest: int) -> int:
+    if latest >= len(text):
+        return len(text)
+    found = (re.compile(cut).search(text, earliest, latest) for cut in _CUTS)
+    return next((match.end() for match in found if match), latest)
