@@ -15,6 +15,7 @@ from hardwon.project.home import locked
 from hardwon.project.identity import path_key
 from hardwon.project.places import Places
 from hardwon.project.recognition import disk_identity, is_repository, repository_id
+from tests.support.commands import hardwon, hardwon_json
 
 NOTE = {"a note"}
 
@@ -436,3 +437,38 @@ def test_a_repository_id_does_not_pass_to_the_next_one_in_its_place(
     assert is_repository(workspace, first) and not is_repository(workspace, "")
     make("second")
     assert not is_repository(workspace, first)
+
+
+def test_the_person_is_told_how_to_link_what_was_kept_apart(repository, mount, workspace):
+    with Memory.open(mount(repository("first"))) as memory:
+        memory.remember("a note")
+        advice = f"hardwon projects link {memory.project.id}"
+    mount(repository("second"))
+    assert advice in hardwon(workspace, "projects").stderr
+    assert [row["records"] for row in hardwon_json(workspace, "projects") if row["current"]] == [0]
+    assert hardwon(workspace, *advice.split()[1:]).returncode == 0
+    assert texts(workspace) == NOTE
+    assert hardwon(workspace, "projects").stderr == ""
+
+
+def test_processes_that_meet_a_new_repository_together_agree(repository, mount, workspace):
+    remember(mount(repository("first")), "a note")
+    mount(repository("second"))
+    code = "import hardwon; print(hardwon.Memory.open().project.id)"
+    started = [
+        subprocess.Popen([sys.executable, "-c", code], cwd=workspace, stdout=subprocess.PIPE)
+        for _ in range(4)
+    ]
+    assert len({process.communicate()[0].strip() for process in started} - {b""}) == 1
+    assert texts(workspace) == set()
+
+
+def test_a_partial_clone_is_not_made_to_fetch(repository, commit, git, tmp_path):
+    upstream = repository("upstream")
+    git(upstream, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--filter=blob:none", upstream.as_uri(), "partial")
+    first = git(upstream, "rev-parse", "HEAD")
+    commit(upstream)
+    assert project_git.has_commits(tmp_path / "partial", [first, git(upstream, "rev-parse", "HEAD")]) == {
+        first
+    }

@@ -117,8 +117,6 @@ class Places:
             if place and _is_at(place, project) and checkout.head not in ("", *place.traits.heads[-1:]):
                 self._recognise(checkout)
 
-    learn_root_commit = refresh
-
     def _unchanged(self, location: Location) -> _Place | None:
         """The place at this root, if it is plain without git that the root still holds it."""
         places, now = self._read(location.root), stamp(location)

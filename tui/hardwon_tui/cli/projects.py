@@ -1,15 +1,19 @@
 """`hardwon projects`: which folders share which memory."""
 
+import sys
 from typing import Annotated
 
 import typer
 
 import hardwon
+from hardwon.text.safe import one_line
 from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, say, table
 
 commands = typer.Typer()
 projects = typer.Typer(help="List projects, or join this one to another's memory.")
 commands.add_typer(projects, name="projects", rich_help_panel="Set-up")
+
+_SUGGESTED = 3
 
 Other = Annotated[str, typer.Argument(metavar="PROJECT", help="Its id, path or name.")]
 
@@ -30,25 +34,26 @@ def list_projects(as_json: AsJson = False) -> None:
                 "name": project.name,
                 "root": str(project.root),
                 "records": memory.projects.size(project),
-                "current": project.root == memory.project.root,
+                "current": (project.id, project.root) == (memory.project.id, memory.project.root),
                 "exists": project.root.is_dir(),
             }
             for project in memory.projects.all()
         ]
-    if as_json:
-        return emit(rows)
-    return table(
-        ("", "ID", "RECORDS", "FOLDER"),
-        [
-            (
-                "*" if row["current"] else "",
-                row["id"],
-                "unreadable" if row["records"] is None else row["records"],
-                f"{row['root']}{'' if row['exists'] else ' (gone)'}",
-            )
-            for row in rows
-        ],
-    )
+        if as_json:
+            return emit(rows)
+        table(
+            ("", "ID", "RECORDS", "FOLDER"),
+            [
+                (
+                    "*" if row["current"] else "",
+                    row["id"],
+                    "unreadable" if row["records"] is None else row["records"],
+                    f"{row['root']}{'' if row['exists'] else ' (gone)'}",
+                )
+                for row in rows
+            ],
+        )
+        return suggest_links(memory)
 
 
 @projects.command()
@@ -74,3 +79,9 @@ def _join(other: str, yes: bool, as_json: bool, *, moved: bool) -> None:
         emit({"id": there.id, "carried": carried})
     else:
         say(f"This folder now uses the memory of {there.id}. Carried over {counted(carried, 'record')}.")
+
+
+def suggest_links(memory: "hardwon.Memory") -> None:
+    """Name, on stderr, the projects that may be this one but were kept apart."""
+    for relative in memory.projects.relatives()[:_SUGGESTED]:
+        print(one_line(relative.describe()), file=sys.stderr)
