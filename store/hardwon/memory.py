@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from hardwon.db import spool
 from hardwon.db.sqlite import DEFAULT_WAIT
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
@@ -74,18 +75,16 @@ class Memory:
             entropy=entropy,
         )
         try:
-            interrupted = [job for store in workspace.stores for job in store.table("erasures").newest(1)]
+            interrupted = erasing.pending(workspace)
         except BaseException:
             workspace.close()
             raise
         if not hurried:
-            try:
-                if interrupted:
-                    erasing.finish(workspace)
-            except HardwonError as error:
-                faults.note("finishing an erase", error, home)
+            if interrupted:
+                erasing.finish(workspace)
             with redactions():  # What shared files lose is none of this caller's text.
                 sync.notice(writer_for(workspace))
+            _take_in_spooled(workspace)
         return cls(workspace)
 
     def acting_as(self, actor: Actor) -> Self:
@@ -101,7 +100,10 @@ class Memory:
         return self.workspace.clock()
 
     def close(self) -> None:
-        self.workspace.close()
+        try:
+            _take_in_spooled(self.workspace)
+        finally:
+            self.workspace.close()
 
     def __enter__(self) -> Self:
         return self
@@ -198,6 +200,10 @@ class Memory:
         if shared:
             self.exchange.erased(shared)
         return count
+
+    def unfinished_erase(self) -> str:
+        """Why erased text may still be in some file, as a sentence, or "". Each `open` tries to finish."""
+        return erasing.unfinished(self.workspace)
 
     def quoting(self, *ids: str) -> list[Record]:
         return erasing.quoting(self.workspace, ids)
@@ -357,6 +363,14 @@ class Memory:
         from hardwon.exchange import Exchange
 
         return Exchange(self.writer)
+
+
+def _take_in_spooled(workspace: Workspace) -> None:
+    """Store the rules and summaries that a hook set aside while the store was locked."""
+    if spool.waiting(workspace.project.folder):
+        from hardwon.continuity.intake import take_in
+
+        take_in(workspace, patient=False)
 
 
 def _stated(values: Mapping[str, Any]) -> list[str]:

@@ -226,3 +226,62 @@ def test_asking_for_deprecated_documents_searches_the_documents(shop, memory):
     memory.sources.index()
     found = tools.call(memory, "memory_search", {"query": "vouchers", "includeDeprecated": True})
     assert {hit["path"] for hit in found["hits"]} == {"old.md"}
+
+
+def test_no_schema_gives_a_list_of_types():
+    assert '"type":[' not in tools.as_text({"tools": tools.definitions()})
+
+
+def test_json_in_a_string_is_read_as_the_value_that_the_schema_wants(call, memory):
+    attempts = json.dumps([json.dumps({"action": "retry", "outcome": "failed"})])
+    made = call(
+        "memory_record",
+        problem='{"error": 500}',
+        conclusion="fact",
+        tags=json.dumps('["a"]'),
+        attempts=attempts,
+        symptoms=["[1, 2]"],
+        facts=["404", '{"port": 80} is sent', "[1]"],
+        changes="null",
+    )
+    record = memory.get(made["record_id"])
+    assert (record.problem, record.tags, record.symptoms) == ('{"error": 500}', ("a",), ("[1, 2]",))
+    assert record.failures == ("retry",)
+    assert [fact.statement for fact in record.facts] == ["404", '{"port": 80} is sent', "[1]"]
+
+    call("memory_remember", atoms='[{"text": "Cats travel free", "weight": "5", "standing": "true"}]')
+    (note,) = tools.call(memory, "memory_search", '{"query": "cats", "limit": "1"}')["records"]
+    assert (note["text"], note["standing"], memory.get(note["id"]).weight) == ("Cats travel free", True, 5)
+
+
+@pytest.mark.parametrize(
+    "atom", ['{"text": "Cats travel', "{'text': 'Cats travel free'}", '[{"text": "Cats"}]']
+)
+def test_a_broken_object_in_a_string_is_never_stored_as_text(call, memory, atom):
+    with pytest.raises(HardwonError, match=r"atoms\[0\]"):
+        call("memory_remember", atoms=[atom])
+    assert memory.browse() == []
+
+
+def test_the_state_takes_text_objects_json_and_null(call):
+    call(
+        "state_update", task='{"title": "Gift cards", "phase": "design"}', next=["Plan", '{"step": "Build"}']
+    )
+    call("state_update", task={"phase": None}, progress="Half done")
+    state = call("state_get")
+    assert (state["task"], [step["step"] for step in state["next"]]) == (
+        {"title": "Gift cards"},
+        ["Plan", "Build"],
+    )
+    call("state_update", task=None)
+    assert not call("state_get")["task"]
+
+
+def test_the_journal_lists_writes_to_records_and_to_the_state_in_order(call):
+    call("state_update", task="Gift cards")
+    call("memory_remember", atoms=["Cards expire after a year"])
+    call("memory_search", query="cards")
+    call("state_handoff", done="The table is in")
+    journal = call("memory_status", journalLimit=2)["journal"]
+    assert [entry["action"] for entry in journal] == ["state-handoff", "record-created"]
+    assert journal[0]["time"].endswith("Z")

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Callable, Collection
 from hashlib import blake2b
 from typing import Any
@@ -11,11 +10,12 @@ from hardwon.db import registry
 from hardwon.db.catalog import fingerprint
 from hardwon.db.store import Store
 from hardwon.db.workspace import Workspace
-from hardwon.errors import HardwonError, Retired
+from hardwon.errors import Retired
 from hardwon.model.fields import FIELDS, FINDING
 from hardwon.model.record import Origin, Record
 from hardwon.project import git
 from hardwon.records.drafting import check, distinct
+from hardwon.records.echoes import refuse_echo
 from hardwon.records.writer import Writer
 from hardwon.text.sameness import canonical
 
@@ -52,7 +52,7 @@ def add(
         for twin in twins:
             if twin.live or twin.status == "pending":
                 return _reinforce(writer, twin, record, stated, source)
-        _refuse_echo(workspace, record)
+        refuse_echo(workspace, record)
         for twin in twins:
             if not twin.undone and not (replaces and (twin.status != "forgotten" or actor.kind == "person")):
                 raise retired(twin)
@@ -187,13 +187,6 @@ def _restated(twin: Record, again: Record, stated: Collection[str]) -> dict[str,
             name: new for name, new in taken.items() if isinstance(new, int) and new > getattr(twin, name)
         }
     return taken
-
-
-def _refuse_echo(workspace: Workspace, record: Record) -> None:
-    """A record's own block, copied out of an injection, begins with its id."""
-    heading = record.title.startswith("[") and re.match(r"\[(\w{10})\] [\w ]+ · ", record.title)
-    if heading and workspace.find(heading[1]):
-        raise HardwonError(f"That only repeats record {heading[1]} as it was injected, so it is not stored.")
 
 
 def _commit(workspace: Workspace) -> str:

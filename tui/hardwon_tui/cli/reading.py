@@ -59,7 +59,8 @@ def list_records(
         )
 
 
-@commands.command(rich_help_panel="Records")
+# What looks like an option and is none of ours, such as --no-cache, is a word to search for.
+@commands.command(rich_help_panel="Records", context_settings={"ignore_unknown_options": True})
 def search(
     words: Annotated[list[str], typer.Argument(metavar="QUERY...")],
     status: Statuses = None,
@@ -72,7 +73,7 @@ def search(
     deprecated: Annotated[bool, typer.Option("--deprecated", help="Also find deprecated documents.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Search by words and meaning, with typos forgiven. A query may hold status:, kind: and path: filters."""
+    """Search by exact text, words and meaning, with typos forgiven. status:, kind: and path: filter."""
     query, where = " ".join(words), _filter(status, kind, tag, file, scope)
     with hardwon.Memory.open() as memory:
         text, where = memory.sources.for_records(query, where) if ":" in query else (query, where)

@@ -174,11 +174,14 @@ def erase(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None:
             yes,
         )
         count = memory.erase(*ids)
+        unfinished = memory.unfinished_erase()
     if as_json:
         answer = {"erased": [record.id for record in records], "count": count, "warning": warning}
-        emit(answer | {"quoted_by": [other.id for other in quoting]})
+        emit(answer | {"quoted_by": [other.id for other in quoting], "unfinished": unfinished})
     else:
         say(f"Erased {counted(count, 'record')}. {warning}".strip())
+    if unfinished:
+        raise HardwonError(unfinished)
 
 
 @commands.command(rich_help_panel="Records")

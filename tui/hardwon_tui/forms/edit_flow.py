@@ -1,19 +1,15 @@
 """Takes a draft from the form or the editor to the store, and never drops it unasked."""
 
-from typing import TYPE_CHECKING
-
 from hardwon.errors import HardwonError
 from hardwon.model.record import Record
 from hardwon.model.redactions import Redaction, redactions
+from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
+from hardwon_tui.dialogs.common import Confirm, Option, Picker
 from hardwon_tui.editor import edit_draft
 from hardwon_tui.forms.fields import Values, values_of
 from hardwon_tui.forms.record_form import RecordForm, Task, Unsaved
-from hardwon_tui.screens.dialogs import Confirm, Option, Picker
 from hardwon_tui.widgets.diff import record_diff
-
-if TYPE_CHECKING:
-    from hardwon_tui.screens.base import MainScreen
 
 
 def differences(start: Record, values: Values) -> dict[str, object]:
@@ -22,7 +18,7 @@ def differences(start: Record, values: Values) -> dict[str, object]:
     return {name: value for name, value in values.items() if before.get(name) != value}
 
 
-async def in_form(screen: "MainScreen", task: Task) -> bool:
+async def in_form(screen: BaseScreen, task: Task) -> bool:
     """Whether it was saved."""
 
     async def save(typed: Values, reason: str) -> bool:
@@ -41,7 +37,7 @@ async def in_form(screen: "MainScreen", task: Task) -> bool:
     return bool(answer)
 
 
-async def in_editor(screen: "MainScreen", task: Task, draft: Unsaved | None = None) -> bool:
+async def in_editor(screen: BaseScreen, task: Task, draft: Unsaved | None = None) -> bool:
     """Whether it was saved. It is refused only if the editor fails before anything was typed in it."""
     from hardwon_tui.forms import as_yaml
 
@@ -59,7 +55,7 @@ async def in_editor(screen: "MainScreen", task: Task, draft: Unsaved | None = No
         screen.app.drafts.remove(unsaved)
 
 
-async def _save(screen: "MainScreen", task: Task, saved: bytes) -> str | None:
+async def _save(screen: BaseScreen, task: Task, saved: bytes) -> str | None:
     """None once it is stored, "" if there was nothing to store, or else why it was not."""
     from hardwon_tui.forms import as_yaml
 
@@ -77,7 +73,7 @@ async def _save(screen: "MainScreen", task: Task, saved: bytes) -> str | None:
     return None if stored else "It is not saved."
 
 
-async def _with_kept_values(screen: "MainScreen", task: Task, values: Values) -> Values | None:
+async def _with_kept_values(screen: BaseScreen, task: Task, values: Values) -> Values | None:
     """Ask about each value that saving would redact. None if the person goes back."""
 
     def would_redact() -> list[Redaction]:
@@ -97,7 +93,7 @@ async def _with_kept_values(screen: "MainScreen", task: Task, values: Values) ->
     return {**values, "unredacted": kept} if kept else values
 
 
-async def _edit_again(screen: "MainScreen", saved: bytes, trouble: str) -> bytes | None:
+async def _edit_again(screen: BaseScreen, saved: bytes, trouble: str) -> bytes | None:
     """The editor gets back the very bytes that it wrote. None if the person discards them."""
     app = screen.app
     while not await app.push_screen_wait(Confirm("Discard the draft?", trouble, "Discard", no="Edit again")):
@@ -108,7 +104,7 @@ async def _edit_again(screen: "MainScreen", saved: bytes, trouble: str) -> bytes
     return None
 
 
-async def _review(screen: "MainScreen", task: Task, values: Values) -> bool:
+async def _review(screen: BaseScreen, task: Task, values: Values) -> bool:
     new = await in_thread(lambda: screen.memory.draft(differences(task.start, values), task.start))
     changes = record_diff(task.start, new) or "Once tidied, it is the same as before."
     return bool(await screen.app.push_screen_wait(Confirm(task.title, changes, "Save", safe=True)))

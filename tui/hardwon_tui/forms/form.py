@@ -1,18 +1,16 @@
 """What every form does: it stays open until the store has taken the draft, and asks before dropping one."""
 
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from hardwon.errors import HardwonError
+from hardwon_tui.base import BaseApp
 from hardwon_tui.calls import flow
-from hardwon_tui.screens.dialogs import Confirm, Dialog
+from hardwon_tui.dialogs.common import Confirm, Dialog
 from hardwon_tui.widgets.text import plain
-
-if TYPE_CHECKING:
-    from hardwon_tui.app import HardwonApp
 
 T = TypeVar("T")
 
@@ -26,7 +24,7 @@ class Form(Dialog[T]):
     ]
     saving = False
 
-    app: "HardwonApp"
+    app: BaseApp
 
     def on_mount(self) -> None:
         self.app.drafts.append(self.edited)

@@ -114,7 +114,8 @@ def _entry_row(field: Field, entry: tuple[str, ...], terms: Collection[str]) -> 
 
 def _cautions(record: Record) -> Iterator[Block]:
     if record.status == "pending":
-        yield dotted(badge("pending"), line("an agent's write, not recalled until it is accepted", MUTED))
+        origin = "picked out of a prompt or summary" if record.guessed else "an agent's write"
+        yield dotted(badge("pending"), line(f"{origin}, not recalled until it is accepted", MUTED))
     elif record.superseded_by:
         successor = link(record.superseded_by, Place("records", record.superseded_by))
         yield Content.assemble(badge(record.status), (" by ", MUTED), successor, (" · never recalled", MUTED))

@@ -10,10 +10,10 @@ from textual.widgets import Static
 from hardwon.errors import Conflict
 from hardwon.model.fields import Field, Part
 from hardwon.model.state import LISTS, TITLES, VERIFIERS, State
+from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
 from hardwon_tui.forms.form import Form
 from hardwon_tui.forms.inputs import MOST_ITEMS, input_for, rows_for
-from hardwon_tui.screens.base import MainScreen
 
 _TASK = (
     Field("title", "Task", hint="what is being done"),
@@ -44,7 +44,7 @@ class _StateForm(Form[bool]):
     FIELDS: ClassVar[tuple[Field, ...]]
     HEADING: ClassVar[str]
 
-    def __init__(self, screen: MainScreen, state: State) -> None:
+    def __init__(self, screen: BaseScreen, state: State) -> None:
         super().__init__(self.HEADING + f" · {state.branch}" * bool(state.branch), classes="-wide")
         self._main, self._continuity, self._base = screen, screen.memory.continuity, state
         values = self.start(state)
