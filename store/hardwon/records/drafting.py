@@ -168,7 +168,7 @@ class _Reader:
             raise _misshapen(field, label)
         if filled and not field.one_part and filled[0] != names[0]:
             raise HardwonError(f"One of {label} has no {names[0]}.")
-        return field.entry_type(**values) if filled else None
+        return field.entry_type(**{names[0]: "", **values}) if filled else None
 
     def _text(self, label: str, value: Any) -> str:
         text = _redacted(label, _tidy(label, value), self._keep, self.spared)

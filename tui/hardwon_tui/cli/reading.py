@@ -10,6 +10,7 @@ from hardwon.model.fields import LIFE_CYCLE, sections
 from hardwon.model.record import KINDS, LIVE, SCOPES, SORTS, STATUSES, Filter, Record
 from hardwon.text.safe import shorten
 from hardwon_tui.cli.output import AsJson, emit, plain, say, table, when
+from hardwon_tui.cli.projects import suggest_links
 from hardwon_tui.cli.sources import show_hits
 
 commands = typer.Typer()
@@ -42,6 +43,8 @@ def list_records(
     with hardwon.Memory.open() as memory:
         ids = memory.browse(where, sort, descending=sort in ("updated", "created"), limit=limit and limit + 1)
         records = memory.get_many(ids[:limit])
+        if not records:
+            suggest_links(memory)
     if as_json:
         emit(records)
     elif records:
@@ -78,6 +81,8 @@ def search(
     with hardwon.Memory.open() as memory:
         text, where = memory.sources.for_records(query, where) if ":" in query else (query, where)
         hits = memory.search(text, limit, where=where) if among in ("record", "all") else []
+        if not hits:
+            suggest_links(memory)
         if as_json:
             found = [{"type": "record", **plain(hit.record), "score": hit.score} for hit in hits]
             if among != "record":
