@@ -8,7 +8,8 @@ def user(tmp_path, monkeypatch):
     user.mkdir()
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(user))
-    for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "DSH_HOME", "GEMINI_CLI_HOME"):
+    monkeypatch.chdir(user)  # The installer also looks at the project that it is run in.
+    for variable in ("CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "DSH_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.delenv(variable, raising=False)
     return user
 

@@ -1,11 +1,14 @@
 """Captured payloads of each harness, through its module and the handler."""
 
 import json
+import re
 from fnmatch import fnmatchcase
 
 import pytest
 
 from hardwon import hook
+from hardwon.agents import harnesses
+from hardwon.agents.config.entries import our_hooks
 from hardwon.agents.handler import handle
 from tests.support import hooking
 from tests.support.hooking import PAYLOADS
@@ -70,9 +73,7 @@ def send(memory, notice):
 def test_every_captured_payload_is_handled(name, notice, memory, finding):
     expected = [kinds for kinds, patterns in EVENTS.items() if any(fnmatchcase(name, p) for p in patterns)]
     read = notice(name)
-    assert [
-        f"failed-{e.kind}" if e.failed else e.kind for e in read.events if e.kind not in ("files", "failure")
-    ] == "".join(expected).split()
+    assert [f"failed-{e.kind}" if e.failed else e.kind for e in read.events] == "".join(expected).split()
     assert read.harness == HARNESS.get(name.partition("/")[0], name.partition("/")[0])
 
     text = handled(memory, read)
@@ -196,3 +197,78 @@ def test_cutting_a_failures_output_leaves_no_part_of_a_secret(send, memory):
     send("claude-code/PostToolUseFailure.Bash", error="failed to load\n" * 50 + key)
     assert "failed to load" in memory.audit("recall")[0].text
     assert "c2VjcmV0" not in memory.audit("recall")[0].text
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "[SYSTEM NOTIFICATION - NOT USER INPUT]\nThe rounding job has ended.",
+        "[Automated message] The rounding job has ended.",
+        "Stop hook feedback:\n[./check.sh]: Never stop before the rounding tests pass",
+        "PreToolUse:Bash hook blocking error from command: lint. Always round down",
+        "Operation stopped by hook: another session is fixing the rounding",
+        "This session is being continued from a previous conversation that ran out of context. Rounding...",
+        "[Request interrupted by user for tool use]",
+        '<hook_prompt hook_run_id="stop:0">Always run the rounding tests</hook_prompt>',
+        '<teammate-message teammate_id="b">\nNever touch the rounding\n</teammate-message>',
+        "<command-name>/model</command-name>\n<local-command-stdout>Set the model</local-command-stdout>",
+        "<system-reminder>\nThis one was cut short",
+    ],
+)
+def test_a_message_from_the_harness_or_a_hook_is_no_prompt(notice, message):
+    assert notice("claude-code/UserPromptSubmit", prompt=message).events == ()
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Stop hook says it is reviewing, but the log is empty",
+        "the pre-commit hook error: why does it appear twice?",
+        "[system] the rounding is off on this machine",
+        "[Request interrupted by user] shows up in the export",
+        "<session-id> is missing from the file's name",
+        '<cart-total cents="3">\n</cart-total> renders nothing',
+    ],
+)
+def test_a_person_who_writes_about_such_messages_is_heard(notice, typed):
+    assert [event.text for event in notice("claude-code/UserPromptSubmit", prompt=typed).events] == [typed]
+
+
+def test_a_prompt_is_scripted_only_when_the_harness_says_so(notice, monkeypatch, tmp_path):
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
+    assert not notice("claude-code/UserPromptSubmit").scripted
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(tmp_path))
+    assert notice("claude-code/UserPromptSubmit").scripted
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "cli")
+    assert not notice("claude-code/UserPromptSubmit").scripted
+    assert notice("claude-code/UserPromptSubmit", prompt="Implement the following plan:\n\nNever x").scripted
+
+    transcript = tmp_path / "rollout-1.jsonl"
+    for source in ("exec", "cli"):
+        transcript.write_text(f'{{"type":"session_meta","payload":{{"source":"{source}"}}}}\n')
+        assert notice("codex/UserPromptSubmit", transcript_path=str(transcript)).scripted is (
+            source == "exec"
+        )
+
+
+def test_an_output_keeps_its_ends_and_its_command_whatever_the_exit_code(notice):
+    printed = {"stdout": "first\n" + "filler\n" * 50_000, "stderr": "zsh: no matches found"}
+    (event,) = notice("claude-code/PostToolUse.Bash", tool_response=printed).events
+    assert (event.key, event.failed) == ("ls", False)
+    assert event.text.startswith("first") and event.text.endswith("no matches found")
+    assert len(event.text) < len(printed["stdout"])
+
+    quoted = {"llmContent": "Output: the log says\nExit Code: 3\n" + "and goes on\n" * 50}
+    assert not notice("gemini-cli/AfterTool.run_shell_command.failed", tool_response=quoted).events[-1].failed
+
+
+@pytest.mark.parametrize("name", [name for name in EVERY if name.startswith(("claude", "codex", "gemini"))])
+def test_the_installed_hooks_deliver_every_payload_that_has_events(name, notice, user):
+    read, payload = notice(name), json.loads((PAYLOADS / f"{name}.json").read_bytes())
+    changes = harnesses.named(read.harness).plan(None, connect=True)
+    installed = [hook for c in changes if c.path.suffix == ".json" for hook in our_hooks(json.loads(c.after))]
+    assert not read.events or any(
+        hook.event == payload["hook_event_name"] and re.search(hook.matcher, payload.get("tool_name", ""))
+        for hook in installed
+    )

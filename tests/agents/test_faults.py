@@ -16,7 +16,7 @@ import pytest
 from filelock import FileLock
 
 from hardwon import hook
-from hardwon.agents import harnesses
+from hardwon.agents import dispatcher, harnesses
 from hardwon.agents.resident import Resident
 from tests.support.commands import hardwon, program
 from tests.support.hooking import PROMPT, event, run
@@ -150,6 +150,23 @@ def test_a_file_that_never_answers(shop, home, stocked):
     (home / "faults.jsonl").unlink()
     os.mkfifo(home / "faults.jsonl")
     assert run(event(shop)) == b""
+
+
+@pytest.mark.parametrize("crowding", [1, 7])
+def test_a_lock_is_waited_for_in_proportion_to_the_machines_load(shop, home, stocked, monkeypatch, crowding):
+    """The holder is slow, and lets go only after the hook has twice waited its usual time."""
+    with closing(apsw.Connection(str(*home.glob(FILES["audit"])))) as other:
+        other.execute("BEGIN IMMEDIATE")
+        looks = iter([lambda: None, lambda: other.execute("COMMIT")])
+        monkeypatch.setattr(dispatcher, "crowding", lambda: (next(looks)(), crowding)[1])
+        assert (stocked.id in str(hook.event(json.loads(event(shop))))) is (crowding == 7)
+
+
+def test_a_rule_is_kept_when_a_lock_costs_its_prompt_the_recall(shop, home, stocked):
+    with closing(apsw.Connection(str(*home.glob(FILES["audit"])))) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert run(event(shop, prompt="From now on, always use pnpm.")) == b""
+    assert b"use pnpm" in run(event(shop, session_id="next", **START))
 
 
 def test_a_slow_machine_still_gets_its_recall(shop, stocked):

@@ -130,8 +130,8 @@ def test_a_tool_answers_in_json_or_refuses(memory, data):
         *("Errors and fixes", "must use cents in cart.py", "不得修改价格表"),
     )
 )
-def test_any_summary_gives_short_single_lines(shop, summary):
-    for found in statements(summary, shop):
+def test_any_summary_gives_short_single_lines(summary):
+    for found in statements(summary):
         assert 0 < len(found.text) <= NOTE_CHARS
         assert "\n" not in found.text
 
@@ -143,4 +143,4 @@ def test_any_summary_gives_short_single_lines(shop, summary):
     )
 )
 def test_a_rule_is_always_the_users_own_words(prompt):
-    assert all(rule in prompt.replace("’", "'") for rule in lasting_rules(prompt))
+    assert all(rule.text in prompt.replace("’", "'") for rule in lasting_rules(prompt))

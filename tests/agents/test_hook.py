@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from hardwon import hook
-from tests.support.hooking import PROMPT, event, run
+from hardwon.agents import dispatcher
+from tests.support.hooking import PROMPT, event, imported_by, run
 from tests.support.manual import blocks
 
 
@@ -24,26 +24,77 @@ def test_it_prints_the_harnesss_json_in_utf8_whatever_the_locale(shop, finding):
     assert run(event(shop)) == b""
 
 
-@pytest.mark.parametrize(
-    "changes",
-    [
-        {"hook_event_name": "SessionStart", "source": "startup"},
-        {
-            "hook_event_name": "PreToolUse",
-            "tool_name": "Bash",
-            "tool_input": {"command": "npm install --force"},
-        },
-        {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "error": "boom"},
-    ],
-    ids=lambda changes: changes["hook_event_name"],
+EVENTS = {
+    "start": {"hook_event_name": "SessionStart", "source": "startup"},
+    "command": {
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": "npm install --force"},
+    },
+    "edit": {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": {"file_path": "cart.py"}},
+    "output": {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_response": {"stdout": "ok"}},
+    "failure": {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "error": "boom"},
+    "prompt": {},
+}
+#: Beyond what importing these loads, the hook may load only our own packages below. Each addition slows every event.
+ALLOWED = "import apsw, json, tinydb, tomllib, snowballstemmer, rapidfuzz.process, pathlib, threading, unicodedata, zlib"
+OURS = (
+    "agents",
+    "continuity",
+    "db",
+    "errors",
+    "hook",
+    "model",
+    "project",
+    "recall",
+    "records",
+    "sharing",
+    "sources",
+    "text",
+    "writing",
 )
-def test_events_that_need_no_model_import_nothing_heavy(shop, finding, changes):
-    command = [sys.executable, "-X", "importtime", "-c", "from hardwon import hook; hook.main()"]
-    env = os.environ | {"HARDWON_SEMANTIC": "1"}
-    done = subprocess.run(command, input=event(shop, **changes), capture_output=True, env=env)
-    imported = set(re.findall(r"\| +(\w+)", done.stderr.decode()))
-    assert "apsw" in imported
-    assert not imported & {"numpy", "onnxruntime", "mcp", "jsonschema", "rich", "typer"}
+NOT_OURS_EITHER = ("hardwon.agents.config", "hardwon.agents.tools", "hardwon.agents.harnesses.codex")
+
+
+@pytest.mark.parametrize("name", EVENTS)
+def test_the_hook_imports_only_what_is_allowed(shop, finding, name):
+    """With the model switched on for every event but the prompt, which alone may load it."""
+    listing = [sys.executable, "-c", f"{ALLOWED}; import sys; print(*sys.modules)"]
+    allowed = set(subprocess.run(listing, capture_output=True, text=True, check=True).stdout.split())
+    printed, imported = imported_by(event(shop, **EVENTS[name]), HARDWON_SEMANTIC=str(int(name != "prompt")))
+    assert "apsw" in imported and (printed or name in ("start", "edit", "output"))
+    ours = {module for module in imported if module.startswith("hardwon.")}
+    assert imported - ours - allowed == {"hardwon"}
+    assert {module.split(".")[1] for module in ours} <= set(OURS)
+    assert not ours & set(NOT_OURS_EITHER)
+
+
+def test_event_answers_as_the_command_does_and_never_raises(shop, memory, finding):
+    assert hook.event(json.loads(event(shop, session_id="library"))) == json.loads(run(event(shop)))
+    assert hook.event(json.loads(event(shop, session_id="library"))) is None
+    for payload in (None, [], {"hook_event_name": "UserPromptSubmit", "prompt": "x", "cwd": "\0"}):
+        assert hook.event(payload) is None
+    assert hook.event({}, harness="my own") is None
+    assert len(memory.faults()) == 3
+
+
+def test_event_has_done_its_chores_when_it_returns(shop, memory):
+    hook.event(json.loads(event(shop, prompt="From now on, always use pnpm.")))
+    assert memory.search("pnpm")
+
+
+def test_event_follows_the_home_and_serves_many_projects_from_threads(shop, tmp_path, finding, monkeypatch):
+    def ask(number):
+        (folder := tmp_path / str(number)).mkdir()
+        assert hook.event(json.loads(event(folder))) is None
+        return hook.event(json.loads(event(shop, session_id=f"s{number % 10}")))
+
+    monkeypatch.setattr(dispatcher, "_PROJECTS_KEPT_OPEN", 1)
+    monkeypatch.setattr(dispatcher, "crowding", lambda: 100)
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(map(bool, pool.map(ask, range(20)))) == 10
+    monkeypatch.setenv("HARDWON_HOME", str(tmp_path / "another home"))
+    assert hook.event(json.loads(event(shop, session_id="new"))) is None
 
 
 def test_threads_and_asyncio_send_a_record_once_a_session(shop, finding):

@@ -10,7 +10,9 @@ from ruamel.yaml import YAML
 
 from hardwon.agents import harnesses, install
 from hardwon.agents.config import entries, jsonc
+from hardwon.agents.round_trips import check_connections
 from hardwon.errors import HardwonError
+from tests.support.old_settings import use_tool_hooks
 
 THEIR_HOOKS = [
     {"hooks": [{"type": "command", "command": command}]} for command in ("lint.sh", "log-hardwon-hook")
@@ -216,3 +218,95 @@ VALUES = st.recursive(
 def test_rewritten_json_holds_the_new_value_whatever_its_comments(old, new, line_end):
     text = json.dumps({"a": old}, indent=1).replace("\n", line_end)
     assert jsonc.loads(jsonc.rewritten(text, {"a": new})) == {"a": new}
+
+
+@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini"])
+def test_every_hook_is_a_plain_command(user, name):
+    apply(name, connect=True)
+    documents = [json.loads(data) for path, data in files(user).items() if path.suffix == ".json"]
+    assert {hook.handler["type"] for found in documents for hook in entries.our_hooks(found)} == {"command"}
+
+
+@pytest.mark.parametrize("connect", [True, False], ids=["install", "uninstall"])
+@pytest.mark.parametrize(
+    ("name", "file"), [("claude-code", ".claude/settings.local.json"), ("codex", ".codex/hooks.json")]
+)
+def test_tool_hooks_are_mended_in_every_known_project(
+    user, shop, memory, tmp_path, monkeypatch, name, file, connect
+):
+    apply(name, connect=True, project=shop)
+    settings = json.loads((shop / file).read_text())
+    settings["hooks"]["UserPromptSubmit"] += THEIR_HOOKS
+    put(shop / file, json.dumps(settings))
+    use_tool_hooks(shop / file)
+    monkeypatch.chdir(user)
+    (check,) = [check for check in check_connections(user) if not check.ok]
+    assert str(shop / file) in check.detail and f"hardwon install {name}" in check.detail
+
+    apply(name, connect=connect)
+    assert json.loads((shop / file).read_text()) == settings
+
+
+def test_no_hook_of_the_users_changes_its_position_in_codex(user):
+    apply("codex", connect=True)
+    settings = json.loads((path := user / ".codex/hooks.json").read_text())
+    settings["hooks"]["UserPromptSubmit"] += THEIR_HOOKS
+    put(path, json.dumps(settings))
+    apply("codex", connect=False)
+    assert json.loads(path.read_text()) == {"hooks": {"UserPromptSubmit": [{"hooks": []}, *THEIR_HOOKS]}}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links and modes")
+def test_an_old_claude_code_is_given_no_event_that_it_does_not_know(user, tmp_path, monkeypatch):
+    apply("claude-code", connect=True)
+    put(tmp_path / "versions/2.1.50", "").chmod(0o700)
+    (tmp_path / "claude").symlink_to(tmp_path / "versions/2.1.50")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert harnesses.named("claude-code").inspect(None).unsafe
+
+    apply("claude-code", connect=True)
+    events = json.loads((user / ".claude/settings.json").read_text())["hooks"]
+    assert "PostCompact" not in events and "SubagentStart" in events
+    assert not harnesses.named("claude-code").inspect(None).problems
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "text", "off"),
+    [
+        ("claude-code", "~/.claude/settings.json", '{"disableAllHooks": true}', True),
+        ("claude-code", ".claude/settings.json", '{"disableAllHooks": true}', True),
+        ("claude-code", ".claude/settings.local.json", '{"disableAllHooks": false}', False),
+        ("codex", "~/.codex/config.toml", "[features]\nhooks = false\n", True),
+        ("codex", ".codex/config.toml", "features.codex_hooks = false\n", True),
+        ("codex", "~/.codex/config.toml", "[features]\nhooks = true\n", False),
+        ("gemini", "~/.gemini/settings.json", '{"hooksConfig": {"enabled": false}}', True),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"disabled": ["hardwon"]}}', True),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"disabled": ["lint"]}}', False),
+        ("dsh", "~/.dsh/cordis.patch.yml", "- {id: hardwon, disabled: true}\n", True),
+        ("dsh", "~/.dsh/cordis.patch.yml", "- {id: tools, disabled: true}\n", False),
+    ],
+)
+def test_hooks_that_are_switched_off_are_a_problem(user, shop, name, file, text, off):
+    path = put(shop / os.path.expanduser(file), text)
+    apply(name, connect=True)
+    problems = install.connection(harnesses.named(name), None, shop).problems
+    assert any(os.path.normpath(path) in problem for problem in problems) is off
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ('"$TOOLS"/hardwon-hook', ""),
+        ("echo Welcome; $TOOLS/hardwon-hook", "not JSON"),
+        ("/gone/hardwon-hook", "/gone"),
+    ],
+)
+def test_doctor_runs_each_events_hook_in_a_shell(user, shop, monkeypatch, command, cause):
+    monkeypatch.setenv("TOOLS", os.path.dirname(entries.program("hardwon-hook")))
+    apply("claude-code", connect=True)
+    settings = json.loads((path := user / ".claude/settings.json").read_text())
+    settings["hooks"]["PostToolUse"][0]["hooks"][0]["command"] = command
+    put(path, json.dumps(settings))
+    (check,) = [check for check in check_connections(shop) if check.name == "Claude Code"]
+    assert check.ok is (not cause) and cause in check.detail

@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from pathlib import Path
 
+from hardwon.agents.config.files import read_json
 from tests.harnesses.scripted_model import Call
 
 HERE = Path(__file__).parent
@@ -19,6 +20,11 @@ def write(path, content):
 
 
 class Driver:
+    #: Where under $TOOLS the program is, if not among the current versions.
+    folder = ""
+    scope, prompt_hook, has_deny_rules = (), "UserPromptSubmit", False
+    settings = staticmethod(read_json)
+
     def __init__(self, home, project, model):
         self.home, self.project, self.model = home, project, model
         self.env = os.environ | {
@@ -26,6 +32,8 @@ class Driver:
             "HARDWON_HOME": str(home / "hardwon data"),
             "DO_NOT_TRACK": "1",
         }
+        if self.folder:
+            self.env["PATH"] = f"{os.environ['TOOLS']}/{self.folder}/node_modules/.bin:{self.env['PATH']}"
         self.configure()
 
     def run(self, *command):
@@ -54,6 +62,9 @@ class Driver:
         self.model.reported_tokens = 950_000
         self.turn("ok", "Filler. " * 400, resume=True)
         self.model.reported_tokens = 100
+
+    def deny_reading(self, name):
+        """Add a deny rule to the file that holds the hooks, if that file can have one."""
 
     def close(self):
         pass
@@ -97,21 +108,42 @@ class Dsh(Driver):
     def read(self, path):
         return Call("read", {"file_path": path})
 
+    def enter_worktree(self, name):
+        folder = self.project / ".worktrees" / name
+        self.run("git", "worktree", "add", "-q", folder, "-b", name)
+        return folder, Call("working_directory", {"cd": str(folder)})
+
     def delegate(self, task):
         return Call("subagent", {"description": "Look", "prompt": task, "run_in_background": False})
 
 
 class ClaudeCode(Driver):
-    name, program = "claude-code", "claude"
+    name, program, has_deny_rules = "claude-code", "claude", True
 
     def configure(self):
         self.env |= {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": KEY}
         self.env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
-        permissions = {"defaultMode": "default", "allow": ["Read", "Bash(sh:*)"]}
+        permissions = {"defaultMode": "default", "allow": ["Read", "Bash(sh:*)", "EnterWorktree"]}
         write(self.home / ".claude/settings.json", {"permissions": permissions})
 
     def send(self, prompt, resume):
         self.run("claude", "-p", prompt, *(["-c"] if resume else []))
+
+    def hooks_file(self):
+        return (
+            self.project / ".claude/settings.local.json"
+            if self.scope
+            else self.home / ".claude/settings.json"
+        )
+
+    def deny_reading(self, name):
+        write(
+            self.hooks_file(),
+            self.settings(self.hooks_file()) | {"permissions": {"deny": [f"Read(**/{name})"]}},
+        )
+
+    def enter_worktree(self, name):
+        return self.project / ".claude/worktrees" / name, Call("EnterWorktree", {"name": name})
 
     def compact(self, summary):
         self.model.summary = summary
@@ -147,6 +179,9 @@ class Codex(Driver):
             'env_key = "SCRIPTED_KEY"\nwire_api = "responses"\n'
             f'[projects.{json.dumps(str(self.project))}]\ntrust_level = "trusted"\n',
         )
+
+    def hooks_file(self):
+        return self.home / ".codex/hooks.json"
 
     def install(self, *flags):
         """Also take the step that the installer says is left: what a user does on the /hooks screen."""
@@ -189,7 +224,7 @@ class Codex(Driver):
 
 
 class Gemini(Driver):
-    name, program = "gemini", "gemini"
+    name, program, prompt_hook, has_deny_rules = "gemini", "gemini", "BeforeAgent", True
 
     def configure(self):
         self.env |= {"GOOGLE_GEMINI_BASE_URL": self.model.url, "GEMINI_API_KEY": KEY}
@@ -201,6 +236,12 @@ class Gemini(Driver):
         }
         write(self.home / ".gemini/settings.json", "// Gemini CLI allows comments.\n" + json.dumps(settings))
         write(self.home / ".gemini/trustedFolders.json", {str(self.project): "TRUST_FOLDER"})
+
+    def hooks_file(self):
+        return self.home / ".gemini/settings.json"
+
+    def deny_reading(self, name):
+        write(self.hooks_file(), self.settings(self.hooks_file()) | {"tools": {"exclude": ["read_file"]}})
 
     def send(self, prompt, resume):
         self.run("gemini", "-m", "gemini-2.5-pro", *(["--resume", "latest"] if resume else []), "-p", prompt)
@@ -218,4 +259,40 @@ class Gemini(Driver):
         return Call("invoke_agent", {"agent_name": "generalist", "prompt": task})
 
 
+class OlderClaudeCode(ClaudeCode):
+    folder = "older"
+
+
+class OldestClaudeCode(ClaudeCode):
+    folder = "oldest"
+
+
+class OlderCodex(Codex):
+    folder = "older"
+
+
+class Copilot(ClaudeCode):
+    """Not connected itself, but it runs the hooks in a project's settings for Claude Code."""
+
+    program, folder, scope, has_deny_rules = "copilot", "older", ("--project",), False
+
+    def configure(self):
+        self.env |= {"COPILOT_PROVIDER_BASE_URL": self.model.url, "COPILOT_PROVIDER_TYPE": "anthropic"}
+        self.env |= {"COPILOT_PROVIDER_API_KEY": KEY, "COPILOT_MODEL": "scripted", "COPILOT_OFFLINE": "true"}
+        write(self.home / ".copilot/config.json", {"trustedFolders": [str(self.project)]})
+
+    def send(self, prompt, resume):
+        self.run("copilot", "--no-auto-update", "-p", prompt)
+
+    def read(self, path):
+        return Call("view", {"path": str(self.project / path)})
+
+
 DRIVERS = {driver.name: driver for driver in (Dsh, ClaudeCode, Codex, Gemini)}
+#: Other programs that read the same settings.
+READERS = {
+    "claude-code 2.1.110": OlderClaudeCode,
+    "claude-code 2.0.30": OldestClaudeCode,
+    "codex 0.140": OlderCodex,
+    "copilot": Copilot,
+}

@@ -172,3 +172,36 @@ def test_memory_commands(harness):
     assert CAUSE not in harness.turn(RELATED)[0]
     assert "Handed off" in typed("/memory handoff refunds are next")
     assert "refunds are next" in harness.turn("ok")[0]
+
+
+@only("dsh", "claude-code")
+def test_a_hand_off_follows_the_session_into_a_worktree(harness):
+    identity = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
+    harness.run("git", *identity, "commit", "-qm", "Start", "--allow-empty")
+    harness.hardwon("handoff", "The audit is half done")
+    harness.install()
+
+    worktree, entering = harness.enter_worktree("pets")
+    harness.turn("Add fares for pets", entering, harness.tool("state_handoff", done="Pet fares are added"))
+    harness.close()
+
+    on_main = harness.turn("ok")[0]
+    assert "The audit is half done" in on_main and "Pet fares" not in on_main
+    harness.project = worktree
+    assert "Pet fares are added" in harness.hardwon("call", "memory_bootstrap")
+
+
+def test_a_tool_call_counts_for_the_session_that_made_it(harness):
+    harness.install()
+    harness.turn(RELATED, harness.tool("memory_record", **FINDING))
+    entries = json.loads(harness.hardwon("audit", "--json"))
+    assert len(entries) > 1
+    assert len({entry["session"] for entry in entries}) == 1
+    assert not list((Path(harness.env["HARDWON_HOME"]) / "run").glob("call-*"))
+
+
+@only("claude-code", "codex")
+def test_a_scripts_prompt_makes_no_rule_stand(harness):
+    harness.install()
+    harness.turn("From now on, always answer in one line of JSON.")
+    assert "one line of JSON" not in harness.turn(UNRELATED)[0]

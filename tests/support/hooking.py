@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 from hardwon.agents import harnesses
@@ -29,3 +30,17 @@ def run(data, *arguments, **env):
     done = subprocess.run(command, input=data, capture_output=True, env=os.environ | env, timeout=60)
     assert (done.returncode, done.stderr) == (0, b"")
     return done.stdout
+
+
+def imported_by(data, **env):
+    """What the hook prints for this input, and the modules that it loads beyond Python's own start."""
+    script = """
+import os, sys
+before, end = set(sys.modules), os._exit
+os._exit = lambda status: (print(*set(sys.modules) - before, file=sys.stderr, flush=True), end(status))
+from hardwon.hook import main
+main()
+"""
+    command = [sys.executable, "-c", script, "claude-code"]
+    done = subprocess.run(command, input=data, capture_output=True, env=os.environ | env, check=True)
+    return done.stdout, set(done.stderr.decode().split())

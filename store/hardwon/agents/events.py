@@ -13,8 +13,6 @@ Kind = Literal[
     "edited",  # files: were edited or written
     "command",  # text: a shell command, before or with its result
     "output",  # text: what a finished command printed, not redacted (see `excerpt`); key: the command
-    "files",
-    "failure",
     "compaction",  # earlier context is gone; key: which of the harness's signals says so
     "summary",  # text: the summary that replaced it; key: the compaction's id, if it has one
 ]

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from hardwon.agents import shell
-from hardwon.agents.events import Event, Kind, ends, excerpt
+from hardwon.agents.events import Event, Kind, ends
 from hardwon.text.safe import without_injections
 
 Payload = dict[str, Any]
@@ -65,7 +65,7 @@ def _unless_mentioned(block: re.Match[str]) -> str:
 
 def file_events(kind: Kind, cwd: str, *paths: str) -> list[Event]:
     found = tuple(dict.fromkeys(os.path.normpath(os.path.join(cwd, path)) for path in paths if path))
-    return [Event(kind, files=found), *([Event("files", files=found)] * (kind != "edit"))] if found else []
+    return [Event(kind, files=found)] if found else []
 
 
 def command_events(command: str, cwd: str) -> list[Event]:
@@ -73,5 +73,4 @@ def command_events(command: str, cwd: str) -> list[Event]:
 
 
 def output_events(command: str, output: str, *, failed: bool) -> list[Event]:
-    old = [Event("failure", excerpt(output))] if failed and output.strip() else []
-    return [Event("output", ends(output.strip(), _OUTPUT_CHARACTERS), key=command, failed=failed), *old]
+    return [Event("output", ends(output.strip(), _OUTPUT_CHARACTERS), key=command, failed=failed)]

@@ -37,7 +37,6 @@ class ClaudeCode(Harness):
         rules=("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md", "AGENTS.md"),
         overridden_by={"AGENTS.md": ("CLAUDE.md", ".claude/CLAUDE.md")},
         user_rules=("CLAUDE.md", "rules/**/*.md"),
-        loads_nested=True,
         follows_includes=True,
         stores={"projects/*/memory": "memory folder"},
         loaded_memory=("projects/*/memory/MEMORY.md",),

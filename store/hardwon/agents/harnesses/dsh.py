@@ -40,7 +40,6 @@ class Dsh(Harness):
         ".dsh",
         rules=("AGENTS.md", "CLAUDE.md", "AGENTS.local.md", "CLAUDE.local.md"),
         user_rules=("AGENTS.md",),
-        loads_nested=True,
         stores={"storages/dsh_project_memory": "plugin", "memory": "plugin"},
     )
     shell_tools, read_tools, edit_tools, subagent_tools = ("bash", "pwsh"), ("read",), ("edit", "write"), ()

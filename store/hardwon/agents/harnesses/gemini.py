@@ -29,7 +29,6 @@ class Gemini(Harness):
         variable_names_parent=True,
         rules=("GEMINI.md",),
         user_rules=("GEMINI.md",),
-        loads_nested=True,
         follows_includes=True,
     )
     shell_tools, read_tools, edit_tools = ("run_shell_command",), ("read_file",), ("replace", "write_file")
