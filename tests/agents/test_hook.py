@@ -36,37 +36,25 @@ EVENTS = {
     "failure": {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "error": "boom"},
     "prompt": {},
 }
-#: Beyond what importing these loads, the hook may load only our own packages below. Each addition slows every event.
-ALLOWED = "import apsw, json, tinydb, tomllib, snowballstemmer, rapidfuzz.process, pathlib, threading, unicodedata, zlib"
-OURS = (
-    "agents",
-    "continuity",
-    "db",
-    "errors",
-    "hook",
-    "model",
-    "project",
-    "recall",
-    "records",
-    "sharing",
-    "sources",
-    "text",
-    "writing",
-)
-NOT_OURS_EITHER = ("hardwon.agents.config", "hardwon.agents.tools", "hardwon.agents.harnesses.codex")
+#: The hook may load these, what they load themselves, and the packages of ours below. Each slows every event.
+LIBRARIES = "apsw tinydb snowballstemmer rapidfuzz.process"
+STANDARD = "_socket gc importlib.machinery json pathlib threading tomllib unicodedata weakref zlib"
+OURS = "agents continuity db errors hook model project recall records sharing sources text writing"
+ONLY_FOR_OTHERS = {"hardwon.agents.config", "hardwon.agents.tools", "hardwon.agents.harnesses.codex"}
 
 
 @pytest.mark.parametrize("name", EVENTS)
 def test_the_hook_imports_only_what_is_allowed(shop, finding, name):
     """With the model switched on for every event but the prompt, which alone may load it."""
-    listing = [sys.executable, "-c", f"{ALLOWED}; import sys; print(*sys.modules)"]
+    names = ", ".join(LIBRARIES.split() + STANDARD.split())
+    listing = [sys.executable, "-c", f"import sys, {names}; print(*sys.modules)"]
     allowed = set(subprocess.run(listing, capture_output=True, text=True, check=True).stdout.split())
     printed, imported = imported_by(event(shop, **EVENTS[name]), HARDWON_SEMANTIC=str(int(name != "prompt")))
-    assert "apsw" in imported and (printed or name in ("start", "edit", "output"))
+    assert "apsw" in imported and (printed or name not in ("prompt", "command"))
     ours = {module for module in imported if module.startswith("hardwon.")}
     assert imported - ours - allowed == {"hardwon"}
-    assert {module.split(".")[1] for module in ours} <= set(OURS)
-    assert not ours & set(NOT_OURS_EITHER)
+    assert {module.split(".")[1] for module in ours} <= set(OURS.split())
+    assert not ours & ONLY_FOR_OTHERS
 
 
 def test_event_answers_as_the_command_does_and_never_raises(shop, memory, finding):

@@ -34,12 +34,22 @@ def test_a_new_session_opens_with_the_hand_off_and_the_users_rule(harness):
         "never edit the price table",
     )
     harness.install()
-    harness.turn(f"Add gift cards, but {rule}", harness.tool("state_handoff", done=done, next=[step]))
+    harness.hardwon("add", rule, "--kind", "constraint")
+    harness.turn("Add gift cards", harness.tool("state_handoff", done=done, next=[step]))
     harness.close()
 
     opening = harness.turn(UNRELATED)[0]
     assert [opening.count(text) for text in (done, step, rule)] == [1, 1, 1]
     assert harness.turn("ok", resume=True)[0].count(done) == 1
+
+
+@only("dsh", "gemini")
+def test_a_lasting_rule_in_a_prompt_stands_in_the_next_session(harness):
+    """These two do not say that their prompt came from a script, so it passes for a person's."""
+    harness.install()
+    harness.turn("Add gift cards. From now on, never edit the price table.")
+    harness.close()
+    assert harness.turn(UNRELATED)[0].count("never edit the price table") == 1
 
 
 @only("dsh")

@@ -42,7 +42,8 @@ class OpenProject:
         with self._opening:
             if self._memory is None:
                 self._memory = Memory.open(self.project.worktree, actor=Actor("agent"))
-                noting_faults(self._memory.sources.resume_watch)
+                with faults.noting("watching the project's files"):
+                    self._memory.sources.resume_watch()
             return self._memory
 
     def was_replaced(self) -> bool:
@@ -76,18 +77,15 @@ class Dispatcher:
         The session counts as told once the text is chosen, so `deliver` gets it before any chore can stall.
         """
         text = ""
-        try:
-            with self.at(notice.cwd) as opened:
-                self._allow_for_router(opened.for_events, notice)
-                chores: list[Chore] = []
-                answers = [_handle(opened.for_events, notice, event, chores) for event in notice.events]
-                text = "\n".join(filter(None, answers))
-                try:
-                    deliver(text)
-                finally:
-                    self.finish(opened, notice, chores)
-        except Exception as error:
-            faults.note("hook", error)
+        with faults.noting("hook"), self.at(notice.cwd) as opened:
+            self._allow_for_router(opened.for_events, notice)
+            chores: list[Chore] = []
+            answers = [_handle(opened.for_events, notice, event, chores) for event in notice.events]
+            text = "\n".join(filter(None, answers))
+            try:
+                deliver(text)
+            finally:
+                self.finish(opened, notice, chores)
         return text
 
     def finish(self, opened: OpenProject, notice: Notice, chores: list[Chore]) -> None:
@@ -129,7 +127,8 @@ class Dispatcher:
                 opened.holds -= 1
                 unused = not opened.holds
             if unused:
-                noting_faults(opened.close)
+                with faults.noting("closing a project"):
+                    opened.close()
 
     def _allow_for_router(self, workspace: Workspace, notice: Notice) -> None:
         """The router has a time-out of its own."""
@@ -156,13 +155,6 @@ def run_chores(workspace: Workspace, notice: Notice, chores: list[Chore]) -> Non
         handler.run_chore(chore, handler.as_agent(workspace, notice.key))
 
 
-def noting_faults(work: Callable[[], object]) -> None:
-    try:
-        work()
-    except Exception as error:
-        faults.note("in the background", error)
-
-
 def _handle(workspace: Workspace, notice: Notice, event: Event, chores: list[Chore]) -> str:
     """One event's answer. If it fails, its chores still run, and so do the notice's other events."""
     kept = len(chores)
@@ -171,8 +163,6 @@ def _handle(workspace: Workspace, notice: Notice, event: Event, chores: list[Cho
         del chores[kept:]
         return handler.handle(workspace, notice._replace(events=(event,)), chores.append)
 
-    try:
+    with faults.noting("hook"):
         return patiently(attempt)
-    except Exception as error:
-        faults.note("hook", error)
-        return ""
+    return ""

@@ -28,7 +28,7 @@ class Report(NamedTuple):
 
 def examine(cwd: Path, *, repair: bool = False) -> Report:
     repairs = health.repair(cwd) if repair else []
-    checks = [_check_home(), *health.examine(cwd), *_check_model(cwd), *check_connections(locate(cwd)[0])]
+    checks = [_check_home(), *health.examine(cwd), *_check_project(cwd), *check_connections(locate(cwd)[0])]
     return Report(all(check.ok for check in checks), repairs, checks, faults.recent(default_home()))
 
 
@@ -44,16 +44,24 @@ def _check_home() -> Check:
     return Check("home", True, str(home))
 
 
-def _check_model(cwd: Path) -> list[Check]:
-    """Going without the model is a choice; having one that does not run is a fault."""
+def _check_project(cwd: Path) -> list[Check]:
+    """The stores that may be this project's but are kept apart, and the model."""
     try:
         with Memory.open(cwd, wait=_LOCK_SECONDS, hurried=True) as memory:
-            status = memory.model.status()
-            try:
-                if status.in_use:
-                    memory.model.download()  # It is here, so this only loads and runs it.
-            except HardwonError as error:
-                return [Check("model", False, str(error))]
-            return [Check("model", True, status.summary)]
+            relatives = [
+                Check("project", True, other.describe()) for other in memory.projects.relatives()[:3]
+            ]
+            return [*relatives, _check_model(memory)]
     except HardwonError:  # The checks of the stores and settings say why.
         return []
+
+
+def _check_model(memory: Memory) -> Check:
+    """Going without the model is a choice; having one that does not run is a fault."""
+    status = memory.model.status()
+    try:
+        if status.in_use:
+            memory.model.download()  # It is here, so this only loads and runs it.
+    except HardwonError as error:
+        return Check("model", False, str(error))
+    return Check("model", True, status.summary)

@@ -21,6 +21,7 @@ from hardwon.agents.pending import Caller
 from hardwon.agents.resident import Reply, Resident, refusal
 from hardwon.errors import HardwonError
 from hardwon.project import faults
+from hardwon.project.identity import is_too_wide
 from hardwon.text.safe import well_formed
 
 if TYPE_CHECKING:
@@ -92,8 +93,7 @@ class Connection:
 
     def has_project(self) -> bool:
         """Desktop apps start their servers in the home or the root folder, whatever the user works on."""
-        folder = Path(self.folder).resolve()
-        return self.pinned or folder not in (Path.home().resolve(), folder.parent)
+        return self.pinned or not is_too_wide(Path(self.folder).resolve())
 
     def close(self) -> None:
         with suppress(OSError):  # What is left is removed by the next server.
@@ -228,10 +228,7 @@ def main() -> None:
         async with stdio_server(anyio.wrap_file(_take_input())) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
-    try:
-        with suppress(KeyboardInterrupt):
-            anyio.run(serve)
-    except Exception as error:
-        faults.note("hardwon-mcp", error)
+    with faults.noting("hardwon-mcp"), suppress(KeyboardInterrupt):
+        anyio.run(serve)
     connection.close()
     os._exit(0)  # A tool still at work must not keep the process after its harness.

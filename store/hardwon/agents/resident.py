@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from hardwon.agents import handler, tools
-from hardwon.agents.dispatcher import Dispatcher, OpenProject, noting_faults, run_chores
+from hardwon.agents.dispatcher import Dispatcher, OpenProject, run_chores
 from hardwon.agents.events import Notice
 from hardwon.agents.handler import LOCK_SECONDS, Chore
 from hardwon.agents.watchdog import crowding
@@ -74,8 +74,8 @@ class Resident(Dispatcher):
         """Finish the chores and close the projects, unless that takes long: the harness has gone."""
         wait([self._later(super().close)], _CLOSING_SECONDS * crowding())
 
-    def _later(self, work: Callable[[], object]) -> Future[None]:
-        return self._chores.submit(noting_faults, work)
+    def _later(self, work: Callable[[], object]) -> Future[object]:
+        return self._chores.submit(faults.noting("in the background")(work))
 
 
 def refusal(doing: str, error: Exception) -> Reply:
