@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 from hardwon.text.safe import shorten
 from hardwon.text.sameness import words
-from hardwon.text.terms import stems
+from hardwon.text.terms import STOP_WORDS, stems
 
 _CJK = "\u3040-\u9fff"
 _SIGNS = r"-+*/%=<>!&|^~?$@#\\±×÷¬£¥°¹²³\u2070-\u208e\u20a0-\u20cf\u2190-\u22ff\u2713-\u2718\u2a00-\u2aff"
@@ -16,6 +16,7 @@ _PUNCTUATION = re.compile(
     r"(?<=[^\W\d])-(?=\w)|(?<=[^\W\d]{2}) --? (?=[^\W\d]{2})|(?<=\w)[!?]+(?!\S)"
     r"|(?<![\w/*])\*\*(?=\w)|(?<=\w)\*\*(?![\w/*])|(?<=\d),(?=\d{3}\b)"
 )
+_AROUND_A_WORD = re.compile(r"^[(“‘]+|(?<![.(])[”’,;:.)]{1,4}$|(?<=\d),(?=\d{3}\b)")
 #: Each opens a phrase that can move within its sentence, and takes its meaning along.
 _PHRASE_OPENERS = frozenset(
     "in on at to from for by with without as into via before after when while if unless until during".split()  # noqa: SIM905
@@ -43,7 +44,7 @@ def against(ours: Collection[str], theirs: Collection[str]) -> str:
 
 def _tokens(text: str) -> list[str]:
     """Word stems, signs and commas. Stop words stay."""
-    text = " ".join(spelling for spelling, _ in words(text))
+    text = " ".join(spelling for spelling, _ in words(text.replace("`", "")))
     text = re.sub(r"[–−](?=\d)", "-", text)
     text = _PUNCTUATION.sub(lambda mark: "" if mark[0] == "," else " ", text)
     found = _TOKEN.findall(text.lower())
@@ -73,25 +74,25 @@ def _signs_differ(a: list[str], b: list[str]) -> str:
 
 def _code_differs(ours: str, theirs: str) -> str:
     """The same letters and digits, where either text has them as code, in another case or with other marks."""
-    a, b = _spellings(ours), _spellings(theirs)
+    (a, a_code), (b, b_code) = _spellings(ours), _spellings(theirs)
     for letters in a:
-        x, y = a[letters], b.get(letters, {})
-        if y and (True in x.values() or True in y.values()) and x.keys() != y.keys():
-            return against(x.keys() - y.keys() or x.keys(), y.keys() - x.keys() or y.keys())
+        if letters in b and (own := a[letters] - b[letters]) and (others := b[letters] - a[letters]):
+            if a_code & own.keys() or b_code & others.keys():
+                return against(own, others)
     return ""
 
 
-def _spellings(text: str) -> dict[str, dict[str, bool]]:
-    """For the letters and digits of each word: its spellings, and whether each is code."""
-    found: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+def _spellings(text: str) -> tuple[dict[str, Counter[str]], set[str]]:
+    """The words by their letters and digits, and those of them that are code."""
+    found: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    in_code = set()
     for piece, code in words(text):
-        quoted = piece.startswith("`")
         for word in piece.strip("`").split():
-            word = word if quoted else re.sub(r"^[(“‘\"]+|(?<=\w)[”’\",;:.]+$|(?<=\d),(?=\d{3}\b)", "", word)
-            word = word if code else word.strip("()*!?")
+            word = _AROUND_A_WORD.sub("", word) if code else word.strip("“‘”’(),;:.*!?。")
             if letters := "".join(filter(str.isalnum, word)).lower():
-                found[letters][word] = code or found[letters].get(word, False)
-    return found
+                found[letters][word] += 1
+                in_code |= {word} if code else set()
+    return found, in_code
 
 
 def _order_differs(ours: str, theirs: str, a: list[str], b: list[str]) -> str:
@@ -109,6 +110,7 @@ def _order_differs(ours: str, theirs: str, a: list[str], b: list[str]) -> str:
     # A single letter is a name, unless it is an article that only one text has.
     shared -= _UNPLACED - ({"a"} if "b" in shared else set())
     uneven = {token for token in shared if ours_counted[token] != theirs_counted[token]}
+    shared -= uneven & STOP_WORDS
     a, b = _once(a, uneven), _once(b, uneven)
     if [token for token in a if token in shared] == [token for token in b if token in shared]:
         return ""

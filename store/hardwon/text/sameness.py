@@ -2,7 +2,7 @@
 
 import re
 
-_CODE_SPAN = r"(?s)(```.*?```|`[^`\n]+`)"
+_CODE_SPAN = r"(?s)(```.*?```|`[^`]+`)"
 _QUOTED_SPACE = r"""(?<!\w)(['"])[ \t]+\1"""
 #: Letters alone, perhaps joined by hyphens or apostrophes, between the punctuation of a sentence.
 _PLAIN_WORD = r"""[(“‘*]*([^\W\d_]+(?:['’-][^\W\d_]+)*)[)”’*,;:.!?]*"""
@@ -30,7 +30,8 @@ def words(text: str) -> list[tuple[str, bool]]:
     found: list[tuple[str, bool]] = []
     for place, piece in enumerate(re.split(_CODE_SPAN, text)):
         if place % 2:
-            found.append((piece, True))
+            unwrapped = piece if piece.startswith("```") else " ".join(map(str.strip, piece.split("\n")))
+            found.append((unwrapped, True))
             continue
         chunks = re.findall(r"[\u3000-\u9fff]+|[^\s\u3000-\u9fff]+", piece)
         for before, chunk, after in zip(["", *chunks], chunks, [*chunks[1:], ""], strict=False):
@@ -41,7 +42,7 @@ def words(text: str) -> list[tuple[str, bool]]:
 def _is_code(before: str, chunk: str, after: str) -> bool:
     plain = re.fullmatch(_PLAIN_WORD, chunk)
     if not plain:
-        return True
+        return not "\u3000" <= chunk[0] <= "\u9fff"
     word = plain[1]
     if not all(part.isupper() or part[1:] == part[1:].lower() for part in word.split("-")):
         return True  # camelCase
