@@ -10,6 +10,7 @@ from hardwon.text.terms import STOP_WORDS, stems
 
 _CJK = "\u3040-\u9fff"
 _SIGNS = r"-+*/%=<>!&|^~?$@#\\±×÷¬£¥°¹²³\u2070-\u208e\u20a0-\u20cf\u2190-\u22ff\u2713-\u2718\u2a00-\u2aff"
+_SIGN = re.compile(f"[{_SIGNS}]")
 _TOKEN = re.compile(rf"[^\W{_CJK}{_SIGNS}]+|[{_CJK}]|[{_SIGNS}]+|(?<!\S)\.+(?!\S)|[,;]")
 #: Hyphens, dashes, emphasis and the marks that end a sentence.
 _PUNCTUATION = re.compile(
@@ -53,7 +54,7 @@ def _tokens(text: str) -> list[str]:
 
 
 def _is_word(token: str) -> bool:
-    return token[0].isalnum() or token[0] == "_"
+    return not (token[0] in ".,;" or _SIGN.match(token))
 
 
 def _signs_differ(a: list[str], b: list[str]) -> str:
@@ -75,10 +76,10 @@ def _signs_differ(a: list[str], b: list[str]) -> str:
 def _code_differs(ours: str, theirs: str) -> str:
     """The same letters and digits, where either text has them as code, in another case or with other marks."""
     (a, a_code), (b, b_code) = _spellings(ours), _spellings(theirs)
-    for letters in a:
-        if letters in b and (own := a[letters] - b[letters]) and (others := b[letters] - a[letters]):
-            if a_code & own.keys() or b_code & others.keys():
-                return against(own, others)
+    for letters in (letters for letters in a if letters in b):
+        own, others = a[letters] - b[letters], b[letters] - a[letters]
+        if own and others and (a_code & own.keys() or b_code & others.keys()):
+            return against(own, others)
     return ""
 
 

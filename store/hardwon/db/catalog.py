@@ -19,8 +19,7 @@ def fingerprint(record: Record) -> bytes:
 
     It only finds the candidates for `adding.same_text`. It must never change, because old tombstones hash it.
     """
-    filled = ((field, value) for field in _IDENTIFYING if (value := getattr(record, field.name)))
-    return _fingerprint("\n".join(text for field, value in filled for text in field.texts(value) if text))
+    return _fingerprint("\n".join(record.texts(_IDENTIFYING)))
 
 
 @lru_cache(maxsize=1)  # A write asks for it to find twins, to check the tombstones and to fill the catalog.

@@ -85,15 +85,11 @@ class Field(NamedTuple):
         return self.only in ("", FINDING if kind == FINDING else NOTE)
 
     def texts(self, value: Any) -> list[str]:
-        """The free text in a value, without the choices."""
+        """The free text in a value, without choices and blanks."""
         if self.parts:
-            return [
-                text
-                for entry in value
-                for part, text in zip(self.parts, entry, strict=True)
-                if not part.choices
-            ]
-        return [] if self.choices else list(value) if self.many else [value]
+            pairs = (pair for entry in value for pair in zip(self.parts, entry, strict=True))
+            return [text for part, text in pairs if text and not part.choices]
+        return list(value) if self.many else [value] if value and not self.choices else []
 
     def to_json(self, entry: Any) -> dict[str, str]:
         """A structured entry as an object."""

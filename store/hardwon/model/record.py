@@ -1,10 +1,10 @@
 """The one record type: a structured finding, or a short note."""
 
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from hardwon.model.fields import BY_NAME, FIELDS, PROSE
+from hardwon.model.fields import BY_NAME, FIELDS, PROSE, Field
 from hardwon.model.fields import FINDING as FINDING
 from hardwon.model.fields import KINDS as KINDS
 from hardwon.model.fields import NOTE_KINDS as NOTE_KINDS
@@ -24,6 +24,7 @@ USER_RULE = "the user's prompt"
 STRUCTURED: dict[str, Any] = {field.name: field.entry_type for field in FIELDS if field.parts}
 
 _TYPED = tuple(field for field in FIELDS if field.shown and not field.choices)
+_ALL_PROSE = tuple(field for group in PROSE for field in group)
 _CITED = tuple(field for field in FIELDS if field.search == "cited")
 #: The parts that say how an entry turned out.
 _VERDICTS = sorted((field.name, part.name) for field in FIELDS for part in field.parts if part.choices)
@@ -160,25 +161,25 @@ class Record(NamedTuple):
             passed.add(next_id)
         return record
 
+    def texts(self, fields: Iterable[Field] = _TYPED) -> list[str]:
+        """The texts of these fields, without blanks. By default, every text that a writer typed into it."""
+        found: list[str] = []
+        for field in fields:
+            if value := getattr(self, field.name):
+                found += field.texts(value)
+        return found
+
     def field_groups(self) -> tuple[list[str], list[str], list[str]]:
         """All of its prose: what it is about, the details, and what was tried or ruled out."""
-        title, details, tried = (
-            [text for field in group if (value := getattr(self, field.name)) for text in field.texts(value)]
-            for group in PROSE
-        )
+        title, details, tried = map(self.texts, PROSE)
         return title, details, tried
 
     def prose(self) -> str:
-        return "\n".join(part for group in self.field_groups() for part in group if part)
+        return "\n".join(self.texts(_ALL_PROSE))
 
     def cited(self) -> list[str]:
         """The text that is searched but is not prose: files, symbols and tags."""
-        return [text for field in _CITED for text in field.texts(getattr(self, field.name))]
-
-    def texts(self) -> list[str]:
-        """Every text that a writer typed into it, whether or not it is searched."""
-        filled = ((field, value) for field in _TYPED if (value := getattr(self, field.name)))
-        return [text for field, value in filled for text in field.texts(value) if text]
+        return self.texts(_CITED)
 
     def digest(self) -> int:
         """A number that changes when what the record tells an agent changes. It is stored."""

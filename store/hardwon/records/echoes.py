@@ -16,6 +16,8 @@ from hardwon.text.terms import terms
 
 _HEADING = r"\[(\w{10})\] [\w ]+ · "
 _LABELLED = r"[A-Z][\w ,]{2,30}: (.+)"
+_PREAMBLE = rendering.OPENING.splitlines()[1]
+_OUR_START = f"{_HEADING}|{_LABELLED}|{re.escape(_PREAMBLE[:40])}"
 #: What a writer puts round a quotation.
 _QUOTING = rf"(?m)</?{FENCE}>|^```\w*$|^[ \t>*•-]+"
 _RECALLS_READ = 20
@@ -25,13 +27,10 @@ _WHOLE = 1 << 20
 
 def refuse_echo(workspace: Workspace, record: Record) -> None:
     lines = _lines(record.title)
-    preamble = _lines(rendering.OPENING)
     # One plain line is the usual write, and costs no look-up.
-    if len(lines) == 1 and not (
-        re.match(rf"{_HEADING}|{_LABELLED}", lines[0]) or lines[0].startswith(preamble[0][:40])
-    ):
+    if len(lines) == 1 and not re.match(_OUR_START, lines[0]):
         return
-    sent = [*_recently_sent(workspace), *preamble]
+    sent = [*_recently_sent(workspace), _PREAMBLE]
     sources: list[str] = []
     for line in lines:
         if source := _source(workspace, line):
