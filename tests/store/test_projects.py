@@ -358,7 +358,9 @@ def test_linking_an_earlier_project_at_the_same_path(repository, mount, moved):
     assert texts(mount(third)) == {"unrelated"}
 
 
-@pytest.mark.parametrize("since", ["nothing", "renamed", "copied", "amended", "replaced", "emptied"])
+@pytest.mark.parametrize(
+    "since", ["nothing", "renamed", "copied", "amended", "replaced", "shallow", "emptied"]
+)
 def test_a_home_of_0_1_0_keeps_its_projects(repository, workspace, mount, git, home, tmp_path, since):
     remember(repository("workspace"), "a note")
     as_written_by_0_1_0(workspace, home, git(workspace, "rev-parse", "HEAD"))
@@ -373,6 +375,9 @@ def test_a_home_of_0_1_0_keeps_its_projects(repository, workspace, mount, git, h
         kept = workspace.rename(tmp_path / "kept")
         if since == "replaced":
             assert texts(mount(repository("other"))) == set()
+        if since == "shallow":
+            git(tmp_path, "clone", "--depth", "1", repository("other").as_uri(), workspace)
+            assert texts(workspace) == set()
         workspace = mount(kept) if since == "copied" else kept
     assert texts(workspace) == NOTE
 

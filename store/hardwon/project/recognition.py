@@ -111,9 +111,9 @@ class Checkout:
         """How surely it continues what was at its path before, as a new clone or copy does. 0 if in doubt."""
         now = self.traits
         if known.in_git is None:
-            # 0.1.0 went by the path, so only a history that is plainly another's overrules that.
-            held = self._holds(known.root_commits) if known.root_commits else None
-            return int(held is not False or now.shallow)
+            # 0.1.0 went by the path, which stands where it noted nothing that can be checked.
+            held = self._holds(known.root_commits)
+            return int(not known.root_commits or held or (not known.folder and held is None))
         if not known.in_git and known.folder == now.folder:  # Without a time of birth, an inode must do.
             return 1
         if known.in_git != now.in_git:
