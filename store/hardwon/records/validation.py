@@ -1,4 +1,8 @@
-"""The gate for documents from outside: whatever passes is a valid, redacted record."""
+"""The gate for documents from outside: whatever passes is a valid, redacted record.
+
+A writer's fields pass the same checks as in any write. jsonschema is not used: it could not replace those
+checks, would slow every imported record, and is too slow to load in a hook that reads a shared file.
+"""
 
 import json
 import re
