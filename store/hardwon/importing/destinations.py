@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,6 +62,10 @@ class Destinations:
     def _on_this_machine(self, name: str) -> Destination | None:
         if "\0" in name:
             return None
+        if re.search(r"[\\/].*[*?]", name):  # A pattern for a family of folders.
+            pattern = os.path.expanduser(name).rstrip("/")
+            ours = any(fnmatch(str(folder), pattern) for folder in (self._here.worktree, self._here.root))
+            return self._found[""] if ours else None
         folders = [Path(os.path.expanduser(name))] if re.search(r"[\\/]", name) else _unslug(name)
         folders = [folder for folder in folders if folder.is_absolute() and os.path.isdir(folder)]
         if len(folders) > 1:

@@ -1,15 +1,29 @@
 """Which stores there are at a path, or in the usual places."""
 
 import os
+import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from hardwon.errors import HardwonError
-from hardwon.importing.formats import atoms, exports, insights, jelee, markdown, yuyu
-from hardwon.importing.formats.items import Source
-from hardwon.project.home import harness_home
+from hardwon.importing.formats import (
+    atoms,
+    exports,
+    insights,
+    jelee,
+    knowledge_graph,
+    markdown,
+    task_groups,
+    yuyu,
+)
+from hardwon.importing.formats.items import Item, Json, Source, json_lines
+from hardwon.importing.retiring import resolved
+from hardwon.model.harness_files import HarnessFiles, declared
+from hardwon.project.identity import is_too_wide
 from hardwon.sharing import sync
+from hardwon.sources import walk
 
 _YUYU = "yuyuyyyyyyyyyyyy/dsh-project-memory"
 _INSIGHTS = "00080000/dsh-project-memory"
@@ -17,32 +31,37 @@ _JELEE = "Jelee0145/dsh-mem"
 _ATOMS = "iv3rins/dsh-memory"
 _EXPORT = "Hardwon export"
 _GLOBAL_INSIGHTS = ".config/dsh-project-memory/global.json"
-_RULE_FILES = (
-    "AGENTS.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    ".claude/CLAUDE.md",
-    ".claude/rules/*.md",
-    "GEMINI.md",
+#: The rule files of tools that Hardwon is not installed into.
+_OTHER_RULE_FILES = (
+    *(".cursor/rules/**/*.mdc", ".cursorrules", ".windsurfrules"),
+    *(".github/copilot-instructions.md", ".github/instructions/**/*.instructions.md"),
 )
+_OPENING_BYTES = 1 << 20
 _PARTS_OF_STORES = (
     *("mem-*.json", "experience.json", "insights.json", "tasks.json", "atoms.jsonl", "current.json"),
     *("MEMORY.md", "memory_summary.md"),
 )
-_HARNESSES = ("dsh", "claude-code", "codex")
 
 
-def usual(worktree: Path) -> list[Source]:
+class Discovered(NamedTuple):
+    sources: list[Source]
+    #: Whether a Markdown file would be among them if it existed. None if no folder was searched.
+    would_find: Callable[[Path], bool] | None = None
+
+
+def usual(worktree: Path) -> Discovered:
     """The stores in a project and in the harnesses' homes."""
-    homes = [source for name in _HARNESSES for source in _in_harness(harness_home(name))]
-    return _once([*homes, *_in_user_home(Path.home()), *_in_project(worktree)])
+    homes = [source for files in declared().values() for source in _in_harness(files.home(), files)]
+    return _discovered(
+        [*homes, *_in_user_home(Path.home()), *_in_project(worktree, nested=True)], [worktree, *_homes()]
+    )
 
 
-def at(path: Path) -> list[Source]:
+def at(path: Path) -> Discovered:
     """The stores at a file, a store's folder, a project, a harness's home or a user's home."""
     path = Path(os.path.abspath(path.expanduser()))
     if path.is_file():
-        return [_file(path)]
+        return Discovered([_file(path)])
     if not path.is_dir():
         raise HardwonError(f"Cannot import {path}: there is no such file or folder.")
     found = _in_folder(path)
@@ -50,11 +69,14 @@ def at(path: Path) -> list[Source]:
         # In a folder of repositories, each keeps its own memory.
         owner = str(child) if (child / ".git").exists() else ""
         found += [source._replace(project=source.project or owner) for source in _in_folder(child)]
+    if not found and not _has(path, ".git"):
+        found = _markdown_folder(path)
     if not found:
         raise HardwonError(
-            f"There is nothing to import in {path}. Name a store, a project, a harness's home or an export."
+            f"There is nothing to import in {path}. Name a store, a project, a harness's home, "
+            "a folder of lessons or an export."
         )
-    return _once(found)
+    return _discovered(found, [path])
 
 
 def _file(path: Path) -> Source:
@@ -63,30 +85,74 @@ def _file(path: Path) -> Source:
             return store
     if path.name == "atoms.jsonl":
         return Source(_ATOMS, path, atoms.read_atoms)
-    if path.suffix.lower() in (".md", ".markdown"):
+    for files in declared().values():
+        if path.is_relative_to(home := files.home()):
+            for source in _in_harness(home, files):
+                if source.path == path:
+                    return source
+    if (ruled := _rule_folder(path)) is not None:
+        top = markdown.repository_of(path)
+        nested = ruled.relative_to(top).as_posix() if top and top in ruled.parents else ""
+        return Source("rules", path, markdown.read_rules, folder=nested)
+    if path.suffix.lower() == ".mdc":
         return Source("rules", path, markdown.read_rules)
+    if path.suffix.lower() in (".md", ".markdown"):
+        return Source("Markdown", path, markdown.read_file)
+    return _by_content(path)
+
+
+def _by_content(path: Path) -> Source:
+    """How a file begins says more than its name, since `export --format` writes either kind under any name."""
     with path.open("rb") as file:
-        opening = file.read(200).removeprefix(BOM_UTF8).lstrip()
+        start = file.read(_OPENING_BYTES).removeprefix(BOM_UTF8).lstrip()
+    opening = start[:200]
     if exports.BACKUP_OPENING.match(opening):
         return Source(_EXPORT, path, exports.read_json)
-    if exports.LINES_OPENING.match(opening):
-        return Source(_EXPORT, path, exports.read_lines)
-    if b'"nextId"' in opening or b'"entries"' in opening:
+    first = _first_objects(start)
+    if any(raw.get("type") in knowledge_graph.TYPES and "text" not in raw for raw in first):
+        return Source("MCP knowledge graph", path, knowledge_graph.read)
+    if any(raw.keys() & {"text", "problem"} for raw in first):
+        return Source(_EXPORT, path, exports.read_json if opening.startswith(b"[") else exports.read_lines)
+    if b'"nextId"' in opening or (b'"entries"' in opening and b'"version"' in start):
         return Source(_JELEE, path, jelee.read)
     if b'"migratedAt"' in opening or path.name == "global.json":
         return Source(_INSIGHTS, path, insights.read_global)
-    lines = path.suffix.lower() in (".jsonl", ".ndjson")
+    suffix = path.suffix.lower()
+    if any(isinstance(raw.get("records"), dict) for raw in first):
+        return Source(_EXPORT, path, exports.read_json)
+    if first or not (re.match(rb"\{|\[\s*[]{]", opening) or suffix in (".json", ".jsonl", ".ndjson")):
+        return Source("unknown format", path, _refuse_unknown)
+    # JSON that is damaged, or too long to judge by its start. The reader says what is wrong with it.
+    lines = suffix in (".jsonl", ".ndjson") or exports.LINES_OPENING.match(opening)
     return Source(_EXPORT, path, exports.read_lines if lines else exports.read_json)
+
+
+def _first_objects(start: bytes) -> list[Json]:
+    """The objects that the start of a file holds, as one JSON value or as JSON Lines."""
+    ((_, whole),) = [*json_lines("", [start])] or [("", None)]
+    if isinstance(whole, HardwonError):
+        whole = [value for _, value in json_lines("", start.splitlines()[:100])] if start[:1] != b"[" else []
+    return [value for value in (whole if isinstance(whole, list) else [whole]) if isinstance(value, dict)]
+
+
+def _refuse_unknown(source: Source) -> Iterator[Item]:
+    raise HardwonError(
+        "Hardwon does not know its format. It reads Markdown, its own exports, the stores of four dsh plugins, "
+        'and JSON Lines such as {"text": "Use pnpm"}'
+    )
 
 
 def _in_folder(folder: Path) -> list[Source]:
     """A repository is never taken for a store or a home: its files could then write to other projects."""
-    own = folder == Path.home() or any(folder.is_relative_to(harness_home(name)) for name in _HARNESSES)
+    own = folder == Path.home() or any(map(folder.is_relative_to, _homes()))
     if own or not _has(folder, ".git", ".dsh-memory", ".dsh-project-memory"):
-        for look in (_store, _in_harness, _in_user_home):
+        for look in (_store, _in_any_harness, _in_user_home):
             if found := list(look(folder)):
                 return found
-    return [*_in_project(folder), *_store(folder / sync.FOLDER)]
+    return [
+        *_in_project(folder, nested=_has(folder, ".git", *_rule_patterns())),
+        *_store(folder / sync.FOLDER),
+    ]
 
 
 def _store(folder: Path) -> Iterator[Source]:
@@ -102,54 +168,111 @@ def _store(folder: Path) -> Iterator[Source]:
     elif _has(folder, "memory_summary.md", "raw_memories.md") or (
         folder.name == "memories" and _has(folder, "MEMORY.md")
     ):
-        yield Source("Codex memory", folder, markdown.read_codex)
+        yield Source("Codex memory", folder, task_groups.read)
     elif folder.name == "memory" and _has(folder, "memory.json"):
         yield Source(_JELEE, folder / "memory.json", jelee.read)
     elif (folder.name == "memory" and _has(folder, "*.md")) or (
-        _has(folder, "MEMORY.md") and not _has(folder, ".git", *_RULE_FILES)
+        _has(folder, "MEMORY.md") and not _has(folder, ".git", *_rule_patterns())
     ):
-        yield Source("Claude Code memory", folder, markdown.read_claude)
+        yield Source("Claude Code memory", folder, markdown.read_lessons)
     elif folder.name == "dsh-project-memory" and _has(folder, "global.json"):
         yield Source(_INSIGHTS, folder / "global.json", insights.read_global)
     elif folder.match(sync.FOLDER) and folder.is_dir():
         yield Source("shared records", folder, exports.read_shared, folder.parent.parent)
 
 
-def _in_project(folder: Path) -> Iterator[Source]:
+def _in_project(folder: Path, *, nested: bool) -> Iterator[Source]:
     for name in (".dsh-project-memory", ".dsh-memory"):
         if (folder / name).is_dir():
             yield from _store(folder / name)
-    for file in (file for pattern in _RULE_FILES for file in sorted(folder.glob(pattern))):
+    patterns = _rule_patterns()
+    for file in (file for pattern in patterns for file in sorted(folder.glob(pattern))):
         yield Source("rules", file, markdown.read_rules, folder)
+    if nested and not is_too_wide(resolved(folder)):
+        for name in sorted(walk.list_files(folder)):
+            subfolder, _, base = name.rpartition("/")
+            if subfolder and base in patterns and os.path.lexists(folder / name):
+                yield Source("rules", folder / name, markdown.read_rules, folder, folder=subfolder)
 
 
 def _in_user_home(folder: Path) -> Iterator[Source]:
     if (folder / _GLOBAL_INSIGHTS).is_file():
         yield Source(_INSIGHTS, folder / _GLOBAL_INSIGHTS, insights.read_global)
-    for name in (".dsh", ".claude", ".codex"):
-        yield from _in_harness(folder / name)
+    for files in declared().values():
+        yield from _in_harness(folder / files.folder, files)
 
 
-def _in_harness(folder: Path) -> Iterator[Source]:
-    own = folder in map(harness_home, _HARNESSES)
-    found = [*_store(folder / "storages/dsh_project_memory"), *_store(folder / "memories")]
-    if (folder / "memory/memory.json").is_file():
-        found += _store(folder / "memory")
-    for memory in sorted(folder.glob("projects/*/memory")):
-        found += [source._replace(project=memory.parent.name) for source in _store(memory)]
-    for name in ("AGENTS.md", "CLAUDE.md") if found or own else ():
-        if (folder / name).is_file():
-            found.append(Source("rules", folder / name, markdown.read_global_rules))
+def _in_any_harness(folder: Path) -> Iterator[Source]:
+    for files in declared().values():
+        yield from _in_harness(folder, files)
+
+
+def _in_harness(folder: Path, files: HarnessFiles) -> Iterator[Source]:
+    """A folder other than the harness's own home counts as a copy of it only if it holds a store."""
+    found = []
+    for pattern, layout in files.stores.items():
+        for store in sorted(folder.glob(pattern)):
+            # Where each project has a store, the folder above it is named after the project.
+            project = store.parent.name if "*" in pattern else ""
+            stores = [
+                s for s in _store(store) if s.read is not markdown.read_lessons or layout == "memory folder"
+            ]
+            found += [source._replace(project=project) for source in stores]
     yield from found
+    for pattern in files.user_rules if found or folder == files.home() else ():
+        for file in sorted(filter(os.path.isfile, folder.glob(pattern))):
+            yield Source("rules", file, markdown.read_user_rules)
+
+
+def _markdown_folder(folder: Path) -> list[Source]:
+    """A folder of rule files, or else of lessons. A project's documentation is for `hardwon index`."""
+    if folder.name.lower() in ("doc", "docs", "documentation"):
+        return []
+    files = sorted(
+        file for pattern in ("*.md*", "*/*.md*") for file in folder.glob(pattern) if file.is_file()
+    )
+    if rules := [
+        source
+        for file in files
+        if file.suffix in (".md", ".mdc") and (source := _file(file)).format == "rules"
+    ]:
+        return rules
+    lessons = Source("lessons", folder, markdown.read_lessons, markdown.repository_of(folder))
+    return [lessons] if any(file.suffix == ".md" for file in files) else []
+
+
+def _homes() -> list[Path]:
+    return [files.home() for files in declared().values()]
+
+
+def _rule_patterns() -> list[str]:
+    patterns = [*(pattern for files in declared().values() for pattern in files.rules), *_OTHER_RULE_FILES]
+    return sorted(set(patterns), key=lambda pattern: ("/" in pattern, pattern.count("."), pattern))
+
+
+def _rule_folder(file: Path) -> Path | None:
+    """The folder whose rules a file of this name and place holds, or None if it is no rule file."""
+    for pattern in reversed(_rule_patterns()):
+        holder, deep, name = pattern.partition("/**/")
+        for path in file.parents if deep and file.match(name) else [] if deep else [file]:
+            if path.match(holder):
+                return path.parents[holder.count("/")]
+    return None
 
 
 def _has(folder: Path, *patterns: str) -> bool:
     return any(next(folder.glob(pattern), None) for pattern in patterns)
 
 
-def _once(sources: list[Source]) -> list[Source]:
-    """CLAUDE.md is often a link to AGENTS.md."""
-    first: dict[str, Source] = {}
+def _discovered(sources: list[Source], searched: list[Path]) -> Discovered:
+    """Each source once: CLAUDE.md is often a link to AGENTS.md."""
+    first: dict[Path, Source] = {}
     for source in sources:
-        first.setdefault(os.path.realpath(source.path), source)
-    return list(first.values())
+        first.setdefault(resolved(source.path), source)
+    searched, stores = list(map(resolved, searched)), [*map(resolved, _homes()), *first]
+
+    def would_find(file: Path) -> bool:
+        known = _rule_folder(file) is not None or any(map(file.is_relative_to, stores))
+        return known and any(map(file.is_relative_to, searched))
+
+    return Discovered(list(first.values()), would_find)

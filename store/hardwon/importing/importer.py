@@ -9,16 +9,31 @@ from pathlib import Path
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.importing.destinations import Destination, Destinations
-from hardwon.importing.formats.items import Incoming, Item, Remark, Row, Source, Total, Unreadable, expect
+from hardwon.importing.discovery import Discovered
+from hardwon.importing.formats.items import (
+    FileRead,
+    Incoming,
+    Item,
+    LeftOut,
+    Remark,
+    Row,
+    Source,
+    Total,
+    Unreadable,
+    expect,
+)
 from hardwon.importing.merging import Merger
-from hardwon.importing.report import Tally
+from hardwon.importing.report import SourceTally
 from hardwon.importing.restoring import Restorer
+from hardwon.importing.retiring import Contents, resolved, retire_missing
 from hardwon.model.exchange import OUTCOMES, Found, ImportedItem, ImportReport
+from hardwon.model.file_ties import checksum
 from hardwon.model.record import Change, Record
 from hardwon.project.home import refusing_os_errors
 from hardwon.project.places import Places
 from hardwon.records.validation import admit
 from hardwon.records.writer import Writer
+from hardwon.text.redaction import redact
 from hardwon.text.safe import well_formed
 
 _VERB = "imported"
@@ -42,57 +57,76 @@ class Import:
         self._destinations = Destinations(writer.workspace, mapped)
         self._dry_run, self._elsewhere, self._progress = dry_run, elsewhere, progress
         self._done = self._total = 0
-        self._abroad: dict[Path, dict[Tally, list[Routed]]] = defaultdict(lambda: defaultdict(list))
+        self._contents = Contents(None)
+        self._other_projects: dict[Path, dict[SourceTally, list[Routed]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
 
-    def run(self, sources: Sequence[Source]) -> ImportReport:
+    def run(self, discovered: Discovered) -> ImportReport:
         """One commit, and one undo, for each project. A dry run does the same and rolls it back."""
-        tallies = [Tally(source) for source in sources]
+        self._contents = Contents(discovered.would_find)
+        tallies = [SourceTally(source) for source in discovered.sources]
         with self._importing(self._writer):
             for tally in tallies:
                 self._take(self._writer, tally, self._routed(tally))
             self._refuse_unused_mapping(tallies)
-        for worktree, parts in self._abroad.items():
-            self._take_abroad(worktree, parts)
+            self._retire(self._writer, tallies)
+        for worktree, parts in self._other_projects.items():
+            tallies += self._take_into_other_project(worktree, parts)
         outcomes = {outcome: sum(tally.outcomes[outcome] for tally in tallies) for outcome in OUTCOMES}
         return ImportReport(self._dry_run, outcomes, tuple(tally.report() for tally in tallies))
 
-    def survey(self, sources: Sequence[Source]) -> list[Found]:
+    def survey(self, discovered: Discovered) -> list[Found]:
         """The sources that hold records for this project, without taking the lock."""
         found = []
-        for source in sources:
-            records = sum(isinstance(item, Incoming) for item, _ in self._routed(Tally(source)))
+        for source in discovered.sources:
+            records = sum(isinstance(item, Incoming) for item, _ in self._routed(SourceTally(source)))
             found += [Found(source.format, source.path, records)] if records else []
         return found
 
-    def _routed(self, tally: Tally) -> Iterator[Routed]:
-        """What is for this project. What is for another is set aside, so that one store is locked at a time."""
+    def _routed(self, tally: SourceTally) -> Iterator[Routed]:
+        """The items for this project. Those for others are set aside, so that one store is locked at a time."""
+        source, failed, read_files = resolved(tally.source.path), False, False
         for item in _read(tally.source):
             match item:
                 case Unreadable(name, cause):
                     tally.unreadable(name, cause)
+                    failed = True
+                case LeftOut():
+                    tally.leave_out(item)
+                case FileRead(file):
+                    self._contents.files[resolved(file)], read_files = source, True
                 case Remark(text):
                     tally.remarks.append(text)
                 case Total(records):
                     self._total = self._done + records
                 case _:
                     yield from self._route(tally, item)
+        if read_files and not failed:
+            # Without the `--from-project` of an earlier import, its records would be retired and not replaced.
+            targets = {into for _, into in tally.projects}
+            unplaced = None in targets and not any(name and into for name, into in tally.projects)
+            self._contents.sources[source] = {"global"} if unplaced else {"global", "project"}
 
-    def _route(self, tally: Tally, item: Incoming | Row) -> Iterator[Routed]:
+    def _route(self, tally: SourceTally, item: Incoming | Row) -> Iterator[Routed]:
         own = item.project if isinstance(item, Incoming) else ""
         project = well_formed(own or tally.source.project)
         destination = self._destinations.find(project)
         if destination and not self._elsewhere and destination.worktree != self._workspace.worktree:
             destination = None
         if isinstance(item, Incoming):
-            tally.belongs(project, destination.worktree if destination else None)
+            if item.place:
+                text = redact(well_formed(item.document["text"]).strip())
+                self._contents.checksums[resolved(item.place.file)].add(checksum(text))
+            tally.count_for_project(project, destination.worktree if destination else None)
         if destination and destination.worktree == self._workspace.worktree:
             yield item, destination
         elif destination:
-            self._abroad[destination.worktree][tally].append((item, destination))
+            self._other_projects[destination.worktree][tally].append((item, destination))
         else:
             tally.skip(item, f"It belongs to another project, {project}.", project)
 
-    def _take(self, writer: Writer, tally: Tally, routed: Iterable[Routed]) -> None:
+    def _take(self, writer: Writer, tally: SourceTally, routed: Iterable[Routed]) -> None:
         merger, restorer = Merger(writer), Restorer(writer, dry_run=self._dry_run)
         for number, (item, destination) in enumerate(routed, 1):
             if isinstance(item, Row):
@@ -104,6 +138,15 @@ class Import:
                 self._end_step(writer)
         self._end_step(writer)
 
+    def _retire(self, writer: Writer, tallies: list[SourceTally]) -> None:
+        """A deleted file is added to the `tallies`."""
+        by_path = {resolved(tally.source.path): tally for tally in tallies}
+        for source, item in retire_missing(writer, self._contents):
+            if source not in by_path:
+                by_path[source] = SourceTally(Source("deleted", source, lambda _: ()))
+                tallies.append(by_path[source])
+            by_path[source].count(item)
+
     def _end_step(self, writer: Writer) -> None:
         """Keep the word index's backlog small. It catches up as a nested action ends."""
         for store in writer.workspace.stores if self._dry_run else ():
@@ -111,29 +154,36 @@ class Import:
         with writer.action(_VERB):  # Empty, because SQLite copies each page that one writes to.
             self._progress(self._done, self._total)
 
-    def _take_abroad(self, worktree: Path, parts: Mapping[Tally, list[Routed]]) -> None:
-        """Our own project has committed by now, so another's refusal is reported and not raised."""
-        trials = {tally: Tally(tally.source) for tally in parts}
+    def _take_into_other_project(
+        self, worktree: Path, parts: Mapping[SourceTally, list[Routed]]
+    ) -> list[SourceTally]:
+        """Returns the tallies of its deleted files. This project has committed, so a refusal is only reported."""
+        trials = {tally: SourceTally(tally.source) for tally in parts}
+        with_deleted = list(trials.values())
         try:
             with self._opened(worktree) as writer, self._importing(writer):
                 for tally, routed in parts.items():
                     self._take(writer, trials[tally], routed)
+                self._retire(writer, with_deleted)
         except HardwonError as error:
             for tally, routed in parts.items():
                 for item, _ in routed:
                     tally.skip(item, str(error))
-        else:
-            for tally, trial in trials.items():
-                tally.absorb(trial)
+            return []
+        for tally, trial in trials.items():
+            tally.add(trial)
+        return with_deleted[len(trials) :]
 
-    def _take_record(self, merger: Merger, tally: Tally, item: Incoming, destination: Destination) -> None:
+    def _take_record(
+        self, merger: Merger, tally: SourceTally, item: Incoming, destination: Destination
+    ) -> None:
         self._done += 1
         try:
             record, history = self._admitted(item, destination, tally.source)
         except HardwonError as error:
             tally.unreadable(item.name, error)
             return
-        outcome, record_id, reason = merger.merge(record, history)
+        outcome, record_id, reason = merger.merge(record, history, item.place)
         # The report must not bring erased text back to the screen.
         title = record.title if record_id else ""
         tally.count(
@@ -162,12 +212,12 @@ class Import:
             change=Change(_VERB, "import", reason=record.change.reason),
         ), None
 
-    def _refuse_unused_mapping(self, tallies: Sequence[Tally]) -> None:
-        strangers = {name for tally in tallies for name, into in tally.projects if into is None}
-        if strangers and self._destinations.unused:
+    def _refuse_unused_mapping(self, tallies: Sequence[SourceTally]) -> None:
+        unplaced_names = {name for tally in tallies for name, into in tally.projects if into is None}
+        if unplaced_names and self._destinations.unused:
             raise HardwonError(
                 f"No project in the source is called {min(self._destinations.unused)}. "
-                f"It has {', '.join(sorted(strangers)[:20])}."
+                f"It has {', '.join(sorted(unplaced_names)[:20])}."
             )
 
     @contextmanager
@@ -195,7 +245,7 @@ def _read(source: Source) -> Iterator[Item]:
         yield Unreadable(source.path.name, str(error))
 
 
-def _take_row(restorer: Restorer, tally: Tally, row: Row) -> None:
+def _take_row(restorer: Restorer, tally: SourceTally, row: Row) -> None:
     try:
         if restorer.restore(row.table, row.document):
             tally.others[row.table] += 1

@@ -3,15 +3,16 @@
 from collections import Counter
 from pathlib import Path
 
-from hardwon.importing.formats.items import Incoming, Row, Source
+from hardwon.importing.formats.items import Incoming, LeftOut, Row, Source
 from hardwon.model.exchange import OUTCOMES, ImportedItem, SourceProject, SourceReport
 from hardwon.text.redaction import redact
 from hardwon.text.safe import one_line, shorten
 
 _ITEMS_AN_OUTCOME = 1000
+_LEFT_OUT_CHARS = 2000
 
 
-class Tally:
+class SourceTally:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.outcomes = dict.fromkeys(OUTCOMES, 0)
@@ -20,6 +21,8 @@ class Tally:
         self.remarks: list[str] = []
         self._spellings: dict[str, str] = {}
         self._items: list[ImportedItem] = []
+        self._left_out: list[ImportedItem] = []
+        self._left_out_count = 0
 
     def count(self, item: ImportedItem) -> None:
         self.outcomes[item.outcome] += 1
@@ -32,14 +35,22 @@ class Tally:
     def unreadable(self, name: str, cause: object) -> None:
         self.count(ImportedItem("unreadable", name, reason=str(cause)))
 
+    def leave_out(self, part: LeftOut) -> None:
+        self._left_out_count += 1
+        if self._left_out_count <= _ITEMS_AN_OUTCOME:
+            text = one_line(redact(part.text[:_LEFT_OUT_CHARS]))
+            self._left_out.append(
+                ImportedItem("left out", _shown(part.name), text, f"{_shown(part.name)}, {part.reason}")
+            )
+
     def skip(self, item: Incoming | Row, reason: str, project: str = "") -> None:
-        """Count a record that was never looked at closely."""
+        """Count a record that is skipped before it is validated."""
         if isinstance(item, Incoming):
             title = str(item.document.get("problem") or item.document.get("text") or "")
             status = str(item.document.get("status") or "active")[:20]
             self.count(ImportedItem("skipped", item.name, title, reason, "", project, status))
 
-    def absorb(self, other: "Tally") -> None:
+    def add(self, other: "SourceTally") -> None:
         room = {outcome: _ITEMS_AN_OUTCOME - count for outcome, count in self.outcomes.items()}
         for item in other._items:
             room[item.outcome] -= 1
@@ -48,12 +59,13 @@ class Tally:
         self.statuses += other.statuses
         self.others += other.others
 
-    def belongs(self, project: str, into: Path | None) -> None:
+    def count_for_project(self, project: str, into: Path | None) -> None:
         """Count a record for its project. Labels that differ only in case are one."""
         name = project if "/" in project else self._spellings.setdefault(project.casefold(), project)
         self.projects[name, into] += 1
 
     def report(self) -> SourceReport:
+        more = self._left_out_count - len(self._left_out)
         return SourceReport(
             self.source.format,
             self.source.path,
@@ -62,8 +74,9 @@ class Tally:
             dict(self.statuses),
             dict(self.others),
             tuple(SourceProject(name, count, into) for (name, into), count in self.projects.items() if name),
-            tuple(self.remarks),
+            (*self.remarks, *[f"{more:,} more parts are left out, and not listed."] * (more > 0)),
             tuple(self._items),
+            tuple(self._left_out),
         )
 
 

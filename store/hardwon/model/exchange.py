@@ -7,8 +7,8 @@ from typing import NamedTuple
 from hardwon.model.record import LIVE
 from hardwon.text.safe import shorten
 
-#: What can become of one thing in a source. `present` means that it was here already.
-OUTCOMES = ("taken", "updated", "merged", "present", "skipped", "unreadable")
+#: What can become of one thing in a source. `present`: it was here already. `retired`: it left its file.
+OUTCOMES = ("taken", "updated", "merged", "retired", "present", "skipped", "unreadable")
 EXPORT_FORMATS = ("json", "jsonl", "markdown")
 
 
@@ -65,11 +65,13 @@ class SourceReport(NamedTuple):
     remarks: tuple[str, ...]
     #: The first thousand of each outcome.
     items: tuple[ImportedItem, ...]
+    #: The first thousand parts of its files that make no record, such as comments. `title` is their text.
+    left_out: tuple[ImportedItem, ...] = ()
 
     def notable(self) -> list[ImportedItem]:
         """The items worth a line of their own, trouble first. Other projects' are counted in `projects`."""
         items = [item for item in self.items if item.outcome != "present" and not item.project]
-        return sorted(items, key=lambda item: -OUTCOMES.index(item.outcome))
+        return [*sorted(items, key=lambda item: -OUTCOMES.index(item.outcome)), *self.left_out]
 
 
 class ImportReport(NamedTuple):
@@ -82,7 +84,7 @@ class ImportReport(NamedTuple):
     def changes(self) -> int:
         """How many things it writes."""
         others = sum(sum(source.others.values()) for source in self.sources)
-        return others + sum(self.outcomes[outcome] for outcome in ("taken", "updated", "merged"))
+        return others + sum(self.outcomes[outcome] for outcome in ("taken", "updated", "merged", "retired"))
 
     def summary(self) -> str:
         return tally(self.outcomes)

@@ -1,10 +1,18 @@
 """Where a harness keeps its files, and which of them it shows its agent by itself."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
+
+from hardwon.model.file_ties import FileTies, checksum
+from hardwon.model.record import Record
+
+_INCLUDE = r"(?s)```.*?```|`[^`\n]*`|(?<!\S)@(\S*[^\s.,;:)])"
+_INCLUDE_DEPTH = 5
+_READ_BYTES = 256 * 1024
 
 
 class HarnessFiles(NamedTuple):
@@ -35,6 +43,50 @@ class HarnessFiles(NamedTuple):
         if not (chosen := os.environ.get(self.variable)):
             return Path.home() / self.folder
         return Path(chosen, self.folder if self.variable_names_parent else "").expanduser()
+
+    def loads(self, file: Path, worktree: Path) -> bool:
+        """Whether a session at the top of this checkout starts with the file in its context."""
+        target, home = os.path.realpath(file), self.home()
+        if not os.path.isfile(target):
+            return False
+        if any(
+            file.match(pattern) and file.is_relative_to(os.path.realpath(home))
+            for pattern in self.loaded_memory
+        ):
+            return True
+        files = [*self._rule_files(worktree, self.rules), *self._rule_files(home, self.user_rules)]
+        seen: set[str] = set()
+        for _ in range(_INCLUDE_DEPTH + 1):
+            fresh = set(map(os.path.realpath, files)) - seen
+            if target in fresh or not self.follows_includes:
+                return target in fresh
+            seen |= fresh
+            files = [included for path in fresh for included in _included(path)]
+        return False
+
+    def _rule_files(self, folder: Path, patterns: tuple[str, ...]) -> Iterator[Path]:
+        for pattern in patterns:
+            if not any(os.path.isfile(folder / other) for other in self.overridden_by.get(pattern, ())):
+                yield from folder.glob(pattern) if "*" in pattern else [folder / pattern]
+
+
+def already_loaded(record: Record, harness: str, worktree: Path) -> bool:
+    """Whether the harness shows its agent this record's text by itself, from a file that it was imported from."""
+    ties = FileTies.of(record)
+    if ties is None or (files := declared().get(harness)) is None:
+        return False
+    text = checksum(record.text)
+    names = [name for name, imported in ties.files.items() if imported == text and name not in ties.deferred]
+    return any(files.loads(worktree / name, worktree) for name in names)
+
+
+def _included(path: str) -> list[Path]:
+    """The files that a rule file names as `@path`, outside code. One that cannot be read names none."""
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return []
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        names = re.findall(_INCLUDE, file.read(_READ_BYTES))
+    return [Path(path).parent / os.path.expanduser(name) for name in names if name and "\0" not in name]
 
 
 def declared() -> Mapping[str, HarnessFiles]:

@@ -17,6 +17,7 @@ from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, counted, hint, li
 
 _SHOWN = 30
 _STYLES = {"unreadable": BAD, "conflict": BAD, "skipped": UNSURE, "waiting": UNSURE, "absent": MUTED}
+_STYLES |= {"retired": UNSURE, "left out": MUTED}
 
 
 def import_offer(found: Sequence[Found]) -> Content:
@@ -44,9 +45,9 @@ async def bring_in(screen: BaseScreen) -> None:
 
     app.announce("Reading…")
     report = await in_thread(lambda: run(True))
-    strangers = {p.name: p.records for s in report.sources for p in s.projects if p.into is None}
-    if path and strangers and not report.changes:
-        options = {name: Option(name, counted(count, "record")) for name, count in strangers.items()}
+    unplaced = {p.name: p.records for s in report.sources for p in s.projects if p.into is None}
+    if path and unplaced and not report.changes:
+        options = {name: Option(name, counted(count, "record")) for name, count in unplaced.items()}
         if not (chosen := await app.push_screen_wait(Picker("Which of these is this project?", options))):
             return
         mapped.append(chosen)

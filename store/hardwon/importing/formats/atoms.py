@@ -18,10 +18,12 @@ from hardwon.importing.formats.items import (
     derived_id,
     expect,
     guarded,
+    iso_time,
+    label,
+    note_kind,
     optional,
     rest,
 )
-from hardwon.model.record import NOTE_KINDS
 from hardwon.text.safe import well_formed
 
 _TRANSLATED = ("kind", "text", "tags", "files", "weight", "standing", "seen", "createdAt", "updatedAt")
@@ -50,7 +52,11 @@ def _state(source: Source, roots: list[str]) -> Iterator[Item]:
     if file.exists():
         state = expect(dict, source.load(file), "it")
         roots.append(optional(str, optional(dict, state, "git"), "worktree"))
-        yield Row(f"state at revision {state.get('rev')}", "state", state)
+        yield Row(
+            f"state at revision {state.get('rev')}",
+            "state",
+            {**state, "updatedAt": iso_time(state.get("updatedAt"))},
+        )
 
 
 def _atoms(source: Source, file: Path, roots: list[str]) -> Iterator[Item]:
@@ -72,14 +78,16 @@ def _atoms(source: Source, file: Path, roots: list[str]) -> Iterator[Item]:
 
 
 def _note(raw: Json, life: Json, roots: list[str]) -> Incoming:
-    kind = raw["kind"] if raw.get("kind") in NOTE_KINDS else "fact"
+    kind = note_kind(raw.get("kind"))
     text = " ".join(well_formed(expect(str, raw.get("text"), "text")).split())
-    name = sha256(f"{kind}\0{text.lower()}".encode()).hexdigest()[:16]  # As the plugin, whatever `id` says.
+    # The plugin computes an atom's id anew, whatever `id` says, and knows a kind only in lower case.
+    hashed = kind if raw.get("kind") == kind else "fact"
+    name = sha256(f"{hashed}\0{text.lower()}".encode()).hexdigest()[:16]
     cycle = optional(dict, life, name)
     status, reason = "active", ""
     if raw.get("forgotten"):
         status = "forgotten"
-    elif cycle.get("status") in _RETIRED:
+    elif label(cycle.get("status")) in _RETIRED:
         status, reason = "invalidated", f"dsh-memory had marked it {cycle['status']}."
     document = {
         "id": derived_id("atom", name),

@@ -2,18 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from hardwon.db import registry, session_notes
 from hardwon.errors import HardwonError
 from hardwon.exporting import FORMAT, HEADER
 from hardwon.importing.formats.items import (
     Incoming,
     Item,
     Json,
+    Remark,
     Row,
     Source,
     Total,
@@ -23,20 +25,21 @@ from hardwon.importing.formats.items import (
     derived_id,
     expect,
     json_lines,
+    label,
     line_text,
     optional,
     parse,
     rest,
+    seconds,
 )
 from hardwon.sharing import shared_files
 from hardwon.sources import files
-from hardwon.text.terms import normalised
+from hardwon.text.sameness import canonical
 
 #: Yields table, key and document for the tables that its argument accepts.
 Rows = Callable[[Callable[[str], bool]], Iterator[tuple[str, str, Any]]]
 
-#: How a file begins says more than its name, since `--format` writes either kind under any name.
-BACKUP_OPENING = re.compile(rb'\[|\{\s*"(?:%b|records)"\s*:\s*\{' % HEADER.encode())
+BACKUP_OPENING = re.compile(rb'\{\s*"(?:%b|records)"\s*:\s*\{' % HEADER.encode())
 LINES_OPENING = re.compile(rb'\{ ?"(?:id|kind|text|problem)" ?:')
 _TABLE = re.compile(rb'"(\w+)": \{')
 _ROW = re.compile(rb'"(\d+)": (.*?),?')
@@ -60,8 +63,8 @@ def read_json(source: Source) -> Iterator[Item]:
 
 
 def read_lines(source: Source) -> Iterator[Item]:
-    for name, raw in json_lines(source.path.name, bounded_lines(source.path)):
-        yield converted(name, raw, _record)
+    lines = json_lines(source.path.name, bounded_lines(source.path))
+    return _without_harvest((converted(name, raw, _record) for name, raw in lines), set)
 
 
 def read_shared(source: Source) -> Iterator[Item]:
@@ -85,8 +88,11 @@ def _record(raw: Json, history: list[Any] | None = None) -> Incoming:
         earlier = optional(list, raw, "history") if history is None else history
         return Incoming(expect(str, raw["id"], "id"), document, history=earlier)
     title = optional(str, raw, "problem") or optional(str, raw, "text")
-    document.setdefault("standing", raw.get("kind") == "constraint")
-    key = [normalised(title), raw.get("root_cause"), raw.get("scope") or "project"]
+    document.setdefault("standing", label(raw.get("kind")) == "constraint")
+    document |= {name: seconds(raw.get(name)) for name in ("created_at", "updated_at")}
+    if "status" in raw:
+        document["status"] = label(raw["status"]) or raw["status"]
+    key = [canonical(title), raw.get("root_cause"), label(raw.get("scope")) or "project"]
     return Incoming("a record without an id", document | {"id": derived_id("typed", *key)})
 
 
@@ -98,9 +104,20 @@ def _tables(rows: Rows) -> Iterator[Item]:
     if type(header.get("records")) is int:
         yield Total(header["records"])
 
+    def judged() -> set[Any]:
+        tables = (registry.REVIEWED, registry.EXPECTATIONS, registry.PROPOSALS)
+        return {str(raw.get("record_id")) for _, _, raw in rows(tables.__contains__) if isinstance(raw, dict)}
+
+    yield from _without_harvest(_records(rows), judged)
+    for table, key, raw in rows(lambda table: table not in (HEADER, registry.RECORDS, registry.HISTORY)):
+        name = f"{table} {key}".strip()
+        yield converted(name, raw, partial(Row, name, table))
+
+
+def _records(rows: Rows) -> Iterator[Item]:
     # History is in the order of the records, so reading the two in step holds little in memory.
-    history, held = rows("history".__eq__), defaultdict[str, list[Any]](list)
-    for _, key, raw in rows("records".__eq__):
+    history, held = rows(registry.HISTORY.__eq__), defaultdict[str, list[Any]](list)
+    for _, key, raw in rows(registry.RECORDS.__eq__):
         earlier = []
         if isinstance(raw, dict) and isinstance(raw.get("id"), str) and type(raw.get("revision")) is int:
             earlier = held[raw["id"]]
@@ -111,9 +128,44 @@ def _tables(rows: Rows) -> Iterator[Item]:
                     yield Unreadable(f"history {row[1]}", "it is not a revision of a record")
             del held[raw["id"]]
         yield converted(f"records {key}", raw, _record, earlier)
-    for table, key, raw in rows(lambda table: table not in (HEADER, "records", "history")):
-        name = f"{table} {key}".strip()
-        yield converted(name, raw, partial(Row, name, table))
+
+
+def _without_harvest(items: Iterable[Item], judged: Callable[[], set[str]]) -> Iterator[Item]:
+    """0.1.0 kept a summary's notes as records. They become session notes, as they do when a store is migrated.
+
+    `judged` gives the ids of the records that a person has dealt with in some other table.
+    """
+    harvested = []
+    for item in items:
+        if isinstance(item, Incoming) and item.history is not None and _is_harvested(item.document):
+            harvested.append(item)
+        else:
+            yield item
+    if not harvested:
+        return
+    history = [past for item in harvested for past in item.history or ()]
+    try:
+        notes, waiting, gone = session_notes.from_records([i.document for i in harvested], history, judged())
+    except (KeyError, TypeError, AttributeError):
+        yield from (
+            Unreadable(item.name, "it is not a harvested note as Hardwon wrote them") for item in harvested
+        )
+        return
+    for item in harvested:
+        if item.name in waiting:
+            yield item._replace(document={**item.document, "status": "pending"})
+        elif item.name not in gone:
+            yield item
+    yield from (Row("a harvested note", registry.SESSION_NOTES, note) for note in notes)
+    if gone:
+        yield Remark(f"{len(gone):,} harvested notes are kept for their own sessions, and not as records.")
+
+
+def _is_harvested(document: Json) -> bool:
+    change = document.get("change")
+    return (
+        document.get("status") == "active" and isinstance(change, dict) and change.get("actor") == "harvest"
+    )
 
 
 def _loaded(whole: Json, wanted: Callable[[str], bool]) -> Iterator[tuple[str, str, Any]]:

@@ -17,9 +17,12 @@ from hardwon.importing.formats.items import (
     dates,
     derived_id,
     expect,
+    iso_time,
+    label,
     optional,
     rest,
 )
+from hardwon.model.record import NOTE_KINDS
 
 _PROSE = ("title", "body", "pattern", "fix", "problem", "solution", "choice", "reason")
 _TRANSLATED = (*_PROSE, "steps", "files", "symbols", "tags", "sourceFile", "createdAt", "updatedAt")
@@ -113,7 +116,8 @@ def _prose(raw: Json) -> Json:
     prevents = optional(str, optional(dict, raw, "trigger"), "prevents")
     lines = _distinct(*(said[key] for key in _PROSE if key != "reason"), *steps)
     lines += _distinct(said["reason"] and f"Why: {said['reason']}", prevents and f"Prevents: {prevents}")
-    kind = "decision" if raw.get("kind") == "decision" else "fact" if steps else "pitfall"
+    named = label(raw.get("kind"))
+    kind = named if named in NOTE_KINDS else "fact" if steps else "pitfall"
     return {"kind": kind, "text": "\n".join(lines)}
 
 
@@ -143,10 +147,10 @@ def _tasks(tasks: list[Any], roots: list[str]) -> Iterator[Item]:
 
 def _state(raw: Json) -> Row:
     steps = optional(list, raw, "steps")
-    done = [step for step in steps if isinstance(step, dict) and step.get("status") == "completed"]
+    done = [step for step in steps if isinstance(step, dict) and label(step.get("status")) == "completed"]
     title = expect(str, raw.get("title"), "title")
     document = {
-        "updatedAt": raw.get("lastActiveAt") or raw.get("updatedAt"),
+        "updatedAt": iso_time(raw.get("lastActiveAt") or raw.get("updatedAt")),
         "updatedBy": {"sessionId": raw.get("lastSessionId")},
         "task": {
             "id": raw.get("id"),
@@ -163,7 +167,7 @@ def _state(raw: Json) -> Row:
 
 def _left_behind(source: Source) -> Iterator[Remark]:
     """Once there is a format.json, the files of the first layout are leftovers."""
-    sizes = []
+    sizes = []  # The index is only counted, never copied, so a damaged part of it loses nothing.
     if (source.path / "format.json").exists():
         for shard in source.path.glob("shards/*.json"):
             with suppress(HardwonError):

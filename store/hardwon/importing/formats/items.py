@@ -1,6 +1,7 @@
-"""What readers yield, and the little that they have in common."""
+"""What the readers of each format yield, and the helpers that they share."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import shake_128
@@ -8,12 +9,27 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardwon.errors import HardwonError
+from hardwon.model.record import NOTE_KINDS
 from hardwon.records.adding import new_id
 from hardwon.sources import files
 
 Json = Mapping[str, Any]
 _SHAPES: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+#: As seconds this is the year 5138, and as milliseconds 1973.
+_LATEST_SECONDS = 1e11
 _LINE_BYTES = files.MAX_FILE_BYTES
+
+
+class Place(NamedTuple):
+    """Where a record stands in a Markdown file, which stays the authority on it."""
+
+    file: Path
+    #: What an earlier import may have stored instead. If that was erased or forgotten, so is this.
+    earlier_texts: Sequence[str] = ()
+    #: The record is the whole file, and `earlier_texts` are its parts.
+    whole: bool = False
+    #: A harness that loads the file does not load this part at a session's start.
+    deferred: bool = False
 
 
 class Incoming(NamedTuple):
@@ -27,6 +43,7 @@ class Incoming(NamedTuple):
     roots: Sequence[str] = ()
     #: It comes from an export, and is restored as it stands, after these earlier revisions.
     history: Sequence[Any] | None = None
+    place: Place | None = None
 
 
 class Row(NamedTuple):
@@ -46,13 +63,27 @@ class Remark(NamedTuple):
     text: str
 
 
+class LeftOut(NamedTuple):
+    """A part of a file that makes no record."""
+
+    name: str
+    text: str
+    reason: str
+
+
+class FileRead(NamedTuple):
+    """All the records of this file have been yielded, so any others that it once held have left it."""
+
+    file: Path
+
+
 class Total(NamedTuple):
     """How many records will follow, where a source says so."""
 
     records: int
 
 
-Item = Incoming | Row | Unreadable | Remark | Total
+Item = Incoming | Row | Unreadable | Remark | LeftOut | FileRead | Total
 
 
 class Source(NamedTuple):
@@ -63,6 +94,8 @@ class Source(NamedTuple):
     within: Path | None = None
     #: The project of all its records, unless that is the one being imported into.
     project: str = ""
+    #: The subfolder of the project that a nested rule file is for.
+    folder: str = ""
 
     def text(self, file: Path, limit: int = files.MAX_FILE_BYTES) -> str:
         return files.decode(self._bytes(file, limit))
@@ -113,7 +146,7 @@ def json_lines(name: str, lines: Iterable[bytes]) -> Iterator[tuple[str, Any]]:
 
 
 def guarded(name: str, items: Iterable[Item]) -> Iterator[Item]:
-    """A generator's items, and then the cause if it stops short, so that a bad file costs only itself."""
+    """The items, and then an `Unreadable` if reading them fails, so that other files are still read."""
     try:
         yield from items
     except HardwonError as error:
@@ -150,17 +183,33 @@ def derived_id(*key: object) -> str:
     return new_id(shake_128(json.dumps(key).encode()).digest)
 
 
+def label(value: Any) -> str:
+    """A kind, type or status as it is compared: whatever its case and the space round it."""
+    return value.strip().lower() if isinstance(value, str) else ""
+
+
+def note_kind(value: Any) -> str:
+    return label(value) if label(value) in NOTE_KINDS else "fact"
+
+
 def seconds(value: Any) -> float | None:
-    """A time given in JavaScript's milliseconds or as ISO text."""
+    """A time given as ISO text, or since 1970 in seconds, milliseconds, microseconds or nanoseconds."""
     if value is None:
         return None
     try:
-        if isinstance(value, str):
-            time = datetime.fromisoformat(value)
+        if isinstance(value, str) and not re.fullmatch(r"\d{9,}(?:\.\d+)?", value.strip()):
+            time = datetime.fromisoformat(value.strip())
             return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
-        return float(value / 1000)
-    except (TypeError, ValueError, OverflowError) as error:
+        number = float(value)
+        return next(number / unit for unit in (1, 1e3, 1e6, 1e9) if number / unit < _LATEST_SECONDS)
+    except (TypeError, ValueError, OverflowError, StopIteration) as error:
         raise HardwonError(f"{repr(value)[:40]} is not a date") from error
+
+
+def iso_time(value: Any) -> Any:
+    """A time since 1970 as ISO text, which is what a task state has. Anything else is left as it is."""
+    time = seconds(value) if type(value) in (int, float) and value > 0 else None
+    return datetime.fromtimestamp(time, UTC).isoformat() if time else value
 
 
 def dates(raw: Json) -> dict[str, float | None]:

@@ -1,174 +1,204 @@
-"""Notes from Markdown: the rules in AGENTS.md or CLAUDE.md, and the memory that a harness keeps itself."""
+"""Notes from Markdown: rule files such as AGENTS.md, lesson files, and a harness's folder of memory."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from textwrap import dedent
-from typing import Any, NamedTuple
-
-from markdown_it import MarkdownIt
+from typing import Any
 
 from hardwon.errors import HardwonError
 from hardwon.exporting import MARKDOWN_MARK
-from hardwon.importing.formats.items import Incoming, Item, Remark, Source, derived_id, guarded
-from hardwon.sources.catalogue import load_fields, read_card
+from hardwon.importing.formats.items import (
+    FileRead,
+    Incoming,
+    Item,
+    Json,
+    LeftOut,
+    Place,
+    Source,
+    derived_id,
+    guarded,
+    label,
+    note_kind,
+)
+from hardwon.importing.formats.passages import NEGATION, Passage, passages, split_front_matter
+from hardwon.records.drafting import FIELD_CHARS
+from hardwon.sources.catalogue import load_fields
+from hardwon.text.sameness import canonical
 from hardwon.text.terms import normalised
 
 #: The parser's tokens take forty times the text's memory, and a harness shows its agent far less than this.
 _MOST_BYTES = 5 * 1024 * 1024
-_AGAINST = r"\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited)\b|禁止|不要|不得|不能|避免"
-_RULE = re.compile(
-    rf"(?i){_AGAINST}|\b(?:must|always|only|should|shall|required?)\b|^(?:use|no)\b|必须|总是|只能"
+#: How much of a memory folder's index the harness loads.
+_INDEX_LINES = 200
+_OBLIGATION = re.compile(r"(?i)\b(?:must|always|only|should|shall|required?)\b|^use\b|必须|总是|只能")
+_PROHIBITION = re.compile(
+    r"(?i)\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited)\b|^no\b|禁止|不要|不得|不能|避免"
 )
-#: Under such a heading a bullet means the opposite of what it says.
-_INVERTING = re.compile(rf"(?i){_AGAINST}|\b(?:anti-?patterns?|bad|wrong|mistakes|deprecated)\b|❌")
-_LINK_LINE = re.compile(r"\[[^\]\n]*\]\([^)\n]*\)(?:\s*[-–—:].*)?|@\S+")
-_CHECKBOX = re.compile(r"^\[[ xX]\] +")
-_CODEX_SECTIONS = {
-    "user profile": "fact",
-    "user preferences": "preference",
-    "general tips": "fact",
-    "reusable knowledge": "fact",
-    "learnings": "fact",
-    "failures and how to do differently": "pitfall",
-}
-
-
-class _Passage(NamedTuple):
-    line: int
-    headings: tuple[str, ...]
-    text: str
-    listed: bool
+#: The last word of the name or title of a file that lists rules or notes.
+_COLLECTION = re.compile(
+    r"(?i)(?:^|[\W_])(?:rules|conventions|guide(?:lines)?|instructions|standards|style|contributing|notes|memory)\W*$"
+)
+_TITLE = re.compile(r"\A(?:<!--.*?-->\s*)?# +([^\n]+)", re.DOTALL)
+_INDEX_ENTRY = re.compile(r"\[[^\]\n]*\]\(([^)\n]*\.md)\)\s*[-–—:].*")
 
 
 def read_rules(source: Source, scope: str = "project") -> Iterator[Item]:
-    """They do not stand, because the harness already shows its agent the whole file."""
-    text = source.text(source.path, _MOST_BYTES)
-    if text.startswith(MARKDOWN_MARK):
-        raise HardwonError("a Markdown export is for reading; import a .json or .jsonl export")
-    for passage in _passages(text):
-        if passage.listed:
-            kind = "constraint" if _RULE.search(passage.text) else "fact"
-            yield _note(source.path, passage, kind=kind, scope=scope)
+    """A note for each passage. None stands, because a harness that reads the file shows all of it."""
+    file = source.path
+    front_matter, body = split_front_matter(read_text(source, file))
+    fields = _fields(front_matter)
+    paths = _strings(fields.get("paths") or fields.get("globs") or fields.get("applyto"))
+    if label(fields.get("alwaysapply")) == "true":
+        paths = []
+    above = [f"In {source.folder}/"] if source.folder else []
+    above += [f"For {', '.join(paths)}"] if paths else []
+    if not _TITLE.match(body.lstrip()):
+        named = file.stem if NEGATION.search(file.stem.replace("_", " ")) else ""
+        above += _strings(fields.get("title") or fields.get("description") or named)
+    if front_matter:
+        yield LeftOut(f"{file.name} line 1", front_matter, "front matter")
+    for passage in passages(body):
+        item = passage_note(file, passage, above, scope=scope, kind=_kind(passage))
+        yield _deferred(item) if paths else item
+    yield FileRead(file)
 
 
-def read_global_rules(source: Source) -> Iterator[Item]:
+def read_user_rules(source: Source) -> Iterator[Item]:
     return read_rules(source, "global")
 
 
-def read_claude(source: Source) -> Iterator[Item]:
+def read_file(source: Source) -> Iterator[Item]:
+    """A file that no harness knows by name: one lesson if it has a title of its own, or else a list of rules."""
+    front_matter, body = split_front_matter(read_text(source, source.path))
+    titles = _titles(_fields(front_matter), body.strip())
+    if titles and not any(map(_COLLECTION.search, (source.path.stem, titles[0]))):
+        return _lesson(source, source.path, source.path.name)
+    return read_rules(source)
+
+
+def read_lessons(source: Source) -> Iterator[Item]:
+    """A folder with a lesson in each file, and perhaps an index, MEMORY.md, that holds notes of its own."""
     for file in sorted(source.path.rglob("*.md")):
-        yield from guarded(file.name, _claude_file(source, file))
+        name = file.relative_to(source.path).as_posix()
+        items = _index(source, file) if name == "MEMORY.md" else _lesson(source, file, name)
+        yield from guarded(name, items)
 
 
-def _claude_file(source: Source, file: Path) -> Iterator[Item]:
-    """A file with front matter is one fact. Any other is a page of notes, or the index of links."""
+def repository_of(path: Path) -> Path | None:
+    return next((folder for folder in path.parents if (folder / ".git").exists()), None)
+
+
+def read_text(source: Source, file: Path) -> str:
     text = source.text(file, _MOST_BYTES)
-    lines, opening = text.split("\n"), _front_matter_lines(text)
-    if not opening:
-        yield from (_note(file, passage) for passage in _passages(text))
-        return
-    head, body = "\n".join(lines[1 : opening - 1]), "\n".join(lines[opening:]).strip()
-    try:
-        fields = load_fields(head, toml=False)
-    except ValueError:  # A model wrote it, and an unquoted colon is common. The body is the fact.
-        fields = {"front_matter": head}
-    metadata = fields.get("metadata")
-    label = str((metadata if isinstance(metadata, dict) else fields).get("type") or "")
-    description = str(fields.get("description") or "")
-    if normalised(description) not in normalised(body):
-        body = f"{description}\n\n{body}"
-    name = file.relative_to(source.path).as_posix()
+    if text.startswith(MARKDOWN_MARK):
+        raise HardwonError("a Markdown export is for reading; import a .json or .jsonl export")
+    return text
+
+
+def passage_note(
+    file: Path, passage: Passage, above: Iterable[str] = (), **fields: Any
+) -> Incoming | LeftOut:
+    """`above` is what governs the whole file."""
+    name = f"{file.name} line {passage.line}"
+    if passage.omitted:
+        return LeftOut(name, passage.text, passage.omitted)
+    headings = [heading for heading in passage.headings if not re.fullmatch(r"[\w.]+\.md", heading)]
+    text = passage._replace(headings=(*above, *headings)).in_context()
     document = {
-        "id": derived_id("claude", source.path.parent.name, name),
-        "kind": "preference" if label in ("user", "feedback") else "fact",
-        "text": body,
-        "tags": [label],
-        "created_at": file.stat().st_mtime,
-        "extra": {str(key): str(value) for key, value in fields.items() if key != "description"},
-    }
-    yield Incoming(name, document)
-
-
-def read_codex(source: Source) -> Iterator[Item]:
-    """The two files that Codex consolidates. Each group of tasks in MEMORY.md says which folder it is for."""
-    for name in ("memory_summary.md", "MEMORY.md"):
-        if (source.path / name).exists():
-            yield from guarded(name, _codex_file(source, source.path / name))
-    if (source.path / "raw_memories.md").exists() or (source.path / "rollout_summaries").exists():
-        yield Remark("Its raw memories and rollout summaries are not copied: MEMORY.md is made from them.")
-
-
-def _codex_file(source: Source, file: Path) -> Iterator[Item]:
-    folders: dict[tuple[str, ...], str] = {}
-    for passage in _passages(source.text(file, _MOST_BYTES)):
-        group, headings = passage.headings[:1], [heading.casefold() for heading in passage.headings]
-        if found := re.search(r"(?m)^applies_to:.*?cwd=(.+?)(?:;|, | and cwd=|$)", passage.text):
-            folders[group] = found[1].strip(" `")
-            continue
-        kind = _CODEX_SECTIONS.get(headings[-1]) if headings else None
-        structured = any(heading.startswith(("task group", "what's in memory")) for heading in headings)
-        if kind or (passage.listed and not structured):
-            project = folders.get(group, "")
-            project = project if re.search(r"[\\/]", project) else ""  # Such as "any" or "unknown".
-            passage = passage._replace(text=re.sub(r"(?: ?\[Task \d+\])+", "", passage.text))
-            note = _note(
-                file, passage, kind=kind or "fact", scope="project" if project else "global", tags=[]
-            )
-            yield note._replace(project=project)
-
-
-def _note(file: Path, passage: _Passage, **fields: Any) -> Incoming:
-    document = {
-        "id": derived_id("passage", normalised(passage.text), fields.get("scope", "project")),
+        "id": derived_id("passage", canonical(text), fields.get("scope", "project")),
         "kind": "fact",
-        "text": passage.text,
+        "text": text,
         "tags": [heading.casefold() for heading in passage.headings[1:][-1:] if len(heading) <= 40],
         "created_at": file.stat().st_mtime,
         **fields,
     }
-    return Incoming(f"{file.name} line {passage.line}", document)
+    return Incoming(name, document, place=Place(file, passage.bare_texts()))
 
 
-def _front_matter_lines(text: str) -> int:
-    return read_card("", text).front_matter_lines
+def _kind(passage: Passage) -> str:
+    texts = (passage.text.partition("```")[0], *passage.headings, *passage.lead_ins[-1:])
+    rule = any(_OBLIGATION.search(text) or _PROHIBITION.search(text) for text in texts)
+    return "constraint" if rule else "fact"
 
 
-def _passages(text: str) -> Iterator[_Passage]:
-    """Each paragraph, each bullet with what is nested in it, and each numbered list as a whole."""
-    # Pasted text has no-break spaces, after which Markdown sees neither a bullet nor a heading.
-    lines = [line.rstrip() for line in text.replace("\xa0", " ").split("\n")]
-    skipped = _front_matter_lines(text)
-    lines[:skipped] = [""] * skipped
-    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse("\n".join(lines))
-    trail: dict[int, str] = {}
-    lead = ""
-    for position, token in enumerate(tokens):
-        bullet = token.type == "list_item_open" and token.level == 1 and token.markup in "-*+"
-        if not token.map or (token.level and not bullet) or token.type == "bullet_list_open":
-            continue
-        block = "\n".join(lines[slice(*token.map)]).strip()
-        headings = tuple(trail.values())
-        if token.type == "heading_open":
-            level, title = int(token.tag[1]), tokens[position + 1].content
-            trail = {above: name for above, name in trail.items() if above < level} | {level: title}
-            lead = ""
-        elif token.type == "paragraph_open":
-            following = tokens[position + 3].type if position + 3 < len(tokens) else ""
-            label = block.endswith((":", "：", ":**")) or re.fullmatch(r"\*\*[^*\n]+\*\*", block)
-            lead = block if label and following.endswith("list_open") else ""
-            if not lead:
-                yield _Passage(token.map[0] + 1, headings, block, False)
-        elif bullet or token.type == "ordered_list_open":
-            if bullet:
-                first, _, nested = _CHECKBOX.sub("", block[1:].strip()).partition("\n")
-                block = f"{first}\n{dedent(nested)}".strip()
-            if block and not _LINK_LINE.fullmatch(block):
-                heading = headings[-1] if headings else ""
-                context = lead or (f"{heading}:" if heading and not bullet else "")
-                if _INVERTING.search(heading) and heading not in context:
-                    context = f"{heading.rstrip(':')}: {context}"
-                joined = f"{context.strip()}{' ' if bullet else chr(10)}{block}".strip()
-                yield _Passage(token.map[0] + 1, headings, joined, True)
-        else:
-            lead = ""
+def _deferred(item: Incoming | LeftOut) -> Item:
+    if isinstance(item, Incoming) and item.place:
+        return item._replace(place=item.place._replace(deferred=True))
+    return item
+
+
+def _index(source: Source, file: Path) -> Iterator[Item]:
+    front_matter, body = split_front_matter(read_text(source, file))
+    if front_matter:
+        yield LeftOut(f"{file.name} line 1", front_matter, "front matter")
+    for passage in passages(body):
+        if _INDEX_ENTRY.fullmatch(passage.text):
+            passage = passage._replace(omitted="an entry of the index")
+        item = passage_note(file, passage)
+        yield _deferred(item) if passage.line > _INDEX_LINES else item
+    yield FileRead(file)
+
+
+def _lesson(source: Source, file: Path, name: str) -> Iterator[Item]:
+    """One record that begins with its title, so that no line of it goes out alone."""
+    front_matter, numbered = split_front_matter(read_text(source, file))
+    fields, body = _fields(front_matter), numbered.strip()
+    titles = _titles(fields, body)
+    if heading := _TITLE.match(body):
+        body = f"{heading[1]}\n{body[: heading.start(1) - 2].rstrip('# ')}{body[heading.end() :]}"
+    missing = [title for title in titles if normalised(title) not in normalised(body)]
+    text = re.sub(r"\A([^\n]*)\n{3,}", r"\1\n\n", "\n\n".join([*missing, body]).strip())
+    if len(text) > FIELD_CHARS:  # Too long for one record, so each part goes under the title.
+        yield from [LeftOut(f"{name} line 1", front_matter, "front matter")] if front_matter else []
+        yield from (passage_note(file, passage, missing) for passage in passages(numbered))
+    elif text:
+        metadata = fields.get("metadata")
+        kind = label((metadata if isinstance(metadata, dict) else fields).get("type"))
+        document = {
+            "id": _lesson_id(source, file, name),
+            "kind": "preference" if kind in ("user", "feedback") else note_kind(kind),
+            "text": text,
+            "tags": [kind, *_strings(fields.get("tags"))],
+            "created_at": file.stat().st_mtime,
+            "extra": {str(key): str(value) for key, value in fields.items() if key != "description"},
+        }
+        parts = [text for passage in passages(numbered) for text in passage.bare_texts()]
+        yield Incoming(name, document, place=Place(file, parts, whole=True))
+    elif front_matter:
+        yield LeftOut(name, front_matter, "only front matter")
+    yield FileRead(file)
+
+
+def _lesson_id(source: Source, file: Path, name: str) -> str:
+    """From the file's place, so that an edited lesson is a new revision of its record."""
+    if source.path.name == "memory":
+        return derived_id("claude", source.path.parent.name, name)
+    top = repository_of(file)
+    return derived_id("lesson", (file.relative_to(top) if top else file).as_posix())
+
+
+def _titles(fields: Json, body: str) -> list[str]:
+    heading = _TITLE.match(body)
+    named = [*_strings(fields.get("title")), *_strings(fields.get("description"))]
+    return list(dict.fromkeys([*named, *([heading[1]] if heading else [])]))
+
+
+def _fields(front_matter: str) -> Json:
+    if not front_matter:
+        return {}
+    fence, *lines, _ = front_matter.split("\n")
+    try:
+        return load_fields("\n".join(lines), toml=fence.startswith("+"))
+    except (
+        ValueError
+    ):  # Cursor's globs have no quotes, and a model often leaves them off a text with a colon.
+        pairs = re.findall(r"(?m)^([\w-]+):[ \t]*(.+)", front_matter)
+        return {
+            "front_matter": "\n".join(lines),
+            **{key.lower(): value.strip("\"' ") for key, value in pairs},
+        }
+
+
+def _strings(value: object) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    return [text.strip() for text in values if isinstance(text, str) and text.strip()]

@@ -13,6 +13,7 @@ from hardwon.importing.formats.items import (
     converted,
     derived_id,
     expect,
+    label,
     optional,
     rest,
     seconds,
@@ -75,12 +76,12 @@ def _finding(raw: Json, successor: str | None, replaces: list[str]) -> Incoming:
         ]
         if document[name] != items:
             extra[name] = items
-    status, reason = raw.get("status"), ""
+    status, reason = label(raw.get("status")) or raw.get("status"), ""
     if successor and status in LIVE:
         status = "superseded"
     elif not successor and status in REPLACED:
         status, reason = "invalidated", f"It was {status}, and its replacement is gone."
-    if raw.get("conclusion") == "verified" and not optional(str, raw, "verification").strip():
+    if label(raw.get("conclusion")) == "verified" and not optional(str, raw, "verification").strip():
         document["conclusion"] = "inferred"
     document |= {
         "id": derived_id("yuyu", raw["id"]),
