@@ -12,7 +12,6 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from hardwon import HardwonError
-from hardwon.model.exchange import Found
 from hardwon.model.record import EVERYTHING, Record
 from hardwon_tui.calls import call, flow, in_thread
 from hardwon_tui.dialogs.common import Option, Picker, Prompt
@@ -127,8 +126,10 @@ class RecordsScreen(RecordScreen):
         if bare:
             call(
                 self,
-                lambda: self.memory.exchange.found(),
-                partial(self._offer_import, listing),
+                lambda: no_records(
+                    self.memory.project.name, self.memory.exchange.found(), self.memory.projects.relatives()
+                ),
+                partial(self._show_offers, listing),
                 group="found",
             )
         # A new search starts at its best match. Leaving one, or filtering, stays on the record if it is listed.
@@ -155,9 +156,9 @@ class RecordsScreen(RecordScreen):
             self._show_story(listing.first)
         self._read_story()
 
-    def _offer_import(self, listing: Listing, found: Sequence[Found]) -> None:
+    def _show_offers(self, listing: Listing, offers: Content) -> None:
         if listing is self.listing:
-            self.rows.show([], empty=no_records(self.memory.project.name, found))
+            self.rows.show([], empty=offers)
 
     def _go_to_wanted(self) -> None:
         if not self._wanted or self.rows.select(self._wanted):
