@@ -8,6 +8,7 @@ import pytest
 
 from hardwon import HardwonError, Memory, hook
 from hardwon.errors import StoreBusy, StoreDamaged
+from hardwon.model.record import Actor
 from hardwon.records import health
 from tests.benchmarks import stores
 from tests.support.bytes_on_disk import files_holding
@@ -126,3 +127,69 @@ def test_a_full_disk_is_a_refusal_that_loses_nothing(memory):
     with pytest.raises(HardwonError, match="disk is full"):
         memory.remember("walrus " * 2800)
     assert (memory.browse(), memory.search("walrus")) == ([kept.id], [])
+
+
+def test_a_newer_format_is_refused_by_a_process_that_has_it_open(memory):
+    memory.remember("Written in time")
+    with closing(apsw.Connection(str(memory.workspace.local.database.path))) as connection:
+        connection.execute("PRAGMA user_version = 999")
+        for attempt in (
+            lambda: memory.remember("Too late"),
+            lambda: memory.continuity.update(next=["Too late"]),
+            lambda: memory.exchange.trust(False),
+            lambda: memory.recall("anything"),
+        ):
+            with pytest.raises(HardwonError, match="newer Hardwon"):
+                attempt()
+        assert connection.execute("SELECT writes FROM totals").get == 1
+
+
+@pytest.mark.parametrize("backups", [0, 3])
+def test_whichever_page_is_lost_no_branch_gets_anothers_state(shop, git, backups):
+    git(shop, "init")
+    with Memory.open(shop) as memory:
+        memory.settings.set("backups", backups)
+        for number, branch in enumerate(["main", "feature"] * 4):
+            git(shop, "symbolic-ref", "HEAD", f"refs/heads/{branch}")
+            memory.continuity.update(task={"title": f"task of {branch}"}, progress=f"step{number} " * 300)
+        expected, path = memory.continuity.branches(), memory.workspace.local.database.path
+    sound = path.read_bytes()
+    for start in (start for start in range(0, len(sound), 4096) if b"feature" in sound[start : start + 4096]):
+        path.write_bytes(sound[:start] + bytes(4096) + sound[start + 4096 :])
+        health.repair(shop)
+        with Memory.open(shop) as memory:
+            states = memory.continuity.branches()
+            assert {(state.branch, state.task.title) for state in states} == {
+                (branch, f"task of {branch}") for branch in ("main", "feature")
+            }
+            assert states == expected or not backups
+
+
+def test_a_repair_brings_back_nothing_that_was_removed_since_the_backup(shop):
+    with Memory.open(shop) as memory:
+        moved, held = memory.remember("Goes global"), memory.remember("Has a change waiting")
+        memory.settings.set("hold_agent_writes", True)
+        memory.acting_as(Actor("agent")).edit(held.id, text="A change that is rejected")
+    with Memory.open(shop) as memory:
+        memory.settings.set("backups", 0)
+        memory.edit(moved.id, scope="global")
+        memory.reject(held.id)
+        database = memory.workspace.local.database
+        start = (database.value("SELECT rootpage FROM sqlite_schema WHERE name = 'terms'") - 1) * 4096
+    data = database.path.read_bytes()
+    database.path.write_bytes(data[:start] + bytes(4096) + data[start + 4096 :])
+    assert "damaged file is kept" in health.repair(shop)[0]
+    with Memory.open(shop) as memory:
+        assert memory.get(moved.id).scope == "global"
+        assert not any(item.held for item in memory.curation.review())
+
+
+def test_an_older_backup_serves_when_the_newest_is_damaged(shop):
+    for text in ("The first note", "The second note"):
+        with Memory.open(shop) as memory:
+            memory.remember(text)
+    for path in (memory.workspace.local.database.path, max(memory.project.folder.glob("backups/*"))):
+        path.write_bytes(NOISE(9000))
+    health.repair(shop)
+    with Memory.open(shop) as memory:
+        assert [hit.record.text for hit in memory.search("note")] == ["The first note"]

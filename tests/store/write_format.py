@@ -1,4 +1,7 @@
-"""Writes a small home in the current format to tests/data/formats/, with what it must always read as."""
+"""Writes a small home in the current format to tests/data/formats/, with what it must always read as.
+
+It has a document in every declared table, bar the one for unfinished erases.
+"""
 
 import json
 import os
@@ -7,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from hardwon import Memory
+from hardwon.db import registry
 from hardwon.db.schema import RECORDS
 from hardwon.model.record import EVERYTHING, Actor
 from hardwon_tui.cli.output import plain
@@ -14,6 +18,11 @@ from hardwon_tui.cli.output import plain
 FORMATS = Path(__file__).parents[1] / "data" / "formats"
 ERASED_TEXT = "The vault phrase was marmalade"
 PROMPT = "the checkout test hangs again on the cart lock"
+SUMMARY = """## Decisions
+- We decided to keep the lock in a file, because workers run on different cores
+## Progress
+- Renamed the helper in the checkout module and moved its tests
+"""
 
 
 def with_stored_notes(entry):
@@ -33,6 +42,10 @@ def contents(memory):
                     "audit": [with_stored_notes(entry) for entry in memory.audit(limit=1000)],
                     "states": memory.continuity.history(),
                     "expectations": memory.curation.expectations.all(),
+                    "tables": {
+                        name: [dict(row) for row in memory.workspace.local.table(name)]
+                        for name in (registry.REVIEWED, registry.PROPOSALS, registry.SESSION_NOTES)
+                    },
                     "settings": {
                         s.name: s.value for s in memory.settings.describe() if s.source != "default"
                     },
@@ -76,8 +89,28 @@ def fill(memory):
     memory.curation.expectations.add(recall, right.id)
     agent.continuity.update(task={"title": "Fix the lock"}, next=["Check that the holder is alive"])
     agent.continuity.hand_off("Found the cause")
+    fill_the_rest(memory, right)
     memory.search("lock")
     memory.edit(rule.id, tags=["money"])
+
+
+def fill_the_rest(memory, finding):
+    """The tables of sharing, Review and compaction."""
+    memory.exchange.share(finding.id)
+    memory.exchange.trust()
+    memory.exchange.standings()
+    memory.continuity.harvest(SUMMARY, session="dsh/one")
+    for text in ("The staging database is rebuilt every night", "The staging database is rebuilt each night"):
+        note = memory.remember(text)
+    memory.curation.decide(memory.curation.review(["duplicate"]), "dismiss")
+    memory.settings.set("hold_agent_writes", True)
+    memory.acting_as(Actor("agent", "dsh/one")).edit(note.id, tags=["staging"])
+
+
+def make_project(folder):
+    folder.mkdir(exist_ok=True)
+    (folder / "lock.py").write_text("def acquire(path):\n    return open(path, 'x')\n")
+    return folder
 
 
 if __name__ == "__main__":
@@ -85,9 +118,7 @@ if __name__ == "__main__":
     target = FORMATS / str(len(RECORDS.migrations))
     target.mkdir(parents=True)
     with tempfile.TemporaryDirectory() as scratch:
-        project, home = Path(scratch, "shop"), Path(scratch, "home")
-        project.mkdir()
-        (project / "lock.py").write_text("def acquire(path):\n    return open(path, 'x')\n")
+        project, home = make_project(Path(scratch, "shop")), Path(scratch, "home")
         with Memory.open(project, home=home) as memory:
             fill(memory)
             memory.trail.database.scrub()

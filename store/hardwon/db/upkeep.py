@@ -27,7 +27,8 @@ class Upkeep:
         self._closed = False
         self._scheduling, self._running = threading.Lock(), threading.Lock()
 
-    def schedule(self, delay: float = _FIRST_DELAY) -> None:
+    def schedule(self, delay: float = 0) -> None:
+        delay = delay or _FIRST_DELAY
         with self._scheduling:
             if self._closed or (self._timer and self._timer.interval <= max(delay, backups.LEAST_INTERVAL)):
                 return

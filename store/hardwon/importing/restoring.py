@@ -20,12 +20,6 @@ Json = Mapping[str, Any]
 _NUMBER = int | float
 #: Every write hashes its text once for each.
 _MOST_SALTS = 100
-#: By their names in an export. The importer reads records and their history itself.
-_RESTORED = {
-    spec.exported_as or spec.name: spec
-    for spec in registry.TABLES.values()
-    if spec.restore != "skip" and spec.name not in (registry.RECORDS, registry.HISTORY)
-}
 
 
 class Restorer:
@@ -35,10 +29,16 @@ class Restorer:
         self._writer, self._workspace, self._dry_run = writer, writer.workspace, dry_run
         #: The source has text that was erased here, and its audit trail may quote that anywhere.
         self.holds_erased_text = False
+        #: By their names in an export. The importer reads records and their history itself.
+        self._restored = {
+            spec.exported_as or spec.name: spec
+            for spec in registry.TABLES.values()
+            if spec.restore != "skip" and spec.name not in (registry.RECORDS, registry.HISTORY)
+        }
 
     def restore(self, table: str, document: Json) -> bool:
         """False if it is here already, or is about a record that is not."""
-        spec = _RESTORED.get(table)
+        spec = self._restored.get(table)
         if spec is None:
             raise HardwonError("an export has no such table")
         if not isinstance(spec.restore, str):
