@@ -27,7 +27,7 @@ def check_store(store: Store) -> int:
     with store.database.snapshot():
         count, searchable = len(store.records), sum(map(is_searchable, store))
         listed, *indexed = (
-            store.database.value(f"SELECT count(*) FROM {table}") for table in ("catalog", "words")
+            store.database.value(f"SELECT count(*) FROM {table}") for table in ("catalog", "words", "texts")
         )
         has_terms = not searchable or store.database.value("SELECT 1 FROM terms")
         if listed != count or {*indexed, store.words.totals()[0]} != {searchable} or not has_terms:

@@ -18,16 +18,7 @@ _CATALOG = """
     CREATE INDEX catalog_fingerprint ON catalog (fingerprint);
     CREATE INDEX catalog_standing ON catalog (weight, doc) WHERE standing;
 """
-_WORDS = """
-    CREATE VIRTUAL TABLE words USING fts5 (
-        problem, details, tried, marks, detail = none, columnsize = 0, tokenize = "ascii tokenchars '_/@#'"
-    );
-    CREATE TABLE terms (term TEXT PRIMARY KEY, records INTEGER) WITHOUT ROWID;
-    CREATE INDEX terms_ending ON terms (substr(term, -3), length(term));
-    CREATE VIRTUAL TABLE texts USING fts5 (text, detail = none, columnsize = 0, tokenize = 'trigram case_sensitive 1');
-    CREATE VIRTUAL TABLE trigrams USING fts5vocab (texts, instance);
-"""
-_INDEXES = getattr(catalog, "TABLES", _CATALOG) + getattr(words, "TABLES", _WORDS)
+_INDEXES = _CATALOG + words.TABLES
 _INDEX_AT_ONCE = 5000
 
 #: Version 0.1.0 checks the format only when it opens a file. A server of that version that outlives the
@@ -37,7 +28,7 @@ _UPGRADED = "hardwon_was_upgraded_so_restart_this_process"
 
 def is_searchable(record: Record) -> bool:
     """What nobody has accepted stays out of the word index, where it would change how other records rank."""
-    return not record.guessed
+    return not (record.guessed or record.unreviewed)
 
 
 def rebuild_indexes(database: Database, *, keep_vectors: bool) -> int:
@@ -50,10 +41,13 @@ def rebuild_indexes(database: Database, *, keep_vectors: bool) -> int:
     _recreate(database, _INDEXES if keep_vectors else _INDEXES + vectors.TABLES)
     database.rows("UPDATE totals SET records = 0, length = 0")
     listed, indexed = catalog.Catalog(database), words.WordIndex(database)
+    embeddings = vectors.VectorIndex(database)
     count, batch = 0, {}
     for document in Documents(database).table(registry.RECORDS):
         record, count = read_record(database, document), count + 1
         listed.put(document.doc_id, record)
+        if record.unreviewed:
+            embeddings.remove(document.doc_id)
         batch[document.doc_id] = record if is_searchable(record) else None
         if len(batch) == _INDEX_AT_ONCE:
             indexed.update(batch, set(batch))
@@ -64,8 +58,8 @@ def rebuild_indexes(database: Database, *, keep_vectors: bool) -> int:
             """UPDATE vectors SET digest = (SELECT digest FROM catalog WHERE catalog.doc = vectors.doc)
             WHERE doc IN embedded; DROP TABLE embedded"""
         )
-        if (index := vectors.VectorIndex(database)).space():
-            index.put([])  # Notes how far the index is filled.
+        if embeddings.space():
+            embeddings.put([])  # Notes how far the index is filled.
     return count
 
 

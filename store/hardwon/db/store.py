@@ -113,6 +113,8 @@ class Store:
 
     def index(self, doc: int, record: Record, *, new: bool) -> None:
         self.catalog.put(doc, record)
+        if record.unreviewed and not new:
+            self.vectors.remove(doc)
         self._unindexed.writes.append((doc, record if is_searchable(record) else None, new))
 
     def skip_indexing(self) -> None:

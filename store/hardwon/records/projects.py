@@ -123,9 +123,13 @@ def _erased_by(eraser: Store, holder: Store) -> tuple[set[str], list[Record]]:
 def _carry_record(writer: Writer, source: Store, record: Record) -> bool:
     """Whether it was new. If both projects have changed it, the later wording stands and the other is history."""
     earlier, known = source.earlier_revisions(record.id), writer.workspace.local.get(record.id)
+    if known and known.unreviewed and not record.unreviewed:  # It only mirrors a file, and gives way.
+        writer.workspace.local.remove(record.id)
+        writer.workspace.local.table(registry.SHARES).discard(record.id)
+        known = None
     if known is None:
         writer.install(None, record, earlier)
-    elif content(record) not in map(content, writer.workspace.history(known)):
+    elif not record.unreviewed and content(record) not in map(content, writer.workspace.history(known)):
         ours = writer.save(known, record, "linked")
         if known.updated_at > record.updated_at and content(known) not in map(content, earlier):
             writer.save(ours, known, "linked")
