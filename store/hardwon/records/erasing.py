@@ -13,6 +13,7 @@ from hardwon.db import backups, registry, spool
 from hardwon.db.store import Store
 from hardwon.db.tables import Table
 from hardwon.db.trail import Trail
+from hardwon.db.words import all_text
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.record import Filter, Record
@@ -215,7 +216,7 @@ def _pending(store: Store) -> list[Record]:
 
 
 def _all_text(record: Record) -> str:
-    return "\n".join(record.texts())
+    return "\n".join(all_text(record))
 
 
 def _clean_actions(actions: Table, scrubber: Scrubber) -> bool:

@@ -2,23 +2,25 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from hardwon.db.words import profile
+from hardwon.db.words import all_text, profile
 from hardwon.db.workspace import Workspace
 from hardwon.model.record import Record
 from hardwon.project import git
 from hardwon.text.common_words import is_common
 from hardwon.text.redaction import find_secrets
 from hardwon.text.sentences import sentences
-from hardwon.text.terms import has_cjk, terms
+from hardwon.text.terms import has_cjk, literal_form, terms
 
 #: A shorter title, field or run of words is too common a string to count as a quotation.
 _TITLE_CHARS, _FIELD_WORDS, _RUN_WORDS = 12, 5, 8
 _RARE_WORD_CHARS = 5
 _SHORTEST_SECRET = 4
+_HOLDERS = 200
 _PIECE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+/!@#$%^&*~-]*")
+_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SEGMENT = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 #: Wider than redaction dares to be, since the person has chosen to be rid of this record.
 _NAMED_VALUE = re.compile(
@@ -64,9 +66,10 @@ def of(workspace: Workspace, revisions: Sequence[Record]) -> Traces:
 
 
 def holders(workspace: Workspace, phrase: str) -> list[Record]:
-    """The newest records that have a phrase's first terms, in any order."""
-    wanted = list(dict.fromkeys(terms(phrase)))[:12]
-    return [record for store in workspace.stores for record in store.holding(wanted, 200)]
+    """The newest records that have a phrase's longest words, in any order."""
+    parts = sorted(set(re.findall(r"\w+", literal_form(phrase))), key=len)[-6:]
+    found = ((store, store.words.containing(parts, _HOLDERS)) for store in workspace.stores if parts)
+    return [record for store, docs in found for record in store.numbered(islice(docs, _HOLDERS)).values()]
 
 
 def is_rare(term: str) -> bool:
@@ -88,16 +91,26 @@ def secrets_in(text: str) -> Iterator[str]:
         ):
             continue
         runs = re.findall(r"[A-Za-z0-9]+", piece)
-        random = [run for run in runs if len(run) >= 8 and _jumps(run) >= 3]
+        random = list(filter(_is_random, runs))
         yield from random
         scrambled = random or (len(piece) >= 16 and sum(map(_jumps, runs)) >= 4)
-        decorated = len(piece) >= 8 and re.search(r"[A-Za-z]\d+[!$%&*]|[A-Za-z][!$%&*]\d", piece)
+        yield from _UUID.findall(piece)
+        decorated = len(piece) >= 8 and re.search(r"[A-Za-z]\d+[!$%&*]|[A-Za-z][!$&*]\d", piece)
         if decorated or (scrambled and not any(len(run) > 3 and is_common(run) for run in runs)):
             yield piece
 
 
+def _is_random(run: str) -> bool:
+    """Short hexadecimal is how commits and ids are abbreviated, and `secp256k1` is a name."""
+    if len(run) < 8 or re.fullmatch(r"[0-9a-f]{,12}", run):
+        return False
+    return _jumps(run) >= (4 if len(run) < 12 else 3)
+
+
 def _may_be_password(value: str, *, pin: bool) -> bool:
-    if re.search(r"^[-$<{\[]|^\.{0,2}/|://|\w/\w+[/.]|\w\.[a-z]{1,4}$|\w\(", value) or is_common(value):
+    if re.search(
+        r"^[-$<{\[]|^\.{0,2}/|://|\w/\w+[/.]|\w\.[a-z]{1,4}$|\w\(|^[A-Z]+(?:_[A-Z]+)+$", value
+    ) or is_common(value):
         return False  # An option, a variable, a path, a call or a word.
     if value.isdigit():
         return len(value) >= (4 if pin else 6)
@@ -121,7 +134,7 @@ def _is_commit(workspace: Workspace, text: str) -> bool:
 
 
 def _fields(record: Record) -> set[str]:
-    return set(record.texts()).difference(record.cited())
+    return set(all_text(record)).difference(record.cited())
 
 
 def _parts(field: str) -> Iterable[str]:
