@@ -12,7 +12,8 @@ REVERTED = "reverted"
 
 def taken_on_trust(workspace: Workspace, record: Record) -> tuple[bool, Record | None]:
     """Whether a shared file's unreviewed word is in the record, and the revision from before that, if any."""
-    looked_at = (workspace.local.table(REVIEWED).latest(f"{record.id} seen") or {}).get("revision", 0)
+    seen = workspace.local.table(REVIEWED).latest(f"{record.id} seen")
+    looked_at = seen["revision"] if seen else 0
     history = workspace.history(record)
     first = None
     for place in reversed(range(len(history))):
