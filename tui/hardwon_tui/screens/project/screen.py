@@ -138,9 +138,12 @@ class ProjectScreen(MainScreen):
         if compaction := self.compactions.value:
             call(
                 self,
-                lambda: self.memory.get_many(compaction.records),
-                lambda notes: self.app.push_screen(
-                    Reader("Compaction", views.compaction_blocks(compaction, notes))
+                lambda: (
+                    self.memory.get_many(compaction.records),
+                    self.memory.continuity.notes(compaction.session),
+                ),
+                lambda found: self.app.push_screen(
+                    Reader("Compaction", views.compaction_blocks(compaction, *found))
                 ),
             )
 

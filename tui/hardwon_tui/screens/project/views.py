@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from textual.content import Content
 
-from hardwon.model.continuity import Activity, Baseline, Compaction, Overview, Vital
+from hardwon.model.continuity import Activity, Baseline, Compaction, Overview, SessionNote, Vital
 from hardwon.model.record import Record
 from hardwon.model.state import TITLES, Item, State
 from hardwon_tui.widgets.record_view import badge
@@ -13,7 +13,7 @@ from hardwon_tui.widgets.sheet import BLANK, Block, Heading, Row
 from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, ago, dotted, hint, line, moment, plain, spread
 
 NO_HISTORY = plain("Every hand-off and revision is kept here.", MUTED)
-NO_COMPACTIONS = plain("None yet. When an agent's context is compacted, its summary gives notes.", MUTED)
+NO_COMPACTIONS = plain("None yet. When an agent's context is compacted, it is logged here.", MUTED)
 
 _BULLETS = {
     "blockers": ("✗", BAD),
@@ -102,19 +102,21 @@ def compaction_row(compaction: Compaction, width: int, now: float) -> Content:
     return spread(dotted(compaction.harness, outcome), line(ago(compaction.time, now), MUTED), width)
 
 
-def compaction_blocks(compaction: Compaction, notes: list[Record]) -> Iterator[Block]:
+def compaction_blocks(
+    compaction: Compaction, records: list[Record], session_notes: list[SessionNote]
+) -> Iterator[Block]:
     yield Row("When", plain(moment(compaction.time)), 9)
     yield Row("Session", plain(compaction.session or compaction.harness), 9)
     yield Row("Summary", plain(f"{compaction.summary_chars:,} characters"), 9)
     yield Row("Gave", plain(compaction.describe()), 9)
-    if notes:
-        yield Heading("NOTES", "they wait in Review")
-    for note in notes:
-        yield Row(
-            plain(f"{note.id} ", MUTED) + badge(note.kind if note.live else note.status),
-            plain(note.title),
-            26,
-        )
+    if records:
+        yield Heading("FOR REVIEW", "no effect until you accept them")
+    for record in records:
+        label = plain(f"{record.id} ", MUTED) + badge(record.kind if record.live else record.status)
+        yield Row(label, plain(record.title), 26)
+    if notes := [note for note in session_notes if compaction.gave(note)]:
+        yield Heading("NOTES", "only this session is told them")
+    yield from (Row(plain("·", MUTED), plain(note.text), 2) for note in notes)
 
 
 def baseline_blocks(baseline: Baseline, budget: int) -> Iterator[Block]:
