@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon.curation import merging
+from hardwon.curation.disagreement import disagreement
 from hardwon.curation.evidence import last_seen
 from hardwon.curation.review import dismissal_key, mark, proposal_mark
 from hardwon.db import registry
@@ -84,6 +85,8 @@ def _unite(writer: Writer, record_id: str, other_id: str, decision: str, reason:
     if one.id == other.id:
         return False
     if decision == "merge":
+        if disagreement(one, other):  # The survivors of two pairs were never compared.
+            return False
         kept, retired = merging.better_first(other, one)
         merging.merge(writer, kept.id, retired.id, {})
     else:
