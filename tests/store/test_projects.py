@@ -16,6 +16,7 @@ from hardwon.project.identity import path_key
 from hardwon.project.places import Places
 from hardwon.project.recognition import disk_identity, is_repository, repository_id
 from tests.support.commands import hardwon, hardwon_json
+from tests.support.driving import running
 
 NOTE = {"a note"}
 
@@ -449,11 +450,20 @@ def test_the_person_is_told_how_to_link_what_was_kept_apart(repository, mount, w
         memory.remember("a note")
         advice = f"hardwon projects link {memory.project.id}"
     mount(repository("second"))
-    assert advice in hardwon(workspace, "projects").stderr
+    for command in ("projects", "list", "status", "doctor"):
+        done = hardwon(workspace, command)
+        assert advice in done.stdout + done.stderr
     assert [row["records"] for row in hardwon_json(workspace, "projects") if row["current"]] == [0]
     assert hardwon(workspace, *advice.split()[1:]).returncode == 0
     assert texts(workspace) == NOTE
     assert hardwon(workspace, "projects").stderr == ""
+
+
+async def test_the_app_names_the_project_that_encloses_an_empty_one(repository):
+    outer = remember(repository("ferry"), "a note")
+    with Memory.open(repository("ferry/charts")) as memory:
+        async with running(memory) as person:
+            assert "encloses" in person.sees and "ferry-" in person.sees and outer.text not in person.sees
 
 
 def test_processes_that_meet_a_new_repository_together_agree(repository, mount, workspace):
