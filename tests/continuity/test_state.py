@@ -329,7 +329,7 @@ def test_the_tools(repo):
     state = call(repo, "state_get")
     assert (state["next"], state["staleness"]) == ([{"step": "Redeem"}], "fresh")
     assert "Schema (verified by a test)" in call(repo, "memory_bootstrap")["text"]
-    assert len(json.dumps([tool.definition() for tool in TOOLS], separators=(",", ":"))) < 3000
+    assert len(json.dumps([tool.definition() for tool in TOOLS], separators=(",", ":"))) < 3400
 
 
 def test_the_commands(repo):

@@ -9,6 +9,7 @@ from hardwon.errors import HardwonError
 from hardwon.model.state import LISTS, REMOVABLE, VERIFIERS, WRITABLE, Item, Progress, State, Task, camel
 from hardwon.records.drafting import RECORD_BYTES, clean_text
 from hardwon.text.paths import cite
+from hardwon.text.sameness import canonical
 from hardwon.text.terms import normalised
 
 Part = TypeVar("Part", Task, Progress)
@@ -77,7 +78,7 @@ def _item(name: str, raw: Any, worktree: Path) -> Item:
 
 def _joined(name: str, old: tuple[Item, ...], new: list[Item]) -> tuple[Item, ...]:
     """An entry that is already there keeps its place, and takes any new note or id."""
-    key: Callable[[str], str] = str if name == "touched" else normalised  # Two paths may differ only in case.
+    key: Callable[[str], str] = str if name == "touched" else canonical  # Two paths may differ only in case.
     items = list(old)
     places = {key(item.text): place for place, item in enumerate(old)} if new else {}
     for item in new:

@@ -81,7 +81,7 @@ def _revision_to_write(writer: Writer, record_id: str, start: int, end: int) -> 
         changes = [(getattr(before, name), getattr(after, name)) for before, after in reinforcements]
         if type(now) is tuple:
             added = {item for before, after in changes for item in after if item not in before}
-            explained = set(then) <= set(now) <= set(then) | added
+            explained = bool(added) and set(then) <= set(now) <= set(then) | added
             kept[name] = (*target, *(item for item in now if item not in then and item not in target))
         else:
             explained = any(before != after == now for before, after in changes)

@@ -1,25 +1,22 @@
 """What saving a draft does: add a record, revise one, or replace one."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from hardwon.errors import Conflict, HardwonError
 from hardwon.model.record import FINDING, Record
+from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
+from hardwon_tui.dialogs.common import Confirm
+from hardwon_tui.dialogs.preview import approved
 from hardwon_tui.forms.edit_flow import differences
 from hardwon_tui.forms.fields import Values
 from hardwon_tui.forms.record_form import Task
-from hardwon_tui.screens.dialogs import Confirm
-from hardwon_tui.screens.preview import approved
 from hardwon_tui.widgets.diff import record_diff
 from hardwon_tui.widgets.sheet import BLANK
 from hardwon_tui.widgets.text import plain
 
-if TYPE_CHECKING:
-    from hardwon_tui.screens.base import MainScreen
 
-
-def adding(screen: "MainScreen", added: Callable[[Record], object]) -> Task:
+def adding(screen: BaseScreen, added: Callable[[Record], object]) -> Task:
     memory = screen.memory
 
     def told(record: Record) -> str:
@@ -31,13 +28,17 @@ def adding(screen: "MainScreen", added: Callable[[Record], object]) -> Task:
 
     async def save(values: Values, reason: str) -> bool:
         store: Callable[..., Record] = memory.record if values["kind"] == FINDING else memory.remember
-        added(await screen.write(lambda: store(**values), told))
+        # The form's defaults must not overwrite those of a record that this only reinforces.
+        needed = ("problem", "conclusion") if values["kind"] == FINDING else ("text",)
+        needed += ("standing",) if values["kind"] == "constraint" else ()
+        typed = differences(Record(kind="fact"), values) | {name: values[name] for name in needed}
+        added(await screen.write(lambda: store(**typed), told))
         return True
 
     return Task("Add a record", Record(kind="fact"), save)
 
 
-def editing(screen: "MainScreen", records: Sequence[Record]) -> Task:
+def editing(screen: BaseScreen, records: Sequence[Record]) -> Task:
     start = _only(records)
 
     async def save(values: Values, reason: str) -> bool:
@@ -57,7 +58,7 @@ def editing(screen: "MainScreen", records: Sequence[Record]) -> Task:
     return Task(f"Edit {start.id}", start, save, "why it changes (optional)")
 
 
-def correcting(screen: "MainScreen", records: Sequence[Record]) -> Task:
+def correcting(screen: BaseScreen, records: Sequence[Record]) -> Task:
     start = _only(records)
     if start.superseded_by:
         raise Conflict(f"{start.id} was already replaced by {start.superseded_by}. Correct that one instead.")
@@ -87,7 +88,7 @@ def _only(records: Sequence[Record]) -> Record:
     return records[0]
 
 
-async def _agreed_revision(screen: "MainScreen", start: Record) -> int | None:
+async def _agreed_revision(screen: BaseScreen, start: Record) -> int | None:
     """The revision to write on top of. If another writer came between, the person sees what they did."""
     now = await in_thread(lambda: screen.memory.get(start.id))
     if theirs := record_diff(start, now):

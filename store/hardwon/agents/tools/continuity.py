@@ -71,11 +71,11 @@ def _entries(name: str) -> Json:
     keys = LISTS[name]
     if len(keys) == 1:
         return array(text())
-    return array({"type": ["string", "object"]}, f"Text, or {{{', '.join(keys)}}}")
+    return array(fields(keys[0], **{key: text() for key in keys}))
 
 
 def _merging(*keys: str) -> Json:
-    return {"type": ["object", "string", "null"], "description": f"{{{', '.join(keys)}}}"}
+    return fields(**{key: text() for key in keys})
 
 
 _TASK = _merging("title", "id", "status", "phase")
@@ -105,6 +105,7 @@ TOOLS = (
             remove=_REMOVE,
         ),
         _update,
+        clearable=("task", "progress"),
     ),
     Tool(
         "state_handoff",
@@ -119,6 +120,7 @@ TOOLS = (
             baseRev=_BASE_REV,
         ),
         _hand_off,
+        clearable=("task",),
     ),
     Tool(
         "memory_bootstrap",
