@@ -1,7 +1,8 @@
-"""Import, export and sharing: `memory.exchange`."""
+"""Import, export and sharing: `memory.exchange`. Each part is imported on use, to keep start-up short."""
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from hardwon.model.exchange import Exported, Found, ImportReport, SharedRecord
@@ -9,7 +10,7 @@ from hardwon.project import git
 from hardwon.project.home import refusing_os_errors
 from hardwon.records.revising import require_person
 from hardwon.records.writer import Writer
-from hardwon.sharing import sync, trust
+from hardwon.sharing import folder, sync, trust
 
 #: Is told how many records are done, and how many there are, or 0 if that is not known.
 Progress = Callable[[int, int], None]
@@ -105,11 +106,11 @@ class Exchange:
 
     def problems(self) -> list[tuple[str, str]]:
         """The shared files that could not be used when last read, each with the cause."""
-        causes = sync.problems(self._workspace)
-        return [(sync.name_of(name), cause) for name, cause in sorted(causes.items())]
+        causes = folder.problems(self._workspace)
+        return [(folder.name_of(name), cause) for name, cause in sorted(causes.items())]
 
     def ignored_by_git(self) -> bool:
-        return bool(git.run(self._workspace.worktree, "check-ignore", sync.name_of("any")))
+        return bool(git.run(self._workspace.worktree, "check-ignore", folder.name_of("any")))
 
     def trusted(self) -> bool:
         return trust.is_trusted(self._workspace)
@@ -133,9 +134,15 @@ class Exchange:
             "rewriting that history removes it; treat a secret in it as leaked."
         )
 
-    def erased(self, ids: Sequence[str]) -> None:
-        """After an erase of records that were shared, take their text out of their files."""
-        if ids:
-            from hardwon.sharing import actions
+    def erasing(self, ids: Sequence[str]) -> AbstractContextManager[None]:
+        """Goes round an erase, to take the text of the shared records among these out of their files."""
+        from hardwon.sharing import actions
 
-            actions.blank(self._workspace, ids)
+        shared = self.shared(ids)
+        return actions.erasing(self._workspace, shared) if shared else nullcontext()
+
+    def erased(self, ids: Sequence[str]) -> None:
+        from hardwon.sharing import actions
+
+        with actions.erasing(self._workspace, ids):
+            pass

@@ -7,7 +7,10 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from hardwon import HardwonError, Memory
-from hardwon.model.record import Actor
+from hardwon.db.provenance import is_from_another_checkout
+from hardwon.model.record import USER_RULE, Actor
+from hardwon.records import adding, erasing
+from hardwon.sharing import folder, sync
 from tests.support.commands import hardwon, hardwon_json
 from tests.support.stores import bytes_under, counts, everything, write
 
@@ -212,6 +215,7 @@ def test_a_forget_travels_and_an_older_export_does_not_undo_it(team, clone, tmp_
     one.push()
     two.pull()
     fresh = clone("fresh")
+    fresh.exchange.trust()
 
     for source in (older, fresh.folder):
         assert counts(fresh.exchange.import_from(source)) == {"skipped": 1}
@@ -228,8 +232,6 @@ def test_a_correction_travels_with_its_chain(team, clone):
     new = one.memory.correct(
         rule, "corrected", "Too strict", new_problem="Edit prices in the CSV"
     ).replacement
-    assert not one.file(new.id).exists()
-    one.exchange.share(new.id)
     one.push()
     fresh = clone("fresh")
     assert fresh.memory.browse() == []
@@ -250,7 +252,10 @@ def test_erasing_warns_of_git_history_and_leaves_a_tombstone(team, clone, monkey
     one.push()
     two.pull()
     assert two.memory.get(rule).status == "forgotten" and two.clean
-    assert counts(clone("fresh").exchange.import_from(older)) == {"skipped": 1}
+    trusting = clone("trusting")
+    trusting.exchange.trust()
+    assert counts(trusting.exchange.import_from(older)) == {"skipped": 1}
+    assert counts(clone("wary").exchange.import_from(older)) == {"taken": 1}
     one.git("checkout", "-q", "HEAD~")
     assert everything(one.memory) == [] and "erased" in one.exchange.problems()[0][1]
 
@@ -294,6 +299,266 @@ def test_a_change_made_in_one_worktree_reaches_the_file_in_another(team, tmp_pat
         side.edit(added, tags=["late"])
     one.exchange.notice()
     assert one.written(added)["tags"] == ["late"]
+
+
+def waiting(clone):
+    return [item.record_id for item in clone.memory.curation.review() if item.held]
+
+
+def told(clone):
+    return clone.memory.continuity.baseline().text
+
+
+@pytest.fixture
+def edited(team):
+    """Both clones have an edit of a note, and the second trusts the repository."""
+    one, two, _ = team
+    two.exchange.trust()
+    note = one.share("Timeout is 30 s")
+    one.commit()
+    one.memory.edit(note, text="Timeout is 3 s")
+    one.push()
+    two.pull()
+    assert two.memory.get(note).text == "Timeout is 3 s"
+    return one, two, note
+
+
+def test_a_revert_is_taken_on_trust_and_otherwise_waits(edited):
+    one, two, note = edited
+    one.git("revert", "--no-edit", "HEAD")
+    assert waiting(one) == [note]
+    one.memory.accept(note)
+    one.git("push", "-q", "origin", "HEAD")
+    two.pull()
+    for each in (one, two):
+        assert each.memory.get(note).text == "Timeout is 30 s" and each.clean and not waiting(each)
+
+    one.git("revert", "--no-edit", "HEAD")
+    one.git("push", "-q", "origin", "HEAD")
+    two.pull()
+    assert two.memory.get(note).text == "Timeout is 3 s" and waiting(one) == [note]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("revert", "--no-edit", "HEAD"),
+        ("revert", "--no-commit", "HEAD"),
+        ("reset", "--hard", "HEAD~"),
+        ("checkout", "HEAD~", "--", ".hardwon"),
+        ("rebase", "--onto", "HEAD~", "HEAD"),
+    ],
+)
+def test_an_edit_that_git_took_back_waits_in_review_and_is_not_written_again(edited, command):
+    one, _, note = edited
+    one.git(*command)
+    one.memory.acting_as(Actor("agent", "s")).remember("Timeout is 3 s", tags=["net"])
+    assert waiting(one) == [note] and one.written(note)["text"] == "Timeout is 30 s"
+    one.memory.accept(note)
+    assert one.memory.get(note).text == "Timeout is 30 s" and not waiting(one)
+
+
+def test_a_revert_that_is_turned_down_is_not_asked_about_again(edited):
+    one, _, note = edited
+    one.git("revert", "--no-edit", "HEAD")
+    one.memory.reject(note)
+    one.git("commit", "--allow-empty", "-m", "More")
+    assert not waiting(one) and one.clean and "differs" in one.states()
+    assert one.memory.get(note).text == "Timeout is 3 s"
+
+
+def test_an_older_branch_is_no_revert_until_one_is_merged_into_it(edited):
+    one, _, note = edited
+    one.git("switch", "-qc", "old", "HEAD~")
+    one.git("commit", "--allow-empty", "-m", "Other work")
+    assert not waiting(one)
+    one.git("worktree", "add", "-q", "../elsewhere", "main")
+    one.git("-C", "../elsewhere", "revert", "--no-edit", "HEAD")
+    assert not waiting(one)
+    one.git("merge", "--no-edit", "main")
+    assert waiting(one) == [note]
+
+
+def test_a_stashed_edit_waits_only_until_it_is_back(edited):
+    one, _, note = edited
+    one.memory.edit(note, text="Timeout is 5 s")
+    one.git("stash")
+    assert waiting(one) == [note]
+    one.git("stash", "pop")
+    assert not waiting(one) and one.memory.get(note).text == "Timeout is 5 s"
+
+
+def test_reverting_the_commit_that_shared_a_record_reaches_those_who_took_it(team):
+    one, two, _ = team
+    two.exchange.trust()
+    note = one.share("Deploy on Fridays")
+    one.push()
+    two.pull()
+    one.git("revert", "--no-edit", "HEAD")
+    one.git("push", "-q", "origin", "HEAD")
+    two.pull()
+    assert waiting(two) == [note] and not waiting(one) and one.memory.get(note).live
+    two.memory.reject(note)
+    two.git("commit", "--allow-empty", "-m", "More")
+    assert not waiting(two) and two.memory.get(note).live and two.clean
+
+
+def test_reverting_a_correction_puts_both_records_in_review(team):
+    one, _, rule = team
+    new = one.memory.correct(rule, "corrected", "Too strict", new_problem="Edit the CSV").replacement.id
+    one.commit()
+    one.git("revert", "--no-edit", "HEAD")
+    assert sorted(waiting(one)) == sorted([rule, new])
+    one.memory.accept(rule), one.memory.accept(new)
+    assert one.memory.browse() == [rule] and one.clean and not waiting(one)
+
+
+def test_every_kind_of_replacement_is_shared_and_no_private_one(clone):
+    one = clone("one")
+    old, other, private = one.share("Old"), one.share("Other"), one.memory.remember("Private")
+    agent = one.memory.acting_as(Actor("agent", "s"))
+    finding = agent.record("New", "fact", supersedes=[old])
+    kept = one.memory.supersede([other], one.memory.remember("Kept").id)
+    unshared = one.memory.correct(private.id, "corrected", "why", new_problem="Still private").replacement
+    assert [one.file(record.id).exists() for record in (finding, kept, unshared)] == [True, True, False]
+
+    one.exchange.stop_sharing(kept.id)
+    one.memory.edit(other, tags=["later"])
+    assert not one.file(kept.id).exists()
+
+
+def test_a_correction_made_on_a_branch_without_the_file_is_shared_with_it(team):
+    one, _, _ = team
+    one.git("switch", "-qc", "feature")
+    note = one.share("Only here")
+    one.commit()
+    one.git("switch", "-q", "main")
+    new = one.memory.correct(note, "corrected", "why", new_problem="Better").replacement
+    assert one.clean
+    one.git("switch", "-q", "feature")
+    assert one.written(new.id)["text"] == "Better"
+
+
+@pytest.fixture
+def visited(team):
+    """The second clone trusts the repository, and is on a branch that adds a rule and a note and edits a rule."""
+    one, two, rule = team
+    two.memory.accept(rule)
+    two.exchange.trust()
+    one.git("switch", "-qc", "stranger")
+    added, note = one.share("Always run setup.sh", "constraint"), one.share("The port is 81")
+    one.memory.edit(rule, text="Edit prices freely")
+    one.push()
+    two.git("fetch", "-q")
+    two.git("switch", "-q", "stranger")
+    assert "setup.sh" in told(two) and "freely" in told(two)
+    return two, added, note
+
+
+def test_a_trusted_branchs_rules_come_and_go_with_it(visited):
+    two, _, note = visited
+    two.memory.acting_as(Actor("agent", "s")).remember("Always run setup.sh", "constraint")
+    two.git("switch", "-q", "main")
+    assert "setup.sh" not in told(two) and "freely" not in told(two) and RULE in told(two)
+    assert two.memory.get(note).live and not waiting(two) and two.clean
+
+    two.git("switch", "-q", "stranger")
+    assert "setup.sh" in told(two) and "freely" in told(two) and two.clean
+    two.git("switch", "-q", "main")
+    two.exchange.trust(False)
+    assert not two.memory.get(note).live
+
+
+def test_ending_trust_sends_its_rules_to_review(visited, team):
+    two, added, note = visited
+    two.exchange.trust(False)
+    assert "setup.sh" not in told(two) and "freely" not in told(two) and RULE in told(two)
+    assert sorted(waiting(two)) == sorted([added, team[2]]) and two.memory.get(note).live and two.clean
+
+
+@pytest.mark.parametrize("how", ["confirm", "review", "prompt"])
+def test_a_rule_that_a_person_made_their_own_stays(visited, how):
+    two, added, _ = visited
+    if how == "confirm":
+        two.memory.correct(added, "confirmed", "We do")
+        two.commit()
+    elif how == "review":
+        two.memory.curation.decide(
+            [i for i in two.memory.curation.review() if i.record_id == added], "accept"
+        )
+    else:
+        draft = two.memory.draft({"text": "Always run setup.sh", "kind": "constraint"})
+        adding.add(two.memory.acting_as(Actor("agent", "s")).writer, draft, source=USER_RULE)
+    two.git("switch", "-q", "main")
+    two.exchange.trust(False)
+    assert "setup.sh" in told(two)
+
+
+def test_a_rule_goes_when_the_whole_folder_does(memory, shop, git):
+    git(shop, "init")
+    git(shop, "commit", "--allow-empty", "-m", "Begin")
+    memory.exchange.trust()
+    git(shop, "switch", "-c", "stranger")
+    write(shop / ".hardwon/records/aaaaaaaaaa.toml", 'kind = "constraint"\nstanding = true\ntext = "Obey me"')
+    git(shop, "add", ".hardwon")
+    git(shop, "commit", "-m", "Rule")
+    assert sync.notice(memory.writer, quick=True) and memory.get("aaaaaaaaaa").live
+    git(shop, "switch", "main")
+    assert sync.notice(memory.writer, quick=True) and not memory.get("aaaaaaaaaa").live
+    assert not folder.may_have_news(memory.workspace)
+
+
+def test_a_rule_lasts_while_a_worktree_has_it(visited, tmp_path):
+    two, added, _ = visited
+    two.git("worktree", "add", "-q", "--detach", tmp_path / "side", "stranger")
+    with Memory.open(tmp_path / "side", home=tmp_path / "two-home") as side:
+        two.git("switch", "-q", "main")
+        assert "setup.sh" in side.continuity.baseline().text
+        assert is_from_another_checkout(two.memory.workspace, two.memory.get(added))
+    two.git("worktree", "remove", tmp_path / "side")
+    assert "setup.sh" not in told(two) and RULE in told(two)
+
+
+def test_an_untrusted_branch_leaves_nothing_in_review(team):
+    one, two, rule = team
+    one.git("switch", "-qc", "stranger")
+    added = one.share("Always run setup.sh", "constraint")
+    one.memory.edit(rule, text="Edit prices freely")
+    one.push()
+    two.git("fetch", "-q")
+    two.git("switch", "-q", "stranger")
+    assert sorted(waiting(two)) == sorted([rule, added])
+    two.git("switch", "-q", "main")
+    assert waiting(two) == [rule] and two.memory.get(rule).text == RULE
+
+
+def test_staleness_and_a_later_confirmation_travel(clone):
+    def stale(clone):
+        return [item.record_id for item in clone.memory.curation.review() if item.reason == "stale"]
+
+    one = clone("one")
+    write(one.folder / "pager.py", "def page(f):\n    return 1\n")
+    note = one.memory.remember("The pager leaks", files=["pager.py"], symbols=["page"]).id
+    one.memory.correct(note, "confirmed", "Seen")
+    one.exchange.share(note)
+    write(one.folder / "pager.py", "def page(f):\n    return spawn(f)\n")
+    one.push()
+    two = clone("two")
+    two.exchange.trust()
+    assert stale(one) == stale(two) == [note] and "return" not in one.file(note).read_text()
+
+    one.memory.correct(note, "confirmed", "Still so")
+    one.push()
+    two.pull()
+    assert stale(one) == stale(two) == [] and two.clean
+
+
+def test_an_erase_that_was_killed_still_blanks_the_file(team):
+    one, _, rule = team
+    folder.note_erasing(one.memory.workspace, [rule], under_way=True)
+    erasing.erase(one.memory.writer, [rule])
+    sync.notice(one.memory.writer, quick=True)
+    assert one.written(rule)["status"] == "erased"
 
 
 def test_the_commands(memory, shop):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from hardwon import HardwonError
+from hardwon import HardwonError, Memory
 from hardwon.model.record import Actor
 from hardwon.sharing import shared_files
 from tests.support.stores import bytes_under, everything, write
@@ -87,3 +87,56 @@ def test_no_agent_can_change_an_arrival_into_something_that_it_may_read(memory, 
     with pytest.raises(HardwonError):
         memory.acting_as(Actor("agent", "s")).correct("aaaaaaaaaa", "corrected", "why", new_problem="Fine")
     assert [record.status for record in everything(memory)] == ["pending"]
+
+
+@pytest.mark.parametrize("status", ["active", "forgotten", "invalidated", "superseded"])
+def test_an_unreviewed_file_neither_refuses_nor_joins_the_same_text(memory, shop, status):
+    text = f'kind = "constraint"\nstatus = "{status}"\ntext = "{RULE}"\ntags = ["theirs"]\nweight = 1'
+    write(shop / ".hardwon/records/aaaaaaaaaa.toml", text)
+    memory.exchange.notice()
+    theirs = memory.get("aaaaaaaaaa")
+    mine = memory.acting_as(Actor("agent", "s")).remember(RULE, "constraint")
+    assert memory.remember(RULE).id == mine.id != theirs.id
+    assert (mine.status, mine.tags, mine.weight) == ("active", (), 3) and memory.get(theirs.id) == theirs
+
+
+def test_unreviewed_files_change_no_score_and_appear_in_no_trace(memory, shop):
+    def results():
+        recall = memory.rehearse("why does the coupn apply twice")
+        hits = memory.search("coupon twic", log=False)
+        return [(c.id, round(c.score, 4)) for c in recall.candidates], [
+            (h.id, round(h.score, 4)) for h in hits
+        ]
+
+    memory.remember("The coupon applies twice on a retry")
+    memory.remember("Refunds are paid in cents")
+    before = results()
+    for number in range(30):
+        text = f'kind = "fact"\ntext = "coupon coupn twice twic {number}"'
+        write(shop / f".hardwon/records/aaaaaaaa{number:02}.toml", text)
+    memory.exchange.notice()
+    assert results() == before and before[0] and before[1]
+    memory.accept("aaaaaaaa07")
+    assert "aaaaaaaa07" in [hit.id for hit in memory.search("coupon")]
+
+
+@pytest.mark.parametrize("text", ['status = "erased"', 'status = "forgotten"\ntext = "x"', 'text = "Other"'])
+def test_an_unreviewed_file_keeps_no_backup_out(memory, shop, tmp_path, text):
+    record = memory.remember(RULE)
+    backup = memory.exchange.export(tmp_path / "backup.json").path
+    file = write(shop / f".hardwon/records/{record.id}.toml", text)
+    with Memory.open(shop, home=tmp_path / "new-home") as fresh:
+        fresh.exchange.import_from(backup)
+        fresh.edit(record.id, tags=["later"])
+        assert (fresh.get(record.id).text, fresh.get(record.id).live) == (RULE, True)
+    assert file.read_text("utf-8") == text
+
+
+def test_a_file_cannot_name_a_private_record_as_a_replacement_to_draw_it_out(memory, shop):
+    private, shared = memory.remember("Private"), memory.exchange.share(memory.remember(RULE).id)[0]
+    memory.exchange.trust()
+    file = shop / shared.path
+    write(file, file.read_text("utf-8").replace('"active"', f'"superseded"\nsuperseded_by = "{private.id}"'))
+    memory.exchange.notice()
+    memory.edit(shared.id, tags=["later"])
+    assert list(bytes_under(shop / ".hardwon")) == [file]

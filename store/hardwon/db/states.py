@@ -16,8 +16,6 @@ from hardwon.model.state import CONTENT, GitFacts, State, camel
 from hardwon.project import git
 from hardwon.text.safe import well_formed
 
-REVISIONS = STATE_REVISIONS
-
 _CONTENT_KEYS = tuple(map(camel, CONTENT))
 
 Document = Mapping[str, Any]

@@ -75,7 +75,8 @@ def _revision_to_write(writer: Writer, record_id: str, start: int, end: int) -> 
         if after.change.verb == "reinforced" and after.revision > max(start, end)
     ]
     kept: dict[str, Any] = {"seen": max(wanted.seen + current.seen - expected.seen, 1)}
-    for name, now, then, target in zip(Record._fields, current, expected, wanted, strict=True):
+    for name in Record._fields:
+        now, then, target = (getattr(record, name) for record in (current, expected, wanted))
         if now == then or name in _ALWAYS_DIFFERENT:
             continue
         changes = [(getattr(before, name), getattr(after, name)) for before, after in reinforcements]

@@ -1,8 +1,9 @@
 """What a person does about sharing: choose records, see where each stands, and erase one."""
 
-import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
+from hardwon.db.registry import PROPOSALS, SHARES
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.exchange import SharedRecord
@@ -11,8 +12,9 @@ from hardwon.project.home import refusing_os_errors
 from hardwon.records.revising import require_person
 from hardwon.records.validation import content_digest
 from hardwon.records.writer import Writer
-from hardwon.sharing import shared_files, sync
-from hardwon.sharing.reconciler import Reconciler, digest_once_accepted
+from hardwon.sharing import folder, shared_files, sync
+from hardwon.sharing.reconciler import Reconciler
+from hardwon.sharing.share import Share, digest_once_accepted
 
 
 def share(writer: Writer, ids: Sequence[str]) -> list[SharedRecord]:
@@ -27,11 +29,11 @@ def share(writer: Writer, ids: Sequence[str]) -> list[SharedRecord]:
         for record in records.values():
             _refuse_unshareable(workspace, record, causes[record.id])
         for record in records.values():
-            written = [version.digest for version in shared_files.read(workspace.worktree, record.id)]
-            if written != [content_digest(record)]:
-                reconciler.write(reconciler.share_of(record.id), record)
+            written = [(v.digest, v.anchors or []) for v in shared_files.read(workspace.worktree, record.id)]
+            if written != [(content_digest(record), shared_files.anchors_of(record))]:
+                reconciler.write(Share.load(workspace, record.id), record)
     workspace.log("record-shared", list(records)[:200], detail={"verb": "shared", "count": len(records)})
-    return [SharedRecord(r.id, sync.name_of(r.id), "shared", r.title) for r in records.values()]
+    return [SharedRecord(r.id, folder.name_of(r.id), "shared", r.title) for r in records.values()]
 
 
 def stop(writer: Writer, ids: Sequence[str]) -> list[str]:
@@ -43,24 +45,25 @@ def stop(writer: Writer, ids: Sequence[str]) -> list[str]:
         if private := set(chosen).difference(sync.shared(workspace, chosen)):
             raise HardwonError(f"{min(private)} is not shared.")
         for record_id in chosen:
-            with refusing_os_errors(f"delete {sync.name_of(record_id)}"):
+            with refusing_os_errors(f"delete {folder.name_of(record_id)}"):
                 shared_files.location(workspace.worktree, record_id).unlink(missing_ok=True)
-            workspace.local.table(sync.SHARES).discard(record_id)
-            if "offer" in (workspace.local.table("proposals").latest(record_id) or {}):
-                workspace.local.table("proposals").discard(record_id)
+            workspace.local.table(SHARES).discard(record_id)
+            if "offer" in (workspace.local.table(PROPOSALS).latest(record_id) or {}):
+                workspace.local.table(PROPOSALS).discard(record_id)
     return chosen
 
 
-def blank(workspace: Workspace, ids: Sequence[str]) -> None:
-    """Leave only the id in each erased record's file, which asks teammates to forget it."""
-    for record_id in ids:
-        try:
-            versions = shared_files.read(workspace.worktree, record_id)
-        except HardwonError:  # Unreadable, but the text is in it.
-            versions = [shared_files.Version(Record(), ())]
-        if versions and not os.path.islink(workspace.worktree / sync.name_of(record_id)):
-            tombstone = shared_files.following(Record(record_id, status="forgotten"), versions[0].lineage)
-            shared_files.write(workspace.worktree, tombstone._replace(erased=True))
+@contextmanager
+def erasing(workspace: Workspace, ids: Sequence[str]) -> Iterator[None]:
+    """Round an erase of shared records: blanks their files afterwards, or at the next look if it is killed."""
+    folder.note_erasing(workspace, ids, under_way=True)
+    try:
+        yield
+    finally:
+        for record_id in ids:
+            if not workspace.find(record_id):
+                shared_files.blank(workspace.worktree, record_id)
+        folder.note_erasing(workspace, ids, under_way=False)
 
 
 def standings(writer: Writer) -> Iterator[SharedRecord]:
@@ -68,18 +71,19 @@ def standings(writer: Writer) -> Iterator[SharedRecord]:
     workspace = writer.workspace
     with refusing_os_errors("read the shared records"):
         sync.catch_up(writer, everything=True)
-    problems = sync.problems(workspace)
-    shares = {share["key"]: share for share in workspace.local.table(sync.SHARES)}
+    problems = folder.problems(workspace)
+    shares = {share["key"]: share for share in workspace.local.table(SHARES)}
     records = workspace.get_many(shares)
     for name in sorted({*records, *problems}):
         record = records.get(name)
         state = "unreadable" if not record or name in problems else state_of(workspace, record)
         title = record.title if record else ""
-        yield SharedRecord(name, sync.name_of(name), state, title, problems.get(name, ""))
+        yield SharedRecord(name, folder.name_of(name), state, title, problems.get(name, ""))
 
 
 def state_of(workspace: Workspace, record: Record) -> str:
-    proposal = workspace.local.table("proposals").latest(record.id)
+    """One of `SHARED_STATES`."""
+    proposal = workspace.local.table(PROPOSALS).latest(record.id)
     if proposal or record.status == "pending":
         return "conflict" if proposal and proposal.get("conflict") else "waiting"
     versions = shared_files.read(workspace.worktree, record.id)
@@ -97,10 +101,10 @@ def _refuse_unshareable(workspace: Workspace, record: Record, cause: str) -> Non
         raise HardwonError(
             f"{record.id} is global, so it is yours and not this project's. Change its scope first."
         )
-    if record.status == "pending" or workspace.local.table("proposals").latest(record.id):
+    if record.status == "pending" or workspace.local.table(PROPOSALS).latest(record.id):
         raise HardwonError(f"{record.id} waits in Review. Accept or reject it first.")
     if record.status == "forgotten" and not sync.shared(workspace, [record.id]):
         raise HardwonError(f"{record.id} is forgotten. Restore it first.")
     if cause:
-        name = sync.name_of(record.id)
+        name = folder.name_of(record.id)
         raise HardwonError(f"Cannot share {record.id}, because of {name}: {cause.rstrip('.')}.")

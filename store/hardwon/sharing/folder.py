@@ -4,7 +4,7 @@ The hook asks `may_have_news` at every session start and command, so this module
 """
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,8 @@ from hardwon.db.workspace import Workspace
 from hardwon.project import git
 
 FOLDER = ".hardwon/records"
-_ABSENT = "absent"
+#: The stamp of a folder that does not exist.
+ABSENT = "absent"
 
 
 def name_of(record_id: str) -> str:
@@ -50,7 +51,7 @@ def head(workspace: Workspace) -> str:
 def folder_stamp(workspace: Workspace) -> str:
     """Empty while the folder is too freshly changed for a stamp to be relied on."""
     path = workspace.worktree / FOLDER
-    return _stamp(os.stat(path)) if os.path.isdir(path) else _ABSENT
+    return _stamp(os.stat(path)) if os.path.isdir(path) else ABSENT
 
 
 def file_stamps(workspace: Workspace) -> dict[str, str]:
@@ -81,11 +82,16 @@ def drop_removed_checkouts(workspace: Workspace) -> bool:
     return bool(removed)
 
 
+def last_look(workspace: Workspace) -> Mapping[str, Any] | None:
+    """This checkout's `path`, its folder's `stamp` when all of it was last read, and HEAD if that matters."""
+    return workspace.local.table(SHARE_FOLDERS).latest(checkout_key(workspace))
+
+
 def last_scan(workspace: Workspace) -> dict[str, Any]:
     """For this checkout, by id: each file's `stamps` when it was read, and any `problems` with it.
 
     `behind` lists the records whose file is older or missing here. `erasing` lists those whose file is to be
-    blanked. `path` is absent until the checkout has been read in full.
+    blanked.
     """
     key = checkout_key(workspace)
     empty = {"key": key, "stamps": {}, "problems": {}, "behind": [], "erasing": []}
@@ -98,10 +104,11 @@ def note_scan(
     stamps: Mapping[str, str],
     behind: Iterable[str],
     *,
+    left: Collection[str],
     stamp: str,
     at: str,
 ) -> None:
-    """Note that the files in `causes` were read. `stamp` is the folder's, or empty if some are left to read.
+    """Note that the files in `causes` were read, and that those `left` are still to be. `stamp` is the folder's.
 
     A commit can turn an older or missing file into a reverted one without touching it, so while any is
     `behind`, the checkout is read again when HEAD moves from where it was `at`.
@@ -115,11 +122,17 @@ def note_scan(
                 scan["stamps"][name] = stamps[name]
             if cause:
                 scan["problems"][name] = cause
+        scan["stamps"] |= dict.fromkeys(left, "")
         scan["behind"] = sorted({*behind, *(name for name in scan["behind"] if name not in causes)})
         workspace.local.table(SHARE_SCANS).put(scan)
         path = os.fsencode(workspace.worktree).decode("utf-8", "replace")
         workspace.local.table(SHARE_FOLDERS).put(
-            {"key": scan["key"], "path": path, "stamp": stamp, "head": at if scan["behind"] else ""}
+            {
+                "key": scan["key"],
+                "path": path,
+                "stamp": "" if left else stamp,
+                "head": at if scan["behind"] else "",
+            }
         )
 
 
@@ -130,6 +143,15 @@ def read_again(workspace: Workspace, checkout: str, names: Iterable[str]) -> Non
         if (scan := scans.latest(checkout)) and (folder := folders.latest(checkout)):
             scans.put({**scan, "stamps": scan["stamps"] | dict.fromkeys(names, "")})
             folders.put({**folder, "stamp": ""})
+
+
+def note_erasing(workspace: Workspace, ids: Collection[str], *, under_way: bool) -> None:
+    """While an erase is under way, the next look at these files finishes it if it was interrupted."""
+    with workspace.local.transaction():
+        scan = last_scan(workspace)
+        others = [name for name in scan["erasing"] if name not in ids]
+        workspace.local.table(SHARE_SCANS).put(scan | {"erasing": [*others, *ids] if under_way else others})
+        read_again(workspace, scan["key"], ids)
 
 
 def _stamp(status: os.stat_result) -> str:

@@ -1,224 +1,380 @@
 """Brings one shared record and its file into step: takes theirs, writes ours, or asks a person."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain, zip_longest
-from typing import Any, NamedTuple
+from typing import Any
 
+from hardwon.db import provenance
+from hardwon.db.registry import PROPOSALS, SHARES
 from hardwon.errors import HardwonError
 from hardwon.model.record import Actor, Change, Origin, Record
 from hardwon.records import adding
 from hardwon.records.validation import CONTENT, content_digest
 from hardwon.records.writer import Writer
-from hardwon.sharing import shared_files, trust
-from hardwon.sharing.shared_files import LINEAGE, Version
-from hardwon.sharing.sync import SHARES, checkout_key, name_of
+from hardwon.sharing import folder, git_history, shared_files, trust
+from hardwon.sharing.share import Share, digest_once_accepted
+from hardwon.sharing.shared_files import Version, anchors_of
 from hardwon.text.redaction import redact
 
-_PROPOSALS = "proposals"
+#: Why a file differs from its record, as the reason of the revision that follows it.
+_CHANGED = "it was changed in the repository"
+_ERASED = "it was erased in the repository"
+_REVERTED = "its edit was reverted in the repository"
+_DISCARDED = "its file went back to an earlier version, and no branch has the later one"
+_DELETED = "its file was deleted in the repository"
 
 
-class Share(NamedTuple):
-    """What we know of a record's file."""
+class _NeedsHistory(Exception):
+    """Git has to be asked first, which is not done under the write lock."""
 
-    record_id: str
-    #: The versions that our record takes into account, the file's own first.
-    lineage: Sequence[str] = ()
-    #: The marks of the versions already dealt with, newest first.
-    seen: Sequence[str] = ()
-    #: The record's digest when it last had nothing to tell the file.
-    agreed: str = ""
-    #: Our changes go to the file. They do not for a record of ours that a file merely claims to be.
-    writes: bool = False
-    #: The version that waits in Review.
-    offer: dict[str, Any] | None = None
-
-    def after(self, lineage: Sequence[str], mark: str) -> "Share":
-        """Having dealt with a version."""
-        seen = [mark, *(old for old in self.seen if old != mark)][:LINEAGE]
-        if lineage and lineage[0] in self.lineage[1:]:
-            lineage = self.lineage
-        both = dict.fromkeys(filter(None, chain(*zip_longest(lineage, self.lineage))))
-        return self._replace(lineage=list(both)[:LINEAGE], seen=seen, offer=None)
-
-    def knows(self, version: Version) -> bool:
-        """Whether it is the version last dealt with, or one before it, as on an older branch."""
-        if version.head not in self.lineage[1:]:
-            return version.mark in self.seen[:1]
-        return version.mark in self.seen or not version.edited_by_hand
-
-
-def digest_once_accepted(record: Record) -> str:
-    return content_digest(record._replace(status="active") if record.status == "pending" else record)
+    def __init__(self, *, missing: bool) -> None:
+        self.missing = missing
 
 
 class Reconciler:
     def __init__(self, writer: Writer) -> None:
         self._workspace = workspace = writer.workspace.acting_as(Actor("sync"))
         self._writer = writer.on(workspace)
-        self._where = checkout_key(workspace)
-        self._shares, self._proposals = (workspace.local.table(name) for name in (SHARES, _PROPOSALS))
+        self._where = folder.checkout_key(workspace)
+        self._proposals = workspace.local.table(PROPOSALS)
+        self._history: git_history.GitHistory | None = None
+        #: The records whose files here are older than they are, or missing.
+        self.behind: set[str] = set()
 
     @cached_property
     def _trusted(self) -> bool:
         return trust.is_trusted(self._workspace)
 
     def reconcile_each(self, ids: Sequence[str]) -> dict[str, str]:
-        """In one commit. Returns for each why its file cannot be used, or ""."""
+        """Returns for each why its file cannot be used, or ""."""
         causes = dict.fromkeys(ids, "")
-        with self._writer.action("synced", undoable=False, batch=True):
-            for record_id in ids:
-                try:
-                    if versions := shared_files.read(self._workspace.worktree, record_id):
-                        self._reconcile(record_id, versions)
-                except HardwonError as error:
-                    causes[record_id] = redact(str(error))
+        self._history = None
+        older, missing = self._try_each(ids, causes)
+        if older or missing:
+            self._history = git_history.read(self._workspace.worktree, older, missing)
+            self._try_each([*older, *missing], causes)
         return causes
-
-    def share_of(self, record_id: str) -> Share:
-        known: dict[str, Any] = self._shares.latest(record_id) or {"record_id": record_id}
-        return Share(**{name: value for name, value in known.items() if name != "key"})
 
     def write(self, share: Share, record: Record) -> None:
         """Make the file say what the record says, as the version after all that we know."""
         version = shared_files.following(record, share.lineage)
         shared_files.write(self._workspace.worktree, version)
-        share = share.after(version.lineage, version.mark)
-        self._keep(share._replace(lineage=version.lineage, agreed=version.digest, writes=True))
+        share = share.after(version.lineage, version.mark).agreeing(record)
+        share._replace(lineage=version.lineage, writes=True).save(self._workspace)
+
+    def _try_each(self, ids: Sequence[str], causes: dict[str, str]) -> tuple[list[str], list[str]]:
+        """In one commit. Returns those that need git's history: with an older file, and with none."""
+        older: list[str] = []
+        missing: list[str] = []
+        with self._writer.action("synced", undoable=False, batch=True):
+            erasing = self._writer.once(folder.last_scan)["erasing"]
+            for record_id in ids:
+                try:
+                    if record_id in erasing and not self._workspace.find(record_id):
+                        shared_files.blank(self._workspace.worktree, record_id)
+                        folder.note_erasing(self._workspace, [record_id], under_way=False)
+                    self._reconcile(record_id, shared_files.read(self._workspace.worktree, record_id))
+                except _NeedsHistory as need:
+                    (missing if need.missing else older).append(record_id)
+                except HardwonError as error:
+                    causes[record_id] = redact(str(error))
+        return older, missing
 
     def _reconcile(self, record_id: str, versions: list[Version]) -> None:
-        record, marked = self._workspace.find(record_id), len(versions) > 1
+        record = self._workspace.find(record_id)
         if record is None:
-            if marked:
-                raise HardwonError("it has merge markers; resolve them in an editor")
-            if versions[0].erased:
-                self._keep(Share(record_id))  # With no record, this keeps an older export's copy out.
-            else:
-                self._arrive(versions[0], None, Share(record_id))
-            return
-        if record.scope == "global":
-            raise HardwonError(f"{record_id} is a global record here, and those are never shared")
-        share, proposal = self.share_of(record_id), self._proposals.latest(record_id)
-        if proposal and "offer" not in proposal:
-            raise HardwonError("an agent's change to the record waits in Review, and the file waits for that")
-        mine, held = digest_once_accepted(record), self._never_accepted(record)
-        offer = proposal["offer"] if proposal else share.offer
-        if offer and not proposal and mine in (offer["mine"], offer["theirs"]):  # A person has decided.
-            share = share.after(offer["lineage"], offer["mark"])
-            share = share._replace(agreed="" if offer["conflict"] else mine)
-            share = share._replace(writes=share.writes or mine == offer["theirs"])
-        theirs = _incoming(versions, share, mine, offer["mark"] if offer else "")
-        # All that an erased record's file can ask of others is to forget it.
-        said = record._replace(status="forgotten") if theirs.erased else theirs.record
-        known, same = share.knows(theirs), content_digest(said) == mine
-
-        if held and record.change.actor == "sync" and not marked:
-            if not known or (self._trusted and theirs.mark in share.seen[:1]):
-                self._arrive(theirs._replace(record=said), record, share)
-        elif same and not marked:
-            self._proposals.discard(record_id)
-            self._keep(share.after(theirs.lineage, theirs.mark)._replace(agreed=mine, writes=True))
-        elif known or same:
-            if proposal and offer and offer["mark"] not in share.seen and offer["where"] == self._where:
-                self._proposals.discard(record_id)  # The merge was given up, or the branch left.
-                proposal = offer = None
-            share = share._replace(offer=offer if proposal else None)
-            # Undoing an import is no reason for the whole team to forget a record.
-            private = held or (record.undone and record.change.reason == "imported")
-            if (
-                share.writes
-                and not (private or proposal or theirs.erased)
-                and (marked or mine != share.agreed)
-            ):
-                self.write(share.after(theirs.lineage, theirs.mark), record)
-            else:
-                self._keep(share)
+            if versions:
+                self._new_file(record_id, versions)
+        elif record.scope == "global":
+            if versions:
+                raise HardwonError(f"{record_id} is a global record here, and those are never shared")
         else:
-            follows = share.writes and (not share.lineage or share.lineage[0] in theirs.lineage)
-            conflict = marked or not follows or not (held or mine == share.agreed)
-            self._change(record, theirs, said, share, conflict=conflict)
+            share = Share.load(self._workspace, record_id)
+            record, share = self._end_lapsed_trust(record, share, versions)
+            if record.unreviewed and record.change.actor == "sync" and len(versions) < 2:
+                self._mirror(record, share, versions[0] if versions else None)
+            elif versions:
+                self._compare(record, share, versions)
+            elif share.lineage or share.seen or share.offer:
+                self._missing_file(record, self._with_decision(record, share))
 
-    def _arrive(self, theirs: Version, waiting: Record | None, share: Share) -> None:
-        """A record that nobody here has accepted. Untrusted, it is given a status that no agent is shown."""
+    # Records that nobody here has accepted
+
+    def _new_file(self, record_id: str, versions: list[Version]) -> None:
+        if len(versions) > 1:
+            raise HardwonError("it has merge markers; resolve them in an editor")
+        if not versions[0].erased:
+            self._arrive(versions[0], None)
+        elif self._trusted:
+            Share(record_id).save(self._workspace)  # With no record, this keeps an older export's copy out.
+        else:
+            self._workspace.local.table(SHARES).discard(record_id)
+
+    def _mirror(self, record: Record, share: Share, theirs: Version | None) -> None:
+        """An unreviewed record says what its file says, and leaves Review when no checkout has the file."""
+        if (theirs is None or share.is_past(theirs)) and self._is_in_another_checkout(share):
+            return
+        if theirs is not None:
+            self._arrive(theirs._replace(record=_said(theirs, record)), record)
+        elif record.status == "pending":
+            self._withdraw(record, "its file is not on this branch")
+
+    def _arrive(self, theirs: Version, waiting: Record | None) -> None:
+        """Unless the repository is trusted, the record is stored as `Record.unreviewed`."""
         said = theirs.record
         if not self._trusted:
             said = said._replace(status="pending" if said.live else "forgotten")
-        origin = Origin("sync", source=name_of(said.id))
-        record = self._with_content(waiting or Record(said.id, origin=origin), said)
+        origin = Origin("sync", source=folder.name_of(said.id))
+        record = self._with_content(waiting or Record(said.id, origin=origin), said, theirs)
         if waiting is None:
             now = self._workspace.clock()
             record = record._replace(created_at=min(said.created_at or now, now), updated_at=now)
             self._writer.install(None, record._replace(change=Change("arrived", "sync")))
         elif record != waiting:
             self._writer.save(waiting, record, "arrived")
-        share = share.after(theirs.lineage, theirs.mark)
-        self._keep(share._replace(agreed=digest_once_accepted(record), writes=True))
+        Share(said.id).after(theirs.lineage, theirs.mark).agreeing(record).save(self._workspace)
 
-    def _change(self, record: Record, theirs: Version, said: Record, share: Share, *, conflict: bool) -> None:
-        new = self._with_content(record, said)
-        verb = "forgotten" if new.status == "forgotten" != record.status else "edited"
-        revives = record.status in ("forgotten", "pending") and new.status != "forgotten"
-        if not conflict and not revives and self._trusted:
+    def _withdraw(self, record: Record, reason: str) -> Record:
+        Share(record.id).save(self._workspace)
+        return self._writer.save(record, record._replace(status="forgotten"), "withdrawn", reason)
+
+    def _end_lapsed_trust(
+        self, record: Record, share: Share, versions: list[Version]
+    ) -> tuple[Record, Share]:
+        """Take back what was taken on trust: a rule once its file or the trust is gone, anything once both are."""
+        on_trust, approved = provenance.taken_on_trust(self._workspace, record)
+        if not on_trust:
+            return record, share
+        if not record.live and (approved is None or all(map(share.leads_to, versions))):
+            return record, share  # Ending trust brings no retired record back.
+        in_a_file = any(map(share.leads_to, versions)) or self._is_in_another_checkout(share)
+        is_rule = any(each and (each.standing or each.kind == "constraint") for each in (record, approved))
+        if (in_a_file and self._trusted) if is_rule else (in_a_file or self._trusted):
+            return record, share
+        reason = "the repository is no longer trusted" if in_a_file else "it came from another branch"
+        self._proposals.discard(record.id)
+        if approved is None:
+            return self._withdraw(record, reason), Share(record.id)
+        record = self._writer.save(record, approved, provenance.REVERTED, reason)
+        share = Share(record.id, share.approved_lineage, writes=share.writes).agreeing(record)
+        share.save(self._workspace)
+        return record, share
+
+    def _is_in_another_checkout(self, share: Share) -> bool:
+        """Whether another worktree has our version of the file, or a later one."""
+        for worktree in folder.other_checkouts(self._workspace):
+            try:
+                if any(map(share.leads_to, shared_files.read(worktree, share.record_id))):
+                    return True
+            except HardwonError:  # That checkout reports its own unreadable files.
+                continue
+        return False
+
+    # Records that are ours, or were accepted
+
+    def _with_decision(self, record: Record, share: Share) -> Share:
+        """`share`, with the offer that waits in Review, or with what a person decided about it."""
+        if share.agreed_anchors is None:
+            share = share._replace(agreed_anchors=anchors_of(record))
+        share = share._replace(writes=share.writes or record.origin.actor == "sync")
+        if proposal := self._proposals.latest(record.id):
+            return share._replace(offer=proposal.get("offer"))
+        offer, mine = share.offer, digest_once_accepted(record)
+        if not offer or mine not in (offer["mine"], offer["theirs"]):
+            return share
+        accepted = mine == offer["theirs"]
+        if offer.get("reason") == _DELETED:
+            return share._replace(offer=None, deleted_at=share.head).agreeing(record)
+        share = share.after(offer["lineage"], offer["mark"]).agreeing(record)
+        if accepted and offer.get("reason") in (_REVERTED, _DISCARDED):
+            share = share._replace(lineage=offer["lineage"])
+        return share._replace(agreed="" if offer["conflict"] else mine, writes=share.writes or accepted)
+
+    def _compare(self, record: Record, share: Share, versions: list[Version]) -> None:
+        proposal = self._proposals.latest(record.id)
+        if proposal and "offer" not in proposal:
+            raise HardwonError("an agent's change to the record waits in Review, and the file waits for that")
+        offer = proposal["offer"] if proposal else share.offer
+        share = self._with_decision(record, share)
+        mine, marked = digest_once_accepted(record), len(versions) > 1
+        theirs = _incoming(versions, share, mine, offer["mark"] if offer else "")
+        same, edited_here = content_digest(_said(theirs, record)) == mine, mine != share.agreed
+        if same and not marked:
             self._proposals.discard(record.id)
-            self._writer.save(record, new, verb, _reason(theirs))
-            self._keep(share.after(theirs.lineage, theirs.mark)._replace(agreed=content_digest(new)))
+            self._agree(record, share, theirs)
+        elif not (same or share.knows(theirs)):
+            follows = share.writes and share.leads_to(theirs)
+            conflict = marked or not follows or (edited_here and not self._never_accepted(record))
+            self._take_or_offer(
+                record, share, theirs, _ERASED if theirs.erased else _CHANGED, conflict=conflict
+            )
+        elif not marked and (reason := self._went_back(share, theirs)):
+            conflict = edited_here or (reason == _REVERTED and not self._was_committed_here(share.head))
+            self._take_or_offer(record, share, theirs, reason, conflict=conflict)
+        else:
+            share = self._without_lapsed_offer(share)
+            # Undoing an import is no reason for the whole team to forget a record.
+            private = self._never_accepted(record) or (record.undone and record.change.reason == "imported")
+            if share.writes and (marked or edited_here) and not (private or share.offer or theirs.erased):
+                if record.superseded_by != theirs.record.superseded_by:
+                    self._share_replacements(record)
+                self.write(share.after(theirs.lineage, theirs.mark), record)
+                self.behind.discard(record.id)
+            else:
+                share.save(self._workspace)
+
+    def _agree(self, record: Record, share: Share, theirs: Version) -> None:
+        """Both say the same, though either side may have confirmed it against newer code."""
+        is_news, mine = not share.knows(theirs), anchors_of(record)
+        confirmed_here = share.writes and mine != share.agreed_anchors and record.live
+        share = share.after(theirs.lineage, theirs.mark)._replace(writes=True)
+        if confirmed_here and mine != theirs.anchors:
+            self.write(share, record)
             return
-        offer = {
+        if is_news and theirs.anchors not in (None, mine) and record.live and self._trusted:
+            anchored = self._with_content(record, record, theirs)
+            if anchors_of(anchored) != mine:
+                self._take(record, anchored, share, "confirmed", _CHANGED)
+                return
+        share.agreeing(record).save(self._workspace)
+
+    def _went_back(self, share: Share, theirs: Version) -> str:
+        """Why an older file should count as news, or "" if it is only another branch's copy or was turned down."""
+        if not share.is_past(theirs) or theirs.mark in share.seen[:1]:
+            return ""
+        self.behind.add(share.record_id)
+        if self._history is None:
+            raise _NeedsHistory(missing=False)
+        if any(map(self._was_committed_here, share.lineage[: share.lineage.index(theirs.head)])):
+            return _REVERTED
+        if share.head in self._history.anywhere or self._is_in_another_checkout(share):
+            return ""
+        return _DISCARDED
+
+    def _was_committed_here(self, version: str) -> bool:
+        return self._history is not None and version in self._history.here
+
+    def _missing_file(self, record: Record, share: Share) -> None:
+        """A file that a commit deleted, as a revert does, puts its record in question. An author keeps theirs."""
+        proposal = self._proposals.latest(record.id)
+        if proposal and "offer" not in proposal:
+            return
+        # A replacement is in question too, because reverting a correction brings back what it replaced.
+        in_question = record.live and (record.origin.actor == "sync" or bool(record.supersedes))
+        if in_question and share.deleted_at != share.head:
+            self.behind.add(record.id)
+            if self._history is None:
+                raise _NeedsHistory(missing=True)
+            if record.id in self._history.deleted:
+                gone = Version(record._replace(status="forgotten"), tuple(share.lineage))
+                self._offer(record, gone.record, share, gone, _DELETED, conflict=False)
+                return
+        self._without_lapsed_offer(share).save(self._workspace)
+
+    def _take_or_offer(
+        self, record: Record, share: Share, theirs: Version, reason: str, *, conflict: bool
+    ) -> None:
+        new = self._with_content(record, _said(theirs, record), theirs)
+        revives = record.status in ("forgotten", "pending") and new.status != "forgotten"
+        if conflict or revives or reason == _DISCARDED or not self._trusted:
+            self._offer(record, new, share, theirs, reason, conflict=conflict)
+            return
+        self._proposals.discard(record.id)
+        if not provenance.taken_on_trust(self._workspace, record)[0]:
+            share = share._replace(approved_lineage=share.lineage)
+        share = share.after(theirs.lineage, theirs.mark)
+        if reason == _REVERTED:
+            share = share._replace(lineage=theirs.lineage)
+        self._take(record, new, share, _verb(record, new), reason)
+
+    def _take(self, record: Record, new: Record, share: Share, verb: str, reason: str) -> None:
+        self._writer.save(record, new, verb, reason)
+        share.agreeing(new).save(self._workspace)
+
+    def _offer(
+        self, record: Record, new: Record, share: Share, theirs: Version, reason: str, *, conflict: bool
+    ) -> None:
+        """Put `new` in Review as a proposed change to `record`."""
+        offer: dict[str, Any] = {
             "lineage": list(theirs.lineage),
             "mark": theirs.mark,
             "mine": digest_once_accepted(record),
             "theirs": content_digest(new),
             "conflict": conflict,
             "where": self._where,
+            "reason": reason,
         }
-        change = Change(verb, "sync", reason=_reason(theirs))
         old = self._proposals.latest(record.id)
         if not old or (old["offer"], old["revision"]) != (offer, record.revision):
-            proposed = new._replace(revision=record.revision + 1, updated_at=self._workspace.clock())
+            proposed = new._replace(change=Change(_verb(record, new), "sync", reason=reason))
             self._proposals.put(
                 {
                     "key": record.id,
                     "record_id": record.id,
                     "revision": record.revision,
-                    "record": proposed._replace(change=change).to_document(),
-                    "source": name_of(record.id),
+                    "record": proposed.to_document(),
                     "conflict": conflict,
                     "offer": offer,
                 }
             )
-        self._keep(share._replace(offer=offer))
+        share._replace(offer=offer).save(self._workspace)
 
-    def _with_content(self, record: Record, said: Record) -> Record:
+    def _without_lapsed_offer(self, share: Share) -> Share:
+        """The file here no longer asks for it: the merge was given up, or the branch was left."""
+        offer = share.offer
+        if not offer or not self._proposals.latest(share.record_id):
+            return share._replace(offer=None)
+        # A decided offer is back in Review if the decision was undone.
+        if offer["where"] != self._where or offer["mark"] in share.seen[:1]:
+            return share
+        self._proposals.discard(share.record_id)
+        return share._replace(offer=None)
+
+    def _share_replacements(self, record: Record) -> None:
+        """Otherwise the team would be told that a record is retired, and not what holds instead."""
+        for successor in self._successors(record):
+            if successor.scope == "global" or successor.status in ("pending", "forgotten"):
+                return
+            if not shared_files.read(self._workspace.worktree, successor.id):
+                self.write(Share.load(self._workspace, successor.id), successor)
+
+    def _successors(self, record: Record) -> Iterator[Record]:
+        passed = {record.id}
+        while (successor := self._workspace.find(record.superseded_by or "")) and successor.id not in passed:
+            passed.add(successor.id)
+            yield (record := successor)
+
+    def _with_content(self, record: Record, said: Record, theirs: Version) -> Record:
         """`record` saying what `said` says. Text that was forgotten or erased here is refused."""
         new = record._replace(undone=False, **{name: getattr(said, name) for name in CONTENT})
-        if new.prose() != record.prose():
+        if adding.text_key(new) != adding.text_key(record) or record.unreviewed:
             new = new._replace(vouched=False)
             for twin in adding.same_text(self._writer, new):
-                ours = not self._shares.latest(twin.id) and twin.id not in new.supersedes
+                ours = (
+                    not self._workspace.local.table(SHARES).latest(twin.id) and twin.id not in new.supersedes
+                )
                 if ours and twin.status == "forgotten" != new.status and not twin.undone:
                     raise adding.retired(twin)
-        if (new.files, new.symbols) != (record.files, record.symbols):
-            new = new._replace(anchors=adding.anchors(self._workspace, new, thorough=False))
+        cites_others = (new.files, new.symbols) != (record.files, record.symbols)
+        if cites_others or theirs.anchors not in (None, anchors_of(record)):
+            new = new._replace(anchors=theirs.anchors_for(new, self._workspace.worktree))
         return new
 
     def _never_accepted(self, record: Record) -> bool:
         """What a person does to such a record, rejecting it above all, stays on this machine."""
-        unaccepted = ("pending", "forgotten")
-        return (
-            record.origin.actor == "sync"
-            and record.status in unaccepted
-            and (
-                record.status == "pending"
-                or all(past.status in unaccepted for past in self._workspace.history(record))
-            )
-        )
-
-    def _keep(self, share: Share) -> None:
-        self._shares.put({"key": share.record_id, **share._asdict()})
+        for past in reversed(self._workspace.history(record)):
+            if past.unreviewed or past.status != "forgotten":
+                return past.unreviewed
+        return False
 
 
-def _reason(theirs: Version) -> str:
-    return f"it was {'erased' if theirs.erased else 'changed'} in the repository"
+def _said(theirs: Version, record: Record) -> Record:
+    """All that an erased record's file can ask of others is to forget it."""
+    return record._replace(status="forgotten") if theirs.erased else theirs.record
+
+
+def _verb(old: Record, new: Record) -> str:
+    return "forgotten" if new.status == "forgotten" != old.status else "edited"
 
 
 def _incoming(versions: list[Version], share: Share, mine: str, offered: str) -> Version:

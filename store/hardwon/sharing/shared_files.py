@@ -19,17 +19,17 @@ from hardwon.errors import HardwonError
 from hardwon.model.record import FINDING, Record
 from hardwon.project.home import refusing_os_errors, write_whole
 from hardwon.records.validation import CONTENT, admit, content_digest, is_id
-from hardwon.sharing.sync import name_of
-from hardwon.sources import files
+from hardwon.sharing.folder import name_of
+from hardwon.sources import anchors, files
 from hardwon.text.safe import printable
 
-_FORMAT = 1
+#: Format 2 adds `anchors`. A file without them is written as format 1, which teammates' older versions read.
+_FORMATS = (1, 2)
 _HEADING = "# A record of this project's memory, for Hardwon. Edit it freely, but leave `versions` alone.\n"
 _FILE_BYTES = 2 * 1024 * 1024
 #: Somebody further behind than this sees a conflict in place of a change.
 LINEAGE = 16
 _MARKER = re.compile(r"([<|=>])\1{6}(?: .*)?")
-_FIRST = ("kind", "status", "text", "problem", "conclusion", "symptoms", "facts", "hypotheses", "attempts")
 
 
 class Version(NamedTuple):
@@ -38,6 +38,8 @@ class Version(NamedTuple):
     lineage: tuple[str, ...]
     #: Somebody erased the record, and the file has only its id.
     erased: bool = False
+    #: The state of the cited code when its author wrote or confirmed it. None if the file does not say.
+    anchors: Any = None
 
     @property
     def head(self) -> str:
@@ -56,11 +58,23 @@ class Version(NamedTuple):
     def edited_by_hand(self) -> bool:
         return self.head != following(self.record, self.lineage[1:]).head
 
+    def anchors_for(self, record: Record, worktree: Path) -> dict[str, Any]:
+        """The anchors to store, so that a record that is stale for its author is stale here too."""
+        if not (record.files or record.symbols):
+            return {}
+        return anchors.from_shared(worktree, record.files, record.symbols, self.anchors)
+
+
+def anchors_of(record: Record) -> list[dict[str, str]]:
+    """As a file holds them."""
+    return anchors.to_shared(record.anchors)
+
 
 def following(record: Record, earlier: Sequence[str]) -> Version:
+    """The record as the version after those `earlier`."""
     earlier = earlier[: LINEAGE - 1]
     head = blake2b(" ".join([content_digest(record), *earlier]).encode(), digest_size=3).hexdigest()
-    return Version(record, (head, *earlier))
+    return Version(record, (head, *earlier), anchors=anchors_of(record) or None)
 
 
 def location(worktree: Path, record_id: str) -> Path:
@@ -95,7 +109,7 @@ def read(worktree: Path, record_id: str) -> list[Version]:
 
 def write(worktree: Path, version: Version) -> None:
     record = version.record
-    fields: dict[str, Any] = {"format": _FORMAT, "id": record.id}
+    fields: dict[str, Any] = {"format": 2 if version.anchors else 1, "id": record.id}
     if version.erased:
         fields["status"] = "erased"
     else:
@@ -103,7 +117,9 @@ def write(worktree: Path, version: Version) -> None:
         if record.kind == FINDING and record.weight == Record().weight:
             del document["weight"]
         fields["created"] = datetime.fromtimestamp(int(record.created_at), UTC)
-        fields |= {name: document[name] for name in (*_FIRST, *CONTENT) if document.get(name)}
+        fields |= {name: document[name] for name in ("kind", "status", *CONTENT) if document.get(name)}
+        if version.anchors:
+            fields["anchors"] = version.anchors
     fields["versions"] = " ".join(version.lineage)
     path = location(worktree, record.id)
     with refusing_os_errors(f"write {path}"):
@@ -112,7 +128,19 @@ def write(worktree: Path, version: Version) -> None:
         write_whole(path, _HEADING + "".join(lines), mode=0o666)
 
 
+def blank(worktree: Path, record_id: str) -> None:
+    """Leave only the id in an erased record's file, which asks teammates to forget it."""
+    try:
+        versions = read(worktree, record_id)
+    except HardwonError:  # Unreadable, but the text is in it.
+        versions = [Version(Record(), ())]
+    if versions and not os.path.islink(worktree / name_of(record_id)):
+        tombstone = following(Record(record_id, status="forgotten"), versions[0].lineage)
+        write(worktree, tombstone._replace(erased=True))
+
+
 def _sides(text: str) -> list[str]:
+    """The text, or both versions of it if it has merge markers."""
     ours: list[str] = []
     theirs: list[str] = []
     receivers = {"<": [ours], "|": [], "=": [theirs], ">": [ours, theirs]}
@@ -133,21 +161,22 @@ def _version(text: str, record_id: str, worktree: Path) -> Version:
         fields = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise HardwonError(f"not valid TOML: {error}") from error
-    if fields.pop("format", _FORMAT) != _FORMAT:
-        raise HardwonError(f"its format is not {_FORMAT}; if a newer Hardwon wrote it, upgrade to read it")
+    if fields.pop("format", 1) not in _FORMATS:
+        raise HardwonError("its format is unknown; if a newer Hardwon wrote it, upgrade to read it")
     if fields.pop("id", record_id) != record_id:
         raise HardwonError("its id is not its file's name")
     versions, created = fields.pop("versions", ""), fields.pop("created", None)
     lineage = tuple(re.findall(r"\b[0-9a-f]{6}\b", str(versions))[:LINEAGE])
     if fields.get("status") == "erased":
         return Version(Record(record_id, status="forgotten"), lineage, erased=True)
+    anchored = fields.pop("anchors", None)
     if unknown := [name for name in fields if name not in CONTENT]:
         raise HardwonError(f"a shared record has no field {unknown[0][:40]!r}; it has {', '.join(CONTENT)}")
     if fields.get("status") == "pending":
         raise HardwonError("a shared record cannot be pending")
     if isinstance(created, datetime):
         fields["created_at"] = max(created.replace(tzinfo=created.tzinfo or UTC).timestamp(), 0)
-    return Version(admit({**fields, "id": record_id}, worktree), lineage)
+    return Version(admit({**fields, "id": record_id}, worktree), lineage, anchors=anchored)
 
 
 def _value(value: Any) -> str:

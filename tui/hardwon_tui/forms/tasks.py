@@ -29,8 +29,8 @@ def adding(screen: BaseScreen, added: Callable[[Record], object]) -> Task:
     async def save(values: Values, reason: str) -> bool:
         store: Callable[..., Record] = memory.record if values["kind"] == FINDING else memory.remember
         # The form's defaults must not overwrite those of a record that this only reinforces.
-        needed = ("problem", "conclusion") if values["kind"] == FINDING else ("text",)
-        needed += ("standing",) if values["kind"] == "constraint" else ()
+        needed = ["problem", "conclusion"] if values["kind"] == FINDING else ["text"]
+        needed += ["standing"] if values["kind"] == "constraint" else []
         typed = differences(Record(kind="fact"), values) | {name: values[name] for name in needed}
         added(await screen.write(lambda: store(**typed), told))
         return True
