@@ -129,7 +129,7 @@ class Exchange:
             return ""
         which, files = ("is", "its file") if len(shared) == 1 else ("are", "their files")
         return (
-            f"{', '.join(shared)} {which} shared. Erasing takes the text out of {files} in this checkout, but git "
+            f"{', '.join(shared)} {which} shared. Erasing takes the text out of {files} in your worktrees, but git "
             "history still holds it if it was ever committed, as do other branches and every clone. Only "
             "rewriting that history removes it; treat a secret in it as leaked."
         )

@@ -553,9 +553,18 @@ def test_staleness_and_a_later_confirmation_travel(clone):
     assert stale(one) == stale(two) == [] and two.clean
 
 
+def test_an_erase_reaches_the_file_in_another_worktree(team, tmp_path):
+    one, _, rule = team
+    one.git("worktree", "add", "-q", "-b", "side", tmp_path / "side")
+    with Memory.open(tmp_path / "side", home=tmp_path / "one-home") as side:
+        side.erase(rule)
+    sync.notice(one.memory.writer, quick=True)
+    assert one.written(rule)["status"] == "erased"
+
+
 def test_an_erase_that_was_killed_still_blanks_the_file(team):
     one, _, rule = team
-    folder.note_erasing(one.memory.workspace, [rule], under_way=True)
+    folder.note_erasing(one.memory.workspace, [rule])
     erasing.erase(one.memory.writer, [rule])
     sync.notice(one.memory.writer, quick=True)
     assert one.written(rule)["status"] == "erased"

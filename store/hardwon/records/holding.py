@@ -1,5 +1,6 @@
-"""Agents' writes that wait for a person: a new record is `pending`, and a change is kept as a proposal."""
+"""Accepts or rejects a write that waits for a person: a `pending` record, or a proposed change to one."""
 
+from hardwon.db.registry import PROPOSALS
 from hardwon.errors import HardwonError
 from hardwon.model.record import Record
 from hardwon.records.revising import require_person
@@ -10,7 +11,7 @@ def decide(writer: Writer, record_id: str, *, accept: bool) -> Record:
     """Accept or reject what waits on a record. A correction and its replacement go together."""
     verb = "accepted" if accept else "rejected"
     require_person(writer, "accept or reject a held write")
-    table = writer.workspace.local.table("proposals")
+    table = writer.workspace.local.table(PROPOSALS)
     with writer.action(verb):
         record = writer.get(record_id)
         proposal = table.latest(record.id)
@@ -32,5 +33,5 @@ def decide(writer: Writer, record_id: str, *, accept: bool) -> Record:
                     writer.save(
                         writer.get(member.id, proposal["revision"]), proposed, verb, proposed.change.reason
                     )
-                writer.put("proposals", member.id, None)
+                writer.put(PROPOSALS, member.id, None)
         return writer.get(record.id)

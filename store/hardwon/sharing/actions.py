@@ -55,15 +55,18 @@ def stop(writer: Writer, ids: Sequence[str]) -> list[str]:
 
 @contextmanager
 def erasing(workspace: Workspace, ids: Sequence[str]) -> Iterator[None]:
-    """Round an erase of shared records: blanks their files afterwards, or at the next look if it is killed."""
-    folder.note_erasing(workspace, ids, under_way=True)
+    """Goes round an erase of shared records, and blanks their files here.
+
+    Other worktrees blank theirs at their next look, as does this one if the process is killed.
+    """
+    folder.note_erasing(workspace, ids)
     try:
         yield
     finally:
         for record_id in ids:
             if not workspace.find(record_id):
                 shared_files.blank(workspace.worktree, record_id)
-        folder.note_erasing(workspace, ids, under_way=False)
+                folder.note_blanked(workspace, record_id)
 
 
 def standings(writer: Writer) -> Iterator[SharedRecord]:

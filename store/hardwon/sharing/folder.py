@@ -145,13 +145,20 @@ def read_again(workspace: Workspace, checkout: str, names: Iterable[str]) -> Non
             folders.put({**folder, "stamp": ""})
 
 
-def note_erasing(workspace: Workspace, ids: Collection[str], *, under_way: bool) -> None:
-    """While an erase is under way, the next look at these files finishes it if it was interrupted."""
+def note_erasing(workspace: Workspace, ids: Collection[str]) -> None:
+    """Have every checkout blank these files at its next look, if the records are gone by then."""
+    scans = workspace.local.table(SHARE_SCANS)
+    with workspace.local.transaction():
+        for scan in {scan["key"]: scan for scan in (*scans.all(), last_scan(workspace))}.values():
+            scans.put({**scan, "erasing": sorted({*scan.get("erasing", ()), *ids})})
+            read_again(workspace, scan["key"], ids)
+
+
+def note_blanked(workspace: Workspace, record_id: str) -> None:
     with workspace.local.transaction():
         scan = last_scan(workspace)
-        others = [name for name in scan["erasing"] if name not in ids]
-        workspace.local.table(SHARE_SCANS).put(scan | {"erasing": [*others, *ids] if under_way else others})
-        read_again(workspace, scan["key"], ids)
+        left = [name for name in scan["erasing"] if name != record_id]
+        workspace.local.table(SHARE_SCANS).put(scan | {"erasing": left})
 
 
 def _stamp(status: os.stat_result) -> str:

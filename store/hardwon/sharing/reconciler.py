@@ -72,7 +72,7 @@ class Reconciler:
                 try:
                     if record_id in erasing and not self._workspace.find(record_id):
                         shared_files.blank(self._workspace.worktree, record_id)
-                        folder.note_erasing(self._workspace, [record_id], under_way=False)
+                        folder.note_blanked(self._workspace, record_id)
                     self._reconcile(record_id, shared_files.read(self._workspace.worktree, record_id))
                 except _NeedsHistory as need:
                     (missing if need.missing else older).append(record_id)

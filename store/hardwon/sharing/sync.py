@@ -55,7 +55,8 @@ def catch_up(writer: Writer, *, seconds: float = float("inf"), everything: bool 
     if everything or (last and "path" not in last):  # The latter was last read by a version that did less.
         known = dict.fromkeys([*known, *(share["key"] for share in workspace.local.table(SHARES))], "")
     changed = {name for name, now in stamps.items() if not now or now != known.get(name)}
-    changed |= (known.keys() - stamps.keys()) | set(scan["erasing"])
+    changed |= known.keys() - stamps.keys()
+    changed |= {name for name in scan["erasing"] if not workspace.find(name)}
     moved = bool(last and last.get("head", head) not in ("", head))
     if moved:
         changed.update(scan["behind"])
