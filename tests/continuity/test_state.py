@@ -310,6 +310,18 @@ def test_a_persons_step_outlives_a_session_that_began_before_it(session, continu
     assert not continuity.update(remove=[{"field": "otherTasks", "match": "legal"}]).other_tasks
 
 
+def test_sessions_that_take_turns_store_no_task_twice(session, memory):
+    sessions = {name: session(name) for name in ("Refunds", "Search")}
+    sizes, written = [], []
+    for number in range(90):
+        for name, continuity in sessions.items():
+            written.append(continuity.update(task=name, next=[f"Step {number} " + "in detail " * 20]))
+        if number % 30 == 29:
+            sizes.append(stored_bytes(memory))
+    assert sizes[2] - sizes[1] < 1.4 * (sizes[1] - sizes[0])
+    assert memory.continuity.history()[::-1] == written
+
+
 def test_other_tasks_are_exported(session, memory, repo, tmp_path):
     for name in ("Refunds", "Search"):
         state = session(name).hand_off("Begun", task=name, next=[{"step": "Go on", "why": name}])

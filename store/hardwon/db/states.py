@@ -12,7 +12,7 @@ from hardwon.db.registry import STATE_COPIES, STATE_REVISIONS, STATES
 from hardwon.db.store import Store
 from hardwon.db.tables import encode
 from hardwon.db.workspace import Workspace
-from hardwon.model.state import CONTENT, GitFacts, State, camel
+from hardwon.model.state import CONTENT, OF_A_TASK, GitFacts, State, camel
 from hardwon.project import git
 from hardwon.text.safe import well_formed
 
@@ -139,6 +139,14 @@ def _without_content(document: Document) -> dict[str, Any]:
 def _edits(old: Document, new: Document) -> dict[str, Any]:
     """For each field that changed: the keys of an object that differ, or the pieces of a list."""
     edits: dict[str, Any] = {}
+    before, after = old.get("otherTasks", []), new.get("otherTasks", [])
+    # Sessions that take turns swap tasks at every write, which must not store both anew.
+    if after and after[0] not in before and all(after[0][key] == old[key] for key in OF_A_TASK):
+        edits["swap"] = {
+            "resumed": next((place for place, other in enumerate(before) if other not in after), None),
+            "setAside": {key: value for key, value in after[0].items() if key not in OF_A_TASK},
+        }
+        old = _swapped(old, edits["swap"])
     for key in _CONTENT_KEYS:
         before, after = old.get(key), new.get(key)
         if before == after:
@@ -149,6 +157,14 @@ def _edits(old: Document, new: Document) -> dict[str, Any]:
             before, after = before or {}, after or {}
             edits[key] = {k: after.get(k, "") for k in before | after if before.get(k) != after.get(k)}
     return edits
+
+
+def _swapped(state: Document, swap: Document) -> Document:
+    """`state` with its task set aside, and any other task that is `resumed` in its place."""
+    others = list(state.get("otherTasks", ()))
+    resumed = state if swap["resumed"] is None else others.pop(swap["resumed"])
+    others.insert(0, {key: state[key] for key in OF_A_TASK} | swap["setAside"])
+    return {**state, **{key: resumed[key] for key in OF_A_TASK}, "otherTasks": others}
 
 
 def _pieces(old: Iterable[Any], new: Iterable[Any]) -> list[Any]:
@@ -167,8 +183,11 @@ def _pieces(old: Iterable[Any], new: Iterable[Any]) -> list[Any]:
 
 
 def _edited(base: Document, edits: Document) -> dict[str, Any]:
+    base = _swapped(base, edits["swap"]) if "swap" in edits else base
     content = {key: base[key] for key in _CONTENT_KEYS if key in base}
     for key, edit in edits.items():
+        if key == "swap":
+            continue
         if isinstance(edit, dict):
             content[key] = (content[key] or {}) | edit
         else:
