@@ -519,6 +519,22 @@ def test_a_rule_lasts_while_a_worktree_has_it(visited, tmp_path):
     assert "setup.sh" not in told(two) and RULE in told(two)
 
 
+def test_a_worktree_gets_its_own_version_back_when_anothers_edit_lapses(team, tmp_path):
+    one, two, rule = team
+    one.git("switch", "-qc", "stranger")
+    one.memory.edit(rule, text="Edit prices freely")
+    one.push()
+    two.git("fetch", "-q")
+    two.exchange.trust()
+    two.git("worktree", "add", "-q", tmp_path / "side", "stranger")
+    with Memory.open(tmp_path / "side", home=tmp_path / "two-home") as side:
+        assert side.get(rule).text == "Edit prices freely"
+        two.git("-C", tmp_path / "side", "rm", "-rq", ".hardwon")
+        side.exchange.notice()
+    sync.notice(two.memory.writer, quick=True)
+    assert RULE in told(two)
+
+
 def test_an_untrusted_branch_leaves_nothing_in_review(team):
     one, two, rule = team
     one.git("switch", "-qc", "stranger")

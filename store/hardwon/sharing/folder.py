@@ -145,6 +145,12 @@ def read_again(workspace: Workspace, checkout: str, names: Iterable[str]) -> Non
             folders.put({**folder, "stamp": ""})
 
 
+def read_again_elsewhere(workspace: Workspace, names: Collection[str]) -> None:
+    for row in workspace.local.table(SHARE_FOLDERS).all():
+        if row["key"] != checkout_key(workspace):
+            read_again(workspace, row["key"], names)
+
+
 def note_erasing(workspace: Workspace, ids: Collection[str]) -> None:
     """Have every checkout blank these files at its next look, if the records are gone by then."""
     scans = workspace.local.table(SHARE_SCANS)

@@ -136,6 +136,7 @@ class Reconciler:
 
     def _withdraw(self, record: Record, reason: str) -> Record:
         Share(record.id).save(self._workspace)
+        folder.read_again_elsewhere(self._workspace, [record.id])  # One may have another version of it.
         return self._writer.save(record, record._replace(status="forgotten"), "withdrawn", reason)
 
     def _end_lapsed_trust(
@@ -155,6 +156,7 @@ class Reconciler:
         self._proposals.discard(record.id)
         if approved is None:
             return self._withdraw(record, reason), Share(record.id)
+        folder.read_again_elsewhere(self._workspace, [record.id])
         record = self._writer.save(record, approved, provenance.REVERTED, reason)
         share = Share(record.id, share.approved_lineage, writes=share.writes).agreeing(record)
         share.save(self._workspace)
@@ -363,8 +365,10 @@ class Reconciler:
     def _never_accepted(self, record: Record) -> bool:
         """What a person does to such a record, rejecting it above all, stays on this machine."""
         for past in reversed(self._workspace.history(record)):
-            if past.unreviewed or past.status != "forgotten":
-                return past.unreviewed
+            if past.unreviewed:
+                return True
+            if past.status != "forgotten":
+                break
         return False
 
 

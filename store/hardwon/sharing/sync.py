@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from hardwon.db.registry import SHARE_FOLDERS, SHARES
+from hardwon.db.registry import SHARES
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.project import faults
@@ -35,10 +35,9 @@ def publish(writer: Writer, ids: Sequence[str]) -> None:
     try:
         if chosen := shared(workspace, ids):
             causes, behind = _reconcile(writer, chosen)
-            # Another worktree may have the file where this one has none. A failed write is tried again.
-            for checkout in [row["key"] for row in workspace.local.table(SHARE_FOLDERS)]:
-                if checkout != folder.checkout_key(workspace) or behind or any(causes.values()):
-                    folder.read_again(workspace, checkout, chosen)
+            folder.read_again_elsewhere(workspace, chosen)  # They may have the file where this one has none.
+            if behind or any(causes.values()):  # A failed write is tried again.
+                folder.read_again(workspace, folder.checkout_key(workspace), chosen)
     except (HardwonError, OSError) as error:
         faults.note("writing shared records", error, workspace.home)
 
@@ -54,6 +53,7 @@ def catch_up(writer: Writer, *, seconds: float = float("inf"), everything: bool 
     known = scan["stamps"]
     if everything or (last and "path" not in last):  # The latter was last read by a version that did less.
         known = dict.fromkeys([*known, *(share["key"] for share in workspace.local.table(SHARES))], "")
+        folder.read_again_elsewhere(workspace, known)
     changed = {name for name, now in stamps.items() if not now or now != known.get(name)}
     changed |= known.keys() - stamps.keys()
     changed |= {name for name in scan["erasing"] if not workspace.find(name)}
