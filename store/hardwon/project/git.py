@@ -21,6 +21,7 @@ def run(worktree: Path, *args: str, timeout: float = 4.0) -> str | None:
     # A git hook that started us may have pointed these at some other repository.
     steering = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
     env = {name: value for name, value in os.environ.items() if name not in steering}
+    env["GIT_NO_LAZY_FETCH"] = "1"  # A partial clone would fetch what it lacks from the network.
     command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotepath=off", *args]
     try:
         done = subprocess.run(
