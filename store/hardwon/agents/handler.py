@@ -63,10 +63,13 @@ def forget_shown(workspace: Workspace, signal: str = "") -> None:
 
 def take_in_shared(workspace: Workspace) -> None:
     """Notice the records that a clone or a pull brought."""
-    from hardwon.sharing import sync
-    from hardwon.writing import writer_for
+    from hardwon.sharing.folder import may_have_news
 
-    sync.notice(writer_for(workspace), seconds=0.3, quick=True)
+    if may_have_news(workspace):
+        from hardwon.sharing import sync
+        from hardwon.writing import writer_for
+
+        sync.notice(writer_for(workspace), seconds=0.3, quick=True)
 
 
 def _spool(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> None:
