@@ -58,6 +58,7 @@ _COMMAND_CUES = (
 )
 #: Turns each character that a token can hold into an "a", so that a long run of them is a substring.
 _TOKEN_CHARACTERS = bytes(97 if chr(byte).isalnum() or chr(byte) in "-_" else 32 for byte in range(256))
+_FEW_ESCAPES, _RESCANS = 4, 3
 _COLOUR = r"\[[\d;]{0,40}[mK]"
 _ESCAPE = (
     rf"\x1b{_COLOUR}|(?:\^\[|\\{{1,4}}(?:u001[bB]|x1[bB]|033|e)){_COLOUR}"
@@ -75,28 +76,19 @@ class Secret(NamedTuple):
 
 def find_secrets(text: str, name: str = "") -> list[Secret]:
     """The secrets in a text, in order and not overlapping. `name` is the key whose value the text is."""
-    spans = list(_detect_unescaped(text) if "\\" in text or "\x1b" in text or "^[" in text else _detect(text))
-    if name and text:
-        from hardwon.text.redaction import named
-
-        spans += named.find_in_field(name, text)
-    found: list[Secret] = []
-    for start, end, kind in sorted(spans):
-        if found and start <= found[-1].end:
-            found[-1] = found[-1]._replace(end=max(end, found[-1].end))
-        elif not text.startswith(REDACTED, start):
-            found.append(Secret(start, end, kind))
+    found = _joined(_scan(text, name))
+    # With one secret gone, what stood around it may read as another. Redacting twice must change nothing more.
+    for _ in range(_RESCANS if found else 0):
+        more = _scan(_marked(text, found), name)
+        if not more:
+            break
+        found = _joined([*found, *_in_original(more, found)])
     return found
 
 
 def redact(text: str, keep: Collection[str] = (), name: str = "") -> str:
     """The text with a marker in place of each secret, except the values in `keep`."""
-    pieces, position = [], 0
-    for start, end, _ in find_secrets(text, name):
-        if text[start:end] not in keep:
-            pieces += [text[position:start], REDACTED]
-            position = end
-    return "".join(pieces) + text[position:]
+    return _marked(text, [one for one in find_secrets(text, name) if text[one.start : one.end] not in keep])
 
 
 def redact_all(value: Any, keep: Collection[str] = ()) -> Any:
@@ -115,11 +107,62 @@ def map_strings(value: Any, change: Callable[[str, str], str], name: str = "") -
     return value
 
 
+def _marked(text: str, secrets: list[Secret]) -> str:
+    pieces, position = [], 0
+    for start, end, _ in secrets:
+        pieces += [text[position:start], REDACTED]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def _joined(secrets: list[Secret]) -> list[Secret]:
+    """In order, with those that touch made one."""
+    joined: list[Secret] = []
+    for secret in sorted(secrets):
+        if joined and secret.start <= joined[-1].end:
+            joined[-1] = joined[-1]._replace(end=max(secret.end, joined[-1].end))
+        else:
+            joined.append(secret)
+    return joined
+
+
+def _in_original(secrets: list[Secret], replaced: list[Secret]) -> Iterator[Secret]:
+    """Where the secrets of a marked text lie in the text that it was made from."""
+    from bisect import bisect_right
+
+    places, shifts = [0], [0]
+    for start, end, _ in replaced:
+        places.append(start - shifts[-1] + len(REDACTED))
+        shifts.append(end - places[-1])
+    for start, end, kind in secrets:
+        first, last = (shifts[bisect_right(places, place) - 1] for place in (start, end))
+        yield Secret(start + first, end + last, kind)
+
+
+def _scan(text: str, name: str) -> list[Secret]:
+    spans = list(_detect_unescaped(text) if "\\" in text or "\x1b" in text or "^[" in text else _detect(text))
+    if name and text and (_cues(name.lower()) or not name.isascii()):
+        from hardwon.text.redaction import named
+
+        spans += named.find_in_field(name, text)
+    return [Secret(*span) for span in spans if span[0] < span[1] and not _touches_marker(text, *span[:2])]
+
+
+def _touches_marker(text: str, start: int, end: int) -> bool:
+    """Whether a span begins or ends inside a marker, or is one."""
+    reach = len(REDACTED) - 1
+    return any(text.find(REDACTED, max(at - reach, 0), at + reach + 1) >= 0 for at in (start, end - 1))
+
+
+def _cues(lowered: str) -> list[str]:
+    return [cue for cue in _NAME_CUES if cue in lowered]
+
+
 def _detect(text: str) -> Iterator[tuple[int, int, str]]:
     # Only ASCII is lowered, so that positions in the copy are positions in the text.
     narrow = text.encode("ascii", "replace").lower()
     lowered = narrow.decode()
-    cues = [cue for cue in _NAME_CUES if cue in lowered]
+    cues = _cues(lowered)
     if not text.isascii():
         lowered = text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
         cues += [cue for cue in _FOREIGN_NAME_CUES if cue in lowered]
@@ -153,6 +196,14 @@ def _detect_unescaped(text: str) -> Iterator[tuple[int, int, str]]:
         position = escape.end()
         places.append(length)
         shifts.append(position - length)
+    if len(places) <= _FEW_ESCAPES and "\\" in text:
+        # A password may have a backslash of its own. An escape is followed by a word, or by what ends a string.
+        for start, end, kind in _detect(text):
+            value = text[start:end]
+            if "\\" in value and not re.search(
+                r"""\\(?:[nrt"']?(?:$|[A-Za-z_]{3,}\b|[,}"\\-])|u00|x1|033|e\[)""", value
+            ):
+                yield start, end, kind
     for start, end, kind in _detect("".join(pieces) + text[position:]):
         first, last = bisect_right(places, start) - 1, bisect_right(places, end - 1) - 1
         # A value that ends in an escape takes all of it, and one that ends before a colour code none of that.

@@ -14,7 +14,7 @@ _FLAGS = r" (?:-\w{1,20} ){0,5}"
 
 #: Programs, a text without which the pattern is not tried, and what stands between program and password.
 _PROGRAMS = (
-    ("mysql mariadb 7z rar unrar", "-p", rf"[a-z]{{0,10}}{_LATER}-p"),
+    ("mysql mariadb 7z rar unrar", "-p", rf"(?:-?[a-z]{{1,10}})?{_LATER}-p"),
     ("sshpass", "-p", " -p ?"),
     ("login mongo cqlsh rabbitmqadmin", "-p", rf"[a-z]{{0,10}}{_LATER}-p{_THEN}"),
     ("redis-cli valkey-cli keydb-cli", "-a", rf"{_LATER}-a{_THEN}"),
@@ -79,23 +79,22 @@ def _arguments(pattern: str, text: str, least: Look) -> Iterator[Found]:
         if re.fullmatch(r"[\d.:]*\d:[\d:-]+(?:/\w+)?|\d{1,5}|--?[a-z][a-z-]*(?:=.*)?", value):
             continue  # A port, or the next flag.
         look = judge(value)
-        if look == Look.CHOSEN and is_label(value) and not _names_a_user(lead):
+        if look == Look.CHOSEN and is_label(value):  # Such as a package that `cargo test login -p` names.
+            look = Look.PLAIN if _is_certain(lead) else Look.NO_VALUE
+        if look == Look.PLAIN and not (_is_certain(lead) or len(lead.split()) <= 3):
             continue
-        if look == Look.CHOSEN and is_label(value):
-            look = Look.PLAIN
-        if look >= least and (look > Look.PLAIN or _takes_plain_words(lead, value, quoted=group != "bare")):
+        if look >= least and not (look == Look.PLAIN and group == "bare" and _is_grammar(value)):
             yield start, start + len(value), "password"
 
 
-def _takes_plain_words(lead: str, value: str, *, quoted: bool) -> bool:
-    """Whether `lead` is a command for certain, so that a word after it is no part of a sentence about one."""
-    if len(lead.split()) > 3 and not _names_a_user(lead):
-        return False
-    grammar = ("option", "argument", "instead", "because", "without", "before", "should")
-    return quoted or (
-        len(value) >= 6 and not value.endswith(("ed", "ly", "ts", "es")) and value not in grammar
-    )
+def _is_certain(lead: str) -> bool:
+    """Whether a password must follow. Many programs have a `-p` or a `-w`, so those need a user beside them."""
+    if lead.startswith("sshpass") or not lead.rstrip("\"', =").endswith(("-p", "-w")):
+        return True
+    return re.search(r" (?:-[uUDh]|--user)", lead) is not None
 
 
-def _names_a_user(command: str) -> bool:
-    return re.search(r" (?:-[uUDh]|--user)|^sshpass|^redis-cli", command) is not None
+def _is_grammar(word: str) -> bool:
+    """Whether a word after a flag more likely goes on with a sentence about that flag."""
+    common = ("option", "argument", "instead", "because", "without", "before", "should")
+    return len(word) < 6 or word.endswith(("ed", "ly", "ts", "es")) or word in common

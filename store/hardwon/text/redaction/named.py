@@ -72,10 +72,12 @@ _PAIRED = (
 )
 _SIGN = (
     rf"""{_CLOSE}(?:\[\d*\]|\??: ?&?(?:'static )?[A-Za-z\[\]]{{3,12}}\??(?= ?= ?["'])| string(?= =))?"""
-    r"""(?P<before>[ \t]{0,40})(?:[:?]=|=>|={1,3}|:(?!:)|[：＝])(?:\*\*(?= ))?(?P<after>[ \t]{0,40})"""
+    r"""(?P<before>[ \t]{0,40})(?:[:?]=|=>|<-|={1,3}|:(?!:)|[：＝])(?:\*\*(?= ))?(?P<after>[ \t]{0,40})"""
 )
 _ELEMENT = r"""["']?(?: [^<>]{0,100})?>\s*+(?:<!\[CDATA\[|(?=[^<\s]++\s*+</))"""
-_ARGUMENT = r"""\((?=["'])|["']\)? ?(?:,|\|\||\?\?|\?:|or\b) ?(?=["'])| ?(?:\|\||\?\?) ?(?=["'])|`? *\| +"""
+_ARGUMENT = (
+    r"""\((?=["'])|["']\)? ?(?:,|\|\||\?\?|\?:|or\b) ?(?=["'])| ?(?:\|\||\?\?) ?(?=["'])|`? *(?:\||→|-+>) *"""
+)
 #: A quotation, with what may wrap it: `b"`, `String::from("`, `ConvertTo-SecureString "`.
 _OPENING = (
     r"""(?:[rbu@L]|(?:(?:new )?[A-Za-z:.]{1,20}|\[\]byte)\(|ConvertTo-SecureString (?:-String )?)?"""
@@ -84,6 +86,7 @@ _OPENING = (
 _CLOSING = {"“": "”", "‘": "’", "「": "」"}
 #: Chinese and its punctuation end a value as a space does.
 _BARE = r"[!-~\xa1-\u04ff]{1,%d}"
+_PASSPHRASE = r"[A-Za-z][a-z]{3,}(?:-[A-Za-z][a-z]{3,}){3,}"
 _PEEK, _LONGEST = 120, 10_000
 #: Words of a sentence that lead from a name to its value.
 _LINKS = _words("is 's was to be are now as ist lautet es est")
@@ -114,13 +117,13 @@ class _Name(NamedTuple):
 
 def find(text: str, lowered: str, cues: Sequence[str]) -> Iterator[Found]:
     """`lowered` is the text in lower case, and `cues` are the parts of secrets' names that are in it."""
-    done = 0
+    name_end, secret = 0, range(0)
     for at, cue in sorted((place, one) for one in cues for place in _places(lowered, one)):
-        if at < done:
+        if at < name_end or at in secret:
             continue
-        start, done = _name_around(text, at) if cue.isascii() else (at, at + len(cue))
-        for found in _after_name(text, start, done, cue):
-            done = max(done, found[1])
+        start, name_end = _name_around(text, at) if cue.isascii() else (at, at + len(cue))
+        for found in _after_name(text, start, name_end, cue):
+            secret = range(found[0], found[1])
             yield found
 
 
@@ -202,7 +205,11 @@ def _after_name(text: str, start: int, end: int, cue: str) -> Iterator[Found]:
         return
     if _is_plain_prose(text, written, line, end):
         return
-    if written in ("sig", "signature") and line.endswith(("?", "&")):
+    if (
+        written in ("sig", "signature", "key")
+        and line.endswith(("?", "&"))
+        and is_long_random(text[end + 1 : end + 21])
+    ):
         name: _Name | None = _Name("token", sure=True)
     elif cue.isascii():  # `api key` is one name.
         word_before = line[-24:-1].rpartition(" ")[2].lstrip("*\"'`(").lower() if line.endswith(" ") else ""
@@ -212,6 +219,8 @@ def _after_name(text: str, start: int, end: int, cue: str) -> Iterator[Found]:
     if name is None:
         return
     mention = _Mention(name, written, line, start, end)
+    if name.kind in ("key", "token") and _is_only_spoken_of(text, mention):
+        return
     if bound := _binding(text, mention):
         if found := list(_value(text, bound[0], mention, bound[1])):
             yield from found
@@ -226,10 +235,27 @@ def _is_plain_prose(text: str, written: str, line: str, end: int) -> bool:
     """Whether only words surround a name. Most mentions end here, before any pattern is compiled."""
     if written in _DIRECTIVES or "login " in line or text[end : end + 1] in (":", "："):
         return False
+    if not written.islower() and not written.istitle():
+        return False
     for word in (*line[-60:].split()[-5:], *text[end : end + _SENTENCE_CHARS].split()[:_SENTENCE_WORDS]):
         if not (_is_word(word) or word in (".", ",", "?", "!", "-")):
             return False
     return True
+
+
+def _is_only_spoken_of(text: str, mention: _Mention) -> bool:
+    """Whether a word follows the name of a key or token, and nothing near it is long and odd enough to be one."""
+    after = text[mention.end : mention.end + _SENTENCE_CHARS + 16]
+    if (
+        not mention.written.islower()
+        or mention.written[0] == "-"
+        or not after[1:2].isalpha()
+        or after[0] != " "
+    ):
+        return False
+    near = (after if ":\n" in after or ":\r" in after else after.partition("\n")[0]).split()[:_SENTENCE_WORDS]
+    near += mention.line[-130:].split()[-5:] if mention.name.sure else ()
+    return all(len(word) < 16 or is_wordy(word) for word in near)
 
 
 def _is_word(word: str) -> bool:
@@ -242,27 +268,46 @@ def _binding(text: str, mention: _Mention) -> tuple[int, _Bond] | None:
     """Where the value of a name would begin, and how it is bound to it."""
     _, written, line, _, end = mention
     after = text[end : end + 140]
-    flag = written.startswith("-") or (written.isupper() and line.endswith(("ENV ", "setx ", "setenv ")))
+    if line.endswith("${") and after.startswith((":-", ":=")):
+        return end + 2, _Bond.LITERAL
+    if written.isupper() and after.startswith("=") and not line.strip():  # The value may begin with a sign.
+        return end + 1, _Bond.ENVIRONMENT
     if line.endswith(("<", ":", '="', "='")) and (tag := re.match(_ELEMENT, text[end : end + 2000])):
         return end + tag.end(), _Bond.LITERAL
     if after[:1] == " " and after[1:2].isalnum() and not after.startswith((" string", " value", " default")):
-        directive = written in _DIRECTIVES or ("login " in line and "machine " in line)
-        return end + 1, _Bond.ASSIGNED if flag else _Bond.LITERAL if directive else _Bond.LOOSE
+        return end + 1, _spaced(mention, after)
     if pair := re.match(_PAIRED, after):
         return end + pair.end(), _Bond.LITERAL
-    if after.startswith((":-", ":=")) and line.endswith("${"):
-        return end + 2, _Bond.ASSIGNED
     if sign := re.match(_SIGN, after):
         at = end + sign.end()
         if below := re.match(r"(?:[|>]-?)?[\r\n]+[ \t]*(?:value: )?", after[sign.end() :]):
             return at + below.end(), _Bond.LOOSE
         return at, _assignment(mention, sign, text[at : at + _PEEK])
     if argument := re.match(_ARGUMENT, after):
-        return end + argument.end(), _Bond.LOOSE
+        # After the name of a variable of the environment, a quoted argument is its value or its default.
+        constant = written.rpartition(".")[2].isupper() and after[argument.end() :].startswith(('"', "'"))
+        return end + argument.end(), _Bond.ASSIGNED if constant and not line.endswith(
+            (', "', ", '")
+        ) else _Bond.LOOSE
     if space := re.match(r"[ \t]+(?:\\\r?\n\s*)?", after):
-        sql = written == "PASSWORD" and after.startswith(" '")
-        return end + space.end(), _Bond.ASSIGNED if flag or sql else _Bond.LOOSE
+        return end + space.end(), _spaced(mention, after)
     return None
+
+
+def _spaced(mention: _Mention, after: str) -> _Bond:
+    """The bond of a value that only space parts from its name."""
+    written, line = mention.written, mention.line
+    if written.startswith("-"):  # In a command, and not in a sentence about the flag, other flags are near.
+        in_command = " --" in line or re.match(r" +[^\s.]+(?: +-| *$| *[\r\n\\])", after)
+        return _Bond.LITERAL if in_command and line else _Bond.ASSIGNED
+    sets = line.endswith(("ENV ", "setx ", "setenv ", "#define ")) and written.isupper()
+    sql = (
+        written.upper() == "PASSWORD"
+        and after.startswith(" '")
+        and "user " in line.lower().replace("role", "user")
+    )
+    netrc = "login " in line and "machine " in line
+    return _Bond.LITERAL if sets or sql or netrc or written in _DIRECTIVES else _Bond.LOOSE
 
 
 def _assignment(mention: _Mention, sign: re.Match[str], rest: str) -> _Bond:
@@ -271,8 +316,10 @@ def _assignment(mention: _Mention, sign: re.Match[str], rest: str) -> _Bond:
         if written.isupper():
             return _Bond.ENVIRONMENT
         # An option, a part of a URL or a connection string, or a field of a log line.
-        if written.startswith("-") or line.endswith((";", "?", "&")) or ("=" in line and "(" not in line):
+        if written.startswith("-") or line.endswith((";", "?", "&")) or (line.strip() and "(" not in line):
             return _Bond.LITERAL
+    elif not written.isascii() and re.match(r"[!-~]+(?:$|[\r\n，。；])", rest):
+        return _Bond.LITERAL
     # The colon belongs to what follows, as to a symbol, or ends the verdict on a test.
     elif sign[0] == " :" or (written == "PASS" and line.endswith("--- ")):
         return _Bond.LOOSE
@@ -394,6 +441,8 @@ def _is_variable(value: str, following: str, bond: _Bond) -> bool:
     listed = following in (",", ")", ";") and bond < _Bond.LITERAL
     if digits := sum(map(str.isdigit, value)):
         return following == ":" or (listed and digits == 1 and value[0].islower() and value[-1] in "012")
+    if bond == _Bond.LITERAL and value[0].isupper() and value.isalpha() and following != ":":
+        return value.endswith(("Str", "String", "Bytes", "Field", "Type", "Input", "Hash"))
     return following == ":" or listed or "_" in value or not value[1:].islower()
 
 
@@ -401,6 +450,8 @@ def _is_secret(name: _Name, bond: _Bond, value: str) -> bool:
     look, password = judge(value), name.kind == "password"
     if look == Look.NO_VALUE:
         return False
+    if password and name.sure and re.fullmatch(_PASSPHRASE, value):
+        return True
     if password and look > Look.PLAIN:
         if not name.sure:
             return bond == _Bond.ENVIRONMENT or (
@@ -410,9 +461,9 @@ def _is_secret(name: _Name, bond: _Bond, value: str) -> bool:
     if not name.sure:
         if look < Look.RANDOM or len(value) < 16 or bond == _Bond.LOOSE:
             return False
-        # Under a vague name, a hash or a UUID is more likely just that.
+        # Under a vague name, a commit or a UUID is more likely just that.
         return bond == _Bond.ENVIRONMENT or (
-            is_token(value) and (len(value) == 32 or not is_hexadecimal(value))
+            is_token(value) and not (len(value) in (36, 40) and is_hexadecimal(value))
         )
     if look == Look.RANDOM:
         return bond > _Bond.LOOSE or (len(value) >= 16 and is_token(value))
@@ -431,7 +482,7 @@ def _is_plain_secret(kind: str, bond: _Bond, value: str) -> bool:
         return kind in ("password", "secret") and bool(phrase) and not speaks_of_it
     if bond == _Bond.ENVIRONMENT:
         variable = speaks_of_it and value.isupper() and "_" in value
-        return not variable and (kind == "password" or (len(value) >= 8 and not value.isdigit()))
+        return not variable and (kind == "password" or len(value) >= 8)
     if kind == "password":
         return not speaks_of_it and not value.isupper() and value.isascii()
     return kind != "token" and re.fullmatch("[a-z]{10,}", value) is not None
@@ -447,7 +498,7 @@ def _in_sentence(text: str, mention: _Mention) -> Iterator[Found]:
             link = ":"
         # After a preposition comes what the secret is for, not the secret.
         introduced = link or (word.start() and len(word[0]) >= 8 and previous not in _PREPOSITIONS)
-        if introduced and len(word[0]) >= 6 and (len(word[0]) >= 20 or not _is_word(word[0])):
+        if introduced and _could_be_a_value(word[0]):
             bracketed = word[0].startswith("(") and word[0].rstrip(".,").endswith(")")
             at, link = end + word.start() + bracketed, link or ":" * bracketed
             first, last = _quoted(text, at) or (at, at + len(_bare(text, at, 4 * _PEEK, line, _Bond.LOOSE)))
@@ -462,10 +513,17 @@ def _in_sentence(text: str, mention: _Mention) -> Iterator[Found]:
         yield start - len(line) + said.start(1), start - len(line) + said.end(1), name.kind
 
 
+def _could_be_a_value(word: str) -> bool:
+    if len(word) < 6 or (len(word) < 20 and _is_word(word)):
+        return False
+    name, sign, _ = word.partition("=")  # `NAME=value` is judged by its own name.
+    return not (sign and len(name) >= 4 and re.fullmatch(r"[\"'`]?[A-Za-z_.-]+", name) and is_wordy(name))
+
+
 def _is_said(name: _Name, value: str, link: str, *, quoted: bool) -> bool:
     """Whether a word of a sentence about a secret is that secret. `link` is the word or sign that leads to it."""
     if name.kind == "password" and link:
-        if judge(value) == Look.PLAIN:
+        if judge(value) == Look.PLAIN and not re.fullmatch(_PASSPHRASE, value):
             return value.isdigit() or (
                 quoted and link in ("is", "was") and value.isalpha() and value.islower()
             )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hardwon.text.redaction.values import Found, is_hexadecimal, is_long_random, judge, looks_random
+from hardwon.text.redaction.values import Found, is_hexadecimal, is_long_random, is_wordy, judge, looks_random
 
 #: What services put before a token's random part.
 _PREFIXES = tuple(
@@ -54,7 +54,7 @@ def _tokens(text: str, runs: bytes) -> Iterator[Found]:
     while (start := runs.find(b"a" * 18, end)) >= 0:
         end = runs.find(b" ", start) % (len(runs) + 1)
         run = text[start:end]
-        if is_hexadecimal(run):
+        if is_hexadecimal(run):  # A hash or a UUID, as logs are full of.
             continue
         before = text[max(start - 12, 0) : start]
         if run.startswith("eyJ") and (
@@ -82,7 +82,7 @@ def _token_start(run: str, before: str) -> int | None:
         return at if len(token) == 20 and token.isupper() and not token.endswith("EXAMPLE") else None
     if token.startswith(_PREFIXES):
         return at if _has_random_part(token[3:]) else None
-    if token[:1].islower() and (prefix := re.match(_TELLING_PREFIX, token)):
+    if token[:1].islower() and not is_wordy(token) and (prefix := re.match(_TELLING_PREFIX, token)):
         rest = token[prefix.end() :]
         # A commit or a UUID after a word names a thing, as in an image's tag.
         named = is_hexadecimal(rest) and ("-" in rest or len(rest) == 40 or before.endswith("/"))

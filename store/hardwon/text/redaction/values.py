@@ -71,7 +71,7 @@ def judge(value: str) -> Look:
     value = value[:_JUDGED_CHARS]
     if len(value) < 4 or value.lower() in _NO_VALUES or "[redacted" in value or len(set(value[-8:])) == 1:
         return Look.NO_VALUE
-    if value.endswith(("...", "…")) or "***" in value or "xxxxx" in value.lower():
+    if value.endswith(("...", "…")) or "****" in value or value.endswith("***") or "xxxxx" in value.lower():
         return Look.NO_VALUE
     if re.search(_REGULAR_EXPRESSION, value):
         return Look.NO_VALUE
@@ -147,7 +147,7 @@ def is_unmistakable(value: str) -> bool:
     if look < Look.CHOSEN or is_code(value) or (is_label(value) and (look < Look.RANDOM or "/" in value)):
         return False
     if look == Look.RANDOM and not value.islower() and not value.isupper() and not is_hexadecimal(value):
-        return True
+        return len(value) >= 12 or not value.isalpha()
     signed = re.search(r"[!@#$%^&*]", value) and re.search(r"\d", value)
     return bool(signed or re.fullmatch(r"[A-Za-z][A-Za-z]{3,}[-_.]?\d{2,}", value))
 
@@ -161,7 +161,7 @@ def is_code(value: str) -> bool:
     """Whether a value without quotes is an expression or a type."""
     value = value[:_JUDGED_CHARS]
     start = re.match(
-        r"""[&*!(\[{<.@:]*(?:[A-Za-z_$][\w$]*(?:[.?!]?[(\[<]|\)*[?!]?\.[A-Za-z_#]|::|->|\{|["'`])|["'])""",
+        r"""[&*!(\[{<.@:]*(?:[A-Za-z_$][\w$]*(?:[.?!]?[(\[<]|\)*[?!]?\.[A-Za-z_#]|::|->|\{|\+?["'`])|["'])""",
         value,
     )
     if not start:
@@ -183,7 +183,10 @@ def _is_slug(value: str) -> bool:
 
 def _is_variable(value: str) -> bool:
     return value[0] == "$" and bool(
-        re.match(r"\$(?:env:)?(?:[A-Z_][A-Z\d_]*|[A-Za-z_]+\d?)(?:$|[-/:.\[)\"])", value)
+        re.match(
+            r"\$(?:env:)?(?:[A-Z_][A-Z\d_]*|[A-Za-z_]+|\w*(?i:_|pass|token|secret|key)\w*)(?:$|[-/:.\[)\"])",
+            value,
+        )
     )
 
 
