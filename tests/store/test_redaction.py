@@ -1,10 +1,14 @@
+import json
+import random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.text.redaction import redact, redact_all
+from hardwon.text.redaction import Secret, find_secrets, redact, redact_all
 from hardwon.text.safe import as_data, printable
 from tests.support.bytes_on_disk import files_holding
+from tests.support.made_up_secrets import FORMS, examples, leaks
 
 # Made up, and put together at run time so that no scanner takes them for real.
 BODY = "Zx81Qw7rT5yU3iO9pL2kJ4hG6fD0sA1mN8bV"
@@ -30,6 +34,15 @@ SECRETS = [
     ("deploy --token {} --now", "abc123def"),
     ("https://x.test/cb?access_token={}&page=2", BODY),
     ("Server=db;Password={};Timeout=5", "letmein"),
+    ("用这个{}试试", "sk-" + BODY),
+    ("\x1b[31m{}\x1b[0m", "ghp" + "_" + BODY),
+    ("DB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K={}", "swordfish"),
+    ("DB_PASSWORD={}\nPORT=80", "x(9;'q\\n$7#Zk)."),
+    ('{{"log": "A=1\\nDB_PASSWORD={}\\nB=2"}}', "swordfish"),
+    ('{{"body": "{{\\"password\\": \\"{}\\"}}"}}', "p\\u00e4ss-W0rd\\u00df"),
+    ("smtp://bob@example.test:{}@smtp.example.test", "a/b#Cd3"),
+    ("docker login -u bob -p {} example.test", "swordfish"),
+    ("The password for staging is {}.", "correct-horse-battery-staple"),
     ("数据库密码是{}，别忘了", "hunter22"),
     ("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", BODY),
     ("-----BEGIN PRIVATE KEY-----\n{}", BODY),
@@ -54,6 +67,8 @@ ORDINARY = [
     "http://localhost:8080/path@2x.png",
     "PWD=/home/dev/shop",
     "password reset emails bounce",
+    "It starts with -----BEGIN OPENSSH PRIVATE " + "KEY----- but paramiko needs PEM. Run ssh-keygen -m PEM.",
+    *(FORMS / "ordinary.txt").read_text("utf-8").splitlines(),
 ]
 
 
@@ -68,6 +83,43 @@ def test_a_secret_goes(template, secret):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_survives(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize("forms", ["fitted", "held-out"])
+def test_nearly_all_generated_secrets_go(forms):
+    tried = list(examples(forms, 8))
+    kept = [text for _, secret, text in tried if leaks(secret, redact(text))]
+    assert len(kept) <= len(tried) / 100, kept
+
+
+def test_redacting_twice_changes_nothing_more():
+    rng, texts = random.Random(0), [text for _, _, text in examples("fitted", 2)]
+    for _ in range(1000):
+        one, two = rng.sample(texts, 2)
+        once = redact(one[: rng.randrange(len(one)) + 20] + rng.choice(("", " ")) + two[rng.randrange(10) :])
+        assert find_secrets(once) == []
+
+
+@pytest.mark.parametrize("wrap", [str, json.dumps, lambda key: key.replace("\n", " "), lambda key: key[:150]])
+def test_a_private_key_goes_and_what_follows_it_stays(wrap):
+    lines = [
+        "-----BEGIN EC PRIVATE " + "KEY-----",
+        BODY * 2,
+        BODY[::-1] * 2,
+        "Qk1=",
+        "-----END EC PRIVATE KEY-----",
+    ]
+    key = wrap("\n".join(lines))
+    assert (
+        redact(f"{key}\nPrices are kept in cents.").replace('"', "")
+        == "[redacted]\nPrices are kept in cents."
+    )
+
+
+def test_secrets_are_located_and_can_be_kept():
+    text = f"password=hunter22 token={BODY}"
+    assert find_secrets(text) == [Secret(9, 17, "password"), Secret(24, len(text), "token")]
+    assert redact(text, keep=["hunter22"]) == "password=hunter22 token=[redacted]"
 
 
 def test_a_value_under_a_secrets_name_goes():

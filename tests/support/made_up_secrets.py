@@ -1,6 +1,7 @@
 """Made-up secrets in the forms that people paste. The forms are model-written.
 
-In a form, `§` is the secret and `¤` a name for it. The second item says what may stand there.
+In a template, `§` is the secret and `¤` a name for it: `¤U` in upper case, `¤c` and `¤P` in camel case, and `¤-`
+with hyphens.
 """
 
 import base64

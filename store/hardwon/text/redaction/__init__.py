@@ -58,7 +58,11 @@ _COMMAND_CUES = (
 )
 #: Turns each character that a token can hold into an "a", so that a long run of them is a substring.
 _TOKEN_CHARACTERS = bytes(97 if chr(byte).isalnum() or chr(byte) in "-_" else 32 for byte in range(256))
-_FEW_ESCAPES, _RESCANS = 4, 3
+_RESCANS = 3
+#: A text with more escapes than this is escaped throughout.
+_FEW_ESCAPES = 4
+#: One that a word, a name, a fence or the end of a string follows.
+_SURELY_AN_ESCAPE = r"""\\(?:[nrt"']?(?:$|[A-Za-z_]{3,}\b|[A-Z_]+=|``|[,}"\\#-])|u00|x1|033|e\[)"""
 _COLOUR = r"\[[\d;]{0,40}[mK]"
 _ESCAPE = (
     rf"\x1b{_COLOUR}|(?:\^\[|\\{{1,4}}(?:u001[bB]|x1[bB]|033|e)){_COLOUR}"
@@ -197,12 +201,8 @@ def _detect_unescaped(text: str) -> Iterator[tuple[int, int, str]]:
         places.append(length)
         shifts.append(position - length)
     if len(places) <= _FEW_ESCAPES and "\\" in text:
-        # A password may have a backslash of its own. An escape is followed by a word, or by what ends a string.
-        for start, end, kind in _detect(text):
-            value = text[start:end]
-            if "\\" in value and not re.search(
-                r"""\\(?:[nrt"']?(?:$|[A-Za-z_]{3,}\b|[,}"\\-])|u00|x1|033|e\[)""", value
-            ):
+        for start, end, kind in _detect(text):  # A password may have a backslash of its own.
+            if "\\" in text[start:end] and not re.search(_SURELY_AN_ESCAPE, text[start:end]):
                 yield start, end, kind
     for start, end, kind in _detect("".join(pieces) + text[position:]):
         first, last = bisect_right(places, start) - 1, bisect_right(places, end - 1) - 1

@@ -71,7 +71,7 @@ def judge(value: str) -> Look:
     value = value[:_JUDGED_CHARS]
     if len(value) < 4 or value.lower() in _NO_VALUES or "[redacted" in value or len(set(value[-8:])) == 1:
         return Look.NO_VALUE
-    if value.endswith(("...", "…")) or "****" in value or value.endswith("***") or "xxxxx" in value.lower():
+    if value.endswith(("...", "…", "***")) or "****" in value or "xxxxx" in value.lower():  # Already masked.
         return Look.NO_VALUE
     if re.search(_REGULAR_EXPRESSION, value):
         return Look.NO_VALUE
