@@ -63,8 +63,10 @@ def mcp_client(command, **options):
 
 
 def hook_events(project, prompts):
+    run = os.urandom(4).hex()
+
     def event(name, number, **fields):
-        return {"hook_event_name": name, "session_id": f"s{number // 10}", "cwd": project, **fields}
+        return {"hook_event_name": name, "session_id": f"{run}-{number // 10}", "cwd": project, **fields}
 
     numbered = list(enumerate(prompts))
     read, command = {"file_path": "cart.py"}, {"command": "pytest -q tests"}
@@ -108,20 +110,17 @@ def measure(memory, size, with_model):
                     f"{route}: {name}{', with the model' * with_model}", size, timing.each(send, messages)
                 )
 
+    def run_hook(event):
+        return timing.process([program("hardwon-hook"), "claude-code"], [json.dumps(event)], **options)
+
     with piped([sys.executable, "-m", "hardwon.agents.dsh_child"], **options) as ask:
         rows("dsh", dsh_events(project, prompts), ask)
-    with mcp_client([program("hardwon-mcp"), "--harness", "claude-code"], **options) as call:
-        events = hook_events(project, prompts)
-        del events["session start"]
-        rows("Claude Code, Codex", events, lambda event: call("harness_event", event))
+    with mcp_client([program("hardwon-mcp"), "--harness", "claude-code"], **options):
+        rows("hardwon-hook, with the server", hook_events(project, prompts[15:45]), run_hook)
     if not with_model:
         recalls = timing.each(lambda prompt: hook.recall(prompt, project, prompt[:20]), prompts)
         timing.row("hook.recall, in a running process", size, recalls)
-    rows(
-        "hardwon-hook (Gemini)",
-        hook_events(project, prompts[:15]),
-        lambda event: timing.process([program("hardwon-hook"), "gemini"], [json.dumps(event)], **options),
-    )
+    rows("hardwon-hook, alone", hook_events(project, prompts[:15]), run_hook)
     assert not memory.faults(), memory.faults()
 
 
