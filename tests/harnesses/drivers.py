@@ -172,7 +172,8 @@ class Codex(Driver):
             self.home / ".codex/config.toml",
             'model = "gpt-5.5"\nmodel_provider = "scripted"\nsandbox_mode = "workspace-write"\n'
             'check_for_update_on_startup = false\nweb_search = "disabled"\n'
-            "mcp_optional_startup_grace_ms = 20000\n"  # or a busy machine's first request has no tools
+            # Or a busy machine's first request has no tools. Codex starts a slow server a second time.
+            "mcp_optional_startup_grace_ms = 60000\n"
             "analytics.enabled = false\nfeedback.enabled = false\n"
             + "".join(f"features.{feature} = false\n" for feature in switched_off)
             + f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{self.model.url}/v1"\n'

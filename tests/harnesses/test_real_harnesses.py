@@ -205,3 +205,15 @@ def test_a_scripts_prompt_makes_no_rule_stand(harness):
     harness.install()
     harness.turn("From now on, always answer in one line of JSON.")
     assert "one line of JSON" not in harness.turn(UNRELATED)[0]
+
+
+@only("claude-code", "codex")
+def test_a_recall_does_not_depend_on_the_server(harness):
+    """On a crowded machine, a harness gives up waiting for it."""
+    harness.install()
+    harness.hardwon("add", f"{FINDING['problem']}: {CAUSE}")
+    for path in (harness.home / ".claude.json", harness.home / ".codex/config.toml"):
+        if path.exists():
+            path.write_text(path.read_text().replace("hardwon-mcp", "never-started"))
+    opening = harness.turn(RELATED)[0]
+    assert CAUSE in opening and "Record at once" not in opening

@@ -229,6 +229,11 @@ def main() -> None:
             await server.run(reader, writer, server.create_initialization_options())
 
     with faults.noting("hardwon-mcp"), suppress(KeyboardInterrupt):
-        anyio.run(serve)
+        try:
+            anyio.run(serve)
+        except* BrokenPipeError:
+            raise HardwonError(
+                "The harness hung up before the server had answered, perhaps for starting too slowly."
+            ) from None
     connection.close()
     os._exit(0)  # A tool still at work must not keep the process after its harness.

@@ -13,11 +13,6 @@ _DATA_FOLDERS = {
     "win32": ("LOCALAPPDATA", "~/AppData/Local"),
     "darwin": ("XDG_DATA_HOME", "~/Library/Application Support"),
 }
-_HARNESS_HOMES = {
-    "dsh": ("DSH_HOME", "~/.dsh"),
-    "claude-code": ("CLAUDE_CONFIG_DIR", "~/.claude"),
-    "codex": ("CODEX_HOME", "~/.codex"),
-}
 
 
 def default_home() -> Path:
@@ -27,12 +22,6 @@ def default_home() -> Path:
     variable, default = _DATA_FOLDERS.get(sys.platform, ("XDG_DATA_HOME", "~/.local/share"))
     named = os.environ.get(variable, "")
     return Path(named if os.path.isabs(named) else default).expanduser() / "hardwon"
-
-
-def harness_home(name: str) -> Path:
-    """Where dsh, Claude Code or Codex keeps its own files."""
-    variable, default = _HARNESS_HOMES[name]
-    return Path(os.environ.get(variable) or default).expanduser()
 
 
 def make_private(folder: Path) -> None:
