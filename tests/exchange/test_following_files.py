@@ -115,12 +115,15 @@ def test_the_next_import_mends_what_0_1_0_turned_round(memory, shop, tmp_path, m
         shop / "AGENTS.md", "- Use tabs\n## Never\n### Git\n- Amend tags\n- Rebase main\n- Skip CI\n"
     )
     source = tmp_path / "where-it-was/AGENTS.md" if moved else file
-    *_, forgotten, erased = as_0_1_0_imported(
+    _, pinned, forgotten, erased = as_0_1_0_imported(
         memory, source, "Use tabs", "Amend tags", "Rebase main", "Skip CI"
     )
+    as_0_1_0_imported(memory, source, "Use spaces")
+    memory.edit(pinned, standing=True)
     memory.forget(forgotten)
     memory.erase(erased)
-    assert again(memory) == {"updated": 1, "taken": 1, "retired": 1, "skipped": 2}
+    assert again(memory) == {"updated": 2, "retired": 1, "skipped": 2}
+    assert memory.get(pinned).standing and "Never" in memory.get(pinned).text
     assert live(memory) == {"Use tabs", "Never > Git: Amend tags"}
     assert not memory.exchange.import_from().changes
 

@@ -4,6 +4,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 from hardwon.db.workspace import Workspace
@@ -57,7 +58,7 @@ class Import:
         self._destinations = Destinations(writer.workspace, mapped)
         self._dry_run, self._elsewhere, self._progress = dry_run, elsewhere, progress
         self._done = self._total = 0
-        self._contents = Contents(None)
+        self._contents, self._resolved = Contents(None), cache(resolved)
         self._other_projects: dict[Path, dict[SourceTally, list[Routed]]] = defaultdict(
             lambda: defaultdict(list)
         )
@@ -117,7 +118,7 @@ class Import:
         if isinstance(item, Incoming):
             if item.place:
                 text = redact(well_formed(item.document["text"]).strip())
-                self._contents.checksums[resolved(item.place.file)].add(checksum(text))
+                self._contents.checksums[self._resolved(item.place.file)].add(checksum(text))
             tally.count_for_project(project, destination.worktree if destination else None)
         if destination and destination.worktree == self._workspace.worktree:
             yield item, destination

@@ -1,6 +1,8 @@
 """Merges an imported record into the store. What was changed or forgotten here stays so."""
 
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from hardwon.errors import Retired
@@ -36,6 +38,7 @@ class Merger:
         #: Where the record being merged stands in its file, and its text there.
         self._place: Place | None = None
         self._text = ""
+        self._tie_name = cache(tie_name)
 
     def merge(self, record: Record, history: Sequence[Record] | None, place: Place | None = None) -> Merged:
         """With a `history`, the record is from an export and is stored exactly as it stands.
@@ -73,8 +76,12 @@ class Merger:
         if record.live and not record.supersedes and (live := [twin for twin in others if twin.live]):
             return self._fold(live[0], record)
         self._refuse_revival(record, twins)
-        if self._place:
-            self._refuse_earlier_texts(record, self._place)
+        if self._place and (earlier := self._earlier_form(record, self._place)):
+            extra = {**earlier.extra, "merged": {**_merged_into(earlier), record.id: dict(record.extra)}}
+            self._revise(
+                "updated", earlier, earlier._replace(text=record.text, kind=record.kind, extra=extra)
+            )
+            return Merged("updated", earlier.id, "It now has its headings and lead-in.")
         if history is None:
             record = record._replace(anchors=adding.anchors(self._workspace, record, thorough=False))
         self._writer.install(None, self._tied(record, None), history or ())
@@ -120,7 +127,7 @@ class Merger:
             if live := [twin for twin in twins if twin.live]:
                 return self._keep(live[0], "present", f"It is part of {live[0].id}.")
             self._refuse_revival(record, twins)
-            self._refuse_earlier_texts(record, place)
+            self._earlier_form(record, place)
             return self._revise("taken", here, record)
         if not here.live:
             return Merged("skipped", here.id, f"It is {here.status} here, and stays so.")
@@ -132,7 +139,7 @@ class Merger:
                 return self._keep(here, "present")
             return self._keep(here, "skipped", "It was also changed here, and this version is kept.")
         self._refuse_revival(record, self._twins(record, ()))
-        self._refuse_earlier_texts(record, place)
+        self._earlier_form(record, place)
         fields = {name: getattr(record, name) for name in ("text", "kind", "tags", "updated_at")}
         return self._revise("updated", here, here._replace(**fields, extra={**here.extra, **record.extra}))
 
@@ -149,16 +156,24 @@ class Merger:
         if self._place is None:
             return record
         ties = (here and FileTies.of(here)) or FileTies({}, made=here is None or is_untied_import(here))
-        name = tie_name(self._place.file, self._workspace.worktree, record.scope)
+        name = self._tie_name(self._place.file, self._workspace.worktree, record.scope)
         return ties.with_file(name, self._text, deferred=self._place.deferred).on(record)
 
-    def _refuse_earlier_texts(self, record: Record, place: Place) -> None:
-        """What was erased or forgotten does not come back under a heading, or inside its lesson."""
+    def _earlier_form(self, record: Record, place: Place) -> Record | None:
+        """The live record that 0.1.0 made of this passage, with less of its context.
+
+        What was erased or forgotten is refused, so that it does not come back under a heading or in its lesson.
+        """
+        found = None
         for text in place.earlier_texts:
             earlier = Record(kind="fact", scope=record.scope, text=redact(text))
-            for twin in () if earlier.text == record.text else adding.same_text(self._writer, earlier):
-                if twin.status == "forgotten" and not (twin.undone or place.whole) and is_untied_import(twin):
+            twins = [] if earlier.text == record.text else adding.same_text(self._writer, earlier)
+            for twin in () if place.whole else filter(is_untied_import, twins):
+                if twin.status == "forgotten" and not twin.undone:
                     raise _Revival(twin)
+                if twin.live and Path(twin.origin.source).name in place.file.parts[-2:]:
+                    found = twin
+        return found
 
     def _twins(self, record: Record, history: Sequence[Record]) -> list[Record]:
         """Also refuses text that was erased, in whichever revision it stands."""

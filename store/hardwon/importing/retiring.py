@@ -107,7 +107,10 @@ def _check_untied(writer: Writer, contents: Contents, record: Record) -> Iterato
     if record.scope in contents.sources.get(contents.files.get(source, source), ()) or _is_deleted(
         contents, source
     ):
-        yield source, _untie(writer, record, FileTies({}, made=True), source.name)
+        yield (
+            source,
+            _untie(writer, record, FileTies({}, made=True), source.name if source.suffix else "its file"),
+        )
 
 
 def _is_deleted(contents: Contents, file: Path) -> bool:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from hardwon.model.file_ties import FileTies, checksum
-from hardwon.model.record import Record
+if TYPE_CHECKING:
+    from hardwon.model.record import Record
 
 _INCLUDE = r"(?s)```.*?```|`[^`\n]*`|(?<!\S)@(\S*[^\s.,;:)])"
 _INCLUDE_DEPTH = 5
@@ -30,8 +30,6 @@ class HarnessFiles(NamedTuple):
     user_rules: tuple[str, ...] = ()
     #: Rule files that it passes over if one of these others is beside them.
     overridden_by: Mapping[str, tuple[str, ...]] = {}
-    #: It also loads a subfolder's rule files, when its agent works there.
-    loads_nested: bool = False
     #: It also loads the files that a rule file names as `@path`.
     follows_includes: bool = False
     #: Folders of memory in its home, each with its layout: `memory folder`, `task groups` or `plugin`.
@@ -70,8 +68,10 @@ class HarnessFiles(NamedTuple):
                 yield from folder.glob(pattern) if "*" in pattern else [folder / pattern]
 
 
-def already_loaded(record: Record, harness: str, worktree: Path) -> bool:
+def already_loaded(record: "Record", harness: str, worktree: Path) -> bool:
     """Whether the harness shows its agent this record's text by itself, from a file that it was imported from."""
+    from hardwon.model.file_ties import FileTies, checksum  # Every run of the hook imports this module.
+
     ties = FileTies.of(record)
     if ties is None or (files := declared().get(harness)) is None:
         return False

@@ -298,7 +298,7 @@ class _Outline:
         is_rule = len(block.text.split()) > 2 or NEGATION.search(block.text)
         omitted = "" if is_rule and block.level > 1 else "a heading with nothing under it"
         self._context.append(self._passage(block, [])._replace(omitted=omitted))
-        self._sections.append(_Section(block.text, block.level, block.detail))
+        self._sections.append(_Section(_bounded(block.text), block.level, block.detail))
         self._start_afresh()
 
     def _close(self, tag: str) -> None:
@@ -325,7 +325,7 @@ class _Outline:
             self._paragraphs.pop()
         absorbed = following.kind == "item" or _ENDS_IN_COLON.search(prose)
         passage = self._passage(block, _last_introduction(earlier))
-        if block.kind == "example" or not absorbed or len(prose) > _LEAD_IN_CHARS:
+        if block.kind == "example" or not absorbed:
             yield passage
         else:
             self._context.append(passage)
@@ -342,7 +342,7 @@ class _Outline:
                 yield Passage(block.line, block.text, omitted="only a link")
         elif "\n" not in block.text and _ENDS_IN_COLON.search(block.text) and following.kind == "item":
             self._context.append(self._passage(block, self._lead_ins))
-            self._bullet_label = block.text
+            self._bullet_label = _bounded(block.text)
         else:
             yield self._passage(block, [*self._lead_ins, self._bullet_label])
 
@@ -351,7 +351,11 @@ class _Outline:
             at += 1
         block = self._blocks[at]
         about_next = block.kind != "prose" or self._blocks[at + 1].kind == "item"
-        return [block.text] if not about_next and _REFERS_BACK.search(block.text[:_LEAD_IN_CHARS]) else []
+        return (
+            [_bounded(block.text)]
+            if not about_next and _REFERS_BACK.search(block.text[:_LEAD_IN_CHARS])
+            else []
+        )
 
     def _passage(self, block: _Block, lead_ins: Sequence[str]) -> Passage:
         intros = (text for section in self._sections for text in section.intro)
@@ -361,13 +365,12 @@ class _Outline:
         )
 
     def _recent(self) -> list[str]:
-        """The last paragraphs that fit the limit. Of one that is over it, and so is a passage too, its ends."""
+        """The last paragraphs that fit the limit, and at least one."""
         recent: list[str] = []
         for text in reversed(self._paragraphs):
             if recent and sum(map(len, recent)) + len(text) > _LEAD_IN_CHARS:
                 break
-            half = _LEAD_IN_CHARS // 2
-            recent.insert(0, text if len(text) <= _LEAD_IN_CHARS else f"{shorten(text, half)} {text[-half:]}")
+            recent.insert(0, _bounded(text))
         return recent
 
     def _introduce(self, paragraphs: Sequence[str]) -> None:
@@ -386,6 +389,12 @@ def _last_introduction(paragraphs: Sequence[str]) -> list[str]:
     """The last run of paragraphs that introduce something."""
     runs = [list(run) for introduces, run in groupby(paragraphs, _introduces) if introduces]
     return runs[-1] if runs else []
+
+
+def _bounded(context: str) -> str:
+    """Only the two ends of a context that is too long to repeat. The whole of it is then a passage too."""
+    half = _LEAD_IN_CHARS // 2
+    return context if len(context) <= _LEAD_IN_CHARS else f"{shorten(context, half)} {context[-half:]}"
 
 
 def _unadorned(title: str) -> str:
