@@ -28,7 +28,7 @@ POLL_SECONDS = 0.5
 
 
 class HardwonApp(BaseApp):
-    """Shows an open memory, which stays the caller's to close."""
+    """The app over an open memory. The caller closes the memory."""
 
     TITLE = "Hardwon"
     CSS_PATH = [Path(__file__).parent / name for name in ("app.tcss", "forms/form.tcss")]  # noqa: RUF012
@@ -128,7 +128,7 @@ class HardwonApp(BaseApp):
 
 
 def _audit_stamp(memory: Memory) -> int:
-    """Records stay usable without the audit trail. A background job says what is wrong with it."""
+    """The audit stamp, or -1 if the trail is damaged. A background job reports the damage."""
     try:
         return memory.audit_stamp()
     except HardwonError:
@@ -136,7 +136,7 @@ def _audit_stamp(memory: Memory) -> int:
 
 
 def screen_class(name: str) -> type[MainScreen]:
-    """Imported when first shown, so that the first paint pays for one screen."""
+    """Imports the screen's module, so that start-up imports only the first screen."""
     found: type[MainScreen] = getattr(import_module(f"hardwon_tui.screens.{name}"), f"{name.title()}Screen")
     return found
 

@@ -1,4 +1,4 @@
-"""Work that nobody waits for: loading the model, counting the review, and noticing a pull or a fault."""
+"""Background jobs: loading the model, counting Review's items, and checking for shared files and faults."""
 
 import asyncio
 import time
@@ -60,7 +60,7 @@ class BackgroundJobs:
             calls.show_refusal(self._app, error)
 
     def _when_idle(self, name: str, job: Callable[[Memory], T], then: Callable[[T], object]) -> None:
-        """Run a job once the store calls that a person does wait for have ended."""
+        """Run a job when no other store call is running, so that it never delays one."""
         app, memory = self._app, self._app.memory
 
         async def work() -> None:

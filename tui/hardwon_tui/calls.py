@@ -22,7 +22,7 @@ _turns: WeakKeyDictionary[DOMNode, dict[str, Lock]] = WeakKeyDictionary()
 
 
 async def in_thread(job: Callable[[], T]) -> T:
-    """What `job` returns or raises."""
+    """Run `job` in a worker thread, and return its result."""
     future = _threads.submit(job)
     running.add(future)
     future.add_done_callback(running.discard)

@@ -17,7 +17,7 @@ from textual.message_pump import MessagePump
 from hardwon_tui import calls
 
 #: How long a key may hold up the next, so that a busy store never freezes the keyboard.
-_PATIENCE = 1.0
+_MAX_WAIT_SECONDS = 1.0
 
 
 class Typeahead:
@@ -41,7 +41,7 @@ class Typeahead:
             screen, focused, flows = app.screen, app.screen.focused, self._flows()
             self._released = self._waiting[0]
             app.post_message(self._released)
-            deadline, calm = monotonic() + _PATIENCE, 0
+            deadline, calm = monotonic() + _MAX_WAIT_SECONDS, 0
             await self._drain(app, *(focused or screen).ancestors_with_self, app)
             moved = (app.screen, app.screen.focused) != (screen, focused) or self._flows() - flows
             while moved and calm < 3 and monotonic() < deadline:
@@ -60,7 +60,7 @@ class Typeahead:
         for node in nodes:
             handled = asyncio.Event()
             node.call_later(handled.set)
-            deadline = monotonic() + _PATIENCE
+            deadline = monotonic() + _MAX_WAIT_SECONDS
             # A node that closes drops its queue, so it may never answer.
             while not handled.is_set() and node.is_running and monotonic() < deadline:
                 with suppress(TimeoutError):

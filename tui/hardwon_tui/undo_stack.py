@@ -32,7 +32,7 @@ class SettingsStep(NamedTuple):
 
 
 class UndoStack:
-    """What this app did to one memory, in order. None marks a step that is the store's to undo."""
+    """This app's changes to one memory, in order. None marks a change to records, which the store undoes."""
 
     def __init__(self, memory: Memory) -> None:
         self._memory, self._turn = memory, Lock()

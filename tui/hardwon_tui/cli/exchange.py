@@ -130,7 +130,8 @@ def trust(
     as_json: AsJson = False,
 ) -> None:
     """Let this repository's shared records take effect without review."""
-    with hardwon.Memory.open() as memory:
+    # When trust is revoked, opening must not first take in what has arrived.
+    with hardwon.Memory.open(hurried=revoke) as memory:
         root = memory.project.root
         if not revoke:
             confirm(f"{TRUST_WARNING} Trust {root}?", yes)

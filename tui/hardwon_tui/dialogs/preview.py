@@ -1,4 +1,4 @@
-"""The last step before a change is saved: what it does to past recalls, and how far a wrong claim has spread."""
+"""Previews a change before it is saved: its effect on past recalls, and the copies of a retired record."""
 
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
@@ -35,10 +35,10 @@ async def approved(
     sparing: Collection[str] = (),
     verb: str = "corrected",
 ) -> Callable[[], T] | None:
-    """In a flow: the write to make, or None if the person draws back. With nothing to show, nobody is asked.
+    """Preview a write's effect on past recalls. Returns the write to run, or None if the person cancels.
 
-    If `write` retires a record, its copies are offered, except those in `sparing`. The write that is returned
-    then retires the chosen ones too, as one undo called `verb`.
+    No dialog opens if there is no effect. If `write` retires a record, its copies, except those in `sparing`,
+    are offered too, and the returned write retires the chosen ones in the same undo step, called `verb`.
     """
     curation = screen.memory.curation
 

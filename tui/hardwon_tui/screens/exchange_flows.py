@@ -30,8 +30,8 @@ def import_offer(found: Sequence[Found]) -> Content:
     )
 
 
-async def bring_in(screen: BaseScreen) -> None:
-    """Only into this project, so that `u` undoes all of it."""
+async def import_records(screen: BaseScreen) -> None:
+    """Preview an import and run it, into this project only, so that one undo takes back all of it."""
     app, exchange = screen.app, screen.memory.exchange
     path: str | None = None
     if any((await in_thread(screen.memory.counts)).values()) or not await in_thread(exchange.found):
@@ -63,7 +63,7 @@ async def bring_in(screen: BaseScreen) -> None:
         await screen.write(lambda: run(False), lambda done: f"Imported: {done.summary()}.")
 
 
-async def take_out(screen: BaseScreen) -> None:
+async def export_records(screen: BaseScreen) -> None:
     question = "A file that ends in .json (a full backup), .jsonl or .md."
     default = f"~/{screen.memory.project.name}-memory.json"
     if not (typed := await screen.app.push_screen_wait(Prompt("Export to", question, default))):
@@ -136,7 +136,7 @@ async def trust(screen: BaseScreen) -> None:
 
 
 def _in_project(screen: BaseScreen, typed: str) -> Path:
-    """A path dropped on a terminal comes in quotes."""
+    """A typed path, from the top of the project and without the quotes that a terminal adds to a dropped file."""
     return screen.memory.project.worktree / expanduser(typed.strip("'\""))
 
 

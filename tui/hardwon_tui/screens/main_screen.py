@@ -45,8 +45,10 @@ class MainScreen(BaseScreen):
         Binding("ctrl+r", "redo", "redo", tooltip="Redo what was undone"),
         Binding("t", "playground", "try", tooltip="Playground: try a prompt and move the weights"),
         Binding("comma", "settings", "settings", tooltip="Edit the settings"),
-        Binding("I", "exchange('bring_in')", "import", tooltip="Import from another store or an export"),
-        Binding("ctrl+x", "exchange('take_out')", "export", tooltip="Export to a file"),
+        Binding(
+            "I", "exchange('import_records')", "import", tooltip="Import from another store or an export"
+        ),
+        Binding("ctrl+x", "exchange('export_records')", "export", tooltip="Export to a file"),
         Binding("ctrl+g", "exchange('show_shared')", "shared", tooltip="List what is shared through git"),
         Binding("T", "exchange('trust')", "trust", tooltip="Trust this repository's shared records, or stop"),
         Binding(

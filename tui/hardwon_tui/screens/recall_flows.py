@@ -26,9 +26,9 @@ async def expect(screen: BaseScreen, recall: Recall, record_id: str, recalled: b
 
 
 async def why_not(screen: BaseScreen, recall: Recall, record_id: str | None = None) -> Lift | None:
-    """Explain a record, picked by search unless named, and apply the lift that is chosen.
+    """Explain why a record was not recalled, and apply the fix that the person chooses.
 
-    Returns that lift. One that changes settings is the caller's to try.
+    Without `record_id` they pick the record. Returns the fix; one that changes a setting is left to the caller.
     """
     ask, shortfalls = screen.app.push_screen_wait, screen.memory.curation.why_not
     chosen = record_id or await ask(RecordPicker(screen.memory, "Why not which record?", where=EVERYTHING))

@@ -48,14 +48,14 @@ async def confirm(screen: BaseScreen, records: list[Record]) -> bool:
                 record.id, "confirmed", "Checked in the app", expect_revision=record.revision
             )
 
-    records = _those(records, _is_open)
+    records = _applicable(records, _is_open)
     verb = "accepted" if all(record.status == "pending" for record in records) else "confirmed"
     return await _apply(screen, ("Confirm", verb.title(), verb), records, step)
 
 
 async def invalidate(screen: BaseScreen, records: list[Record]) -> bool:
-    records = _those(records, lambda record: _is_open(record) and record.status != "invalidated")
-    if not await _agreed(screen, "Invalidate", records):
+    records = _applicable(records, lambda record: _is_open(record) and record.status != "invalidated")
+    if not await _confirmed(screen, "Invalidate", records):
         return False
     question = Content("\n").join(
         [
@@ -76,7 +76,7 @@ async def invalidate(screen: BaseScreen, records: list[Record]) -> bool:
     write = await approved(
         screen,
         f"Invalidate {_named(records)}?",
-        _as_one(screen, "invalidated", records, step),
+        _batched(screen, "invalidated", records, step),
         retiring=_single(records),
         verb="invalidated",
     )
@@ -89,7 +89,7 @@ async def supersede(screen: BaseScreen, records: list[Record]) -> bool:
     memory, ids = screen.memory, [record.id for record in records]
     picker = RecordPicker(memory, f"Supersede {_named(records)} with", without=ids, like=records[0].title)
     successor = await screen.app.push_screen_wait(picker)
-    if successor is None or not await _agreed(screen, "Supersede", records):
+    if successor is None or not await _confirmed(screen, "Supersede", records):
         return False
 
     write = await approved(
@@ -106,7 +106,7 @@ async def supersede(screen: BaseScreen, records: list[Record]) -> bool:
 
 
 async def forget(screen: BaseScreen, records: list[Record]) -> bool:
-    records = _those(records, lambda record: record.status != "forgotten")
+    records = _applicable(records, lambda record: record.status != "forgotten")
     return await _apply(
         screen, ("Forget", "Forgot", "forgotten"), records, lambda record: screen.memory.forget(record.id)
     )
@@ -115,7 +115,7 @@ async def forget(screen: BaseScreen, records: list[Record]) -> bool:
 async def restore(screen: BaseScreen, records: list[Record]) -> bool:
     if len(records) == 1 and records[0].live:
         return await history(screen, records)
-    records = _those(records, lambda record: not record.live)
+    records = _applicable(records, lambda record: not record.live)
     return await _apply(
         screen, ("Restore", "Restored", "restored"), records, lambda record: screen.memory.restore(record.id)
     )
@@ -169,8 +169,8 @@ def _is_open(record: Record) -> bool:
     return not record.superseded_by and record.status != "forgotten"
 
 
-def _those(records: list[Record], applies: Callable[[Record], bool]) -> list[Record]:
-    """Those that a step applies to. If none, the first, so that the store says why not."""
+def _applicable(records: list[Record], applies: Callable[[Record], bool]) -> list[Record]:
+    """The records that a step applies to. If there are none, the first, so that the store's refusal is shown."""
     return list(filter(applies, records)) or records[:1]
 
 
@@ -182,8 +182,8 @@ def _named(records: Sequence[Record]) -> str:
     return records[0].id if len(records) == 1 else counted(len(records), "record")
 
 
-async def _agreed(screen: BaseScreen, verb: str, records: Sequence[Record]) -> bool:
-    """One record needs no question, because undo is a key away."""
+async def _confirmed(screen: BaseScreen, verb: str, records: Sequence[Record]) -> bool:
+    """Ask before changing several records. A change to one is not asked about, since it can be undone."""
     if len(records) == 1:
         return True
     question = Confirm(f"{verb} {_named(records)}?", record_listing(records), verb)
@@ -192,7 +192,7 @@ async def _agreed(screen: BaseScreen, verb: str, records: Sequence[Record]) -> b
     return agreed
 
 
-def _as_one(screen: BaseScreen, verb: str, records: Sequence[Record], step: Step) -> Callable[[], None]:
+def _batched(screen: BaseScreen, verb: str, records: Sequence[Record], step: Step) -> Callable[[], None]:
     """A write that takes a step for each record, as one commit and one undo."""
 
     def write() -> None:
@@ -207,6 +207,6 @@ async def _apply(
     screen: BaseScreen, words: tuple[str, str, str], records: Sequence[Record], step: Step
 ) -> bool:
     order, past, verb = words
-    if agreed := await _agreed(screen, order, records):
-        await screen.write(_as_one(screen, verb, records, step), f"{past} {_named(records)}.")
+    if agreed := await _confirmed(screen, order, records):
+        await screen.write(_batched(screen, verb, records, step), f"{past} {_named(records)}.")
     return agreed

@@ -36,7 +36,7 @@ class RecordScreen(MainScreen):
         raise NotImplementedError
 
     def acted(self, verb: str, ids: Sequence[str]) -> None:
-        """Told after an action changed these records. A reload follows by itself."""
+        """Called after an action changed these records, before the screen reloads."""
 
     def action_record(self, verb: str) -> None:
         from hardwon_tui.screens import record_flows

@@ -97,7 +97,7 @@ class ReviewScreen(RecordScreen):
         call(self, self.memory.exchange.problems, self._show_unusable, group="unusable")
 
     def _show_unusable(self, problems: Sequence[tuple[str, str]]) -> None:
-        """A shared file that cannot be read has no record, so it cannot be an item."""
+        """List the shared files that cannot be read. They have no record, so they are not items."""
         note = self.query_one("#unusable", Static)
         note.display = bool(problems)
         if problems:
@@ -173,10 +173,10 @@ class ReviewScreen(RecordScreen):
         if self._dwell:
             self._dwell.stop()
         if evidence:
-            self._dwell = self.set_timer(_DWELL, partial(self._try_out, evidence))
+            self._dwell = self.set_timer(_DWELL, partial(self._preview_decision, evidence))
 
-    def _try_out(self, evidence: Evidence) -> None:
-        """Add what the item's most consequential decision would do to past recalls."""
+    def _preview_decision(self, evidence: Evidence) -> None:
+        """Preview how the item's main decision would change past recalls."""
         item, curation = evidence.item, self.memory.curation
         decision = "accept" if item.held else "reject" if item.reason in ("new", "changed") else "invalidate"
 
@@ -257,7 +257,7 @@ class ReviewScreen(RecordScreen):
                 self._settle([item], job, f"Merged {other.id} into {kept.id}.")
 
     async def _invalidate(self, item: ReviewItem) -> None:
-        """The evidence already shows the effect on past recalls, so only copies are worth a question."""
+        """Invalidate the record. It asks only if there are copies, since the effect on recalls is already shown."""
         curation, rival = self.memory.curation, item.other_id if item.reason == "conflict" else ""
         record, reach = await in_thread(
             lambda: (self.memory.get(item.record_id), curation.reach(item.record_id))

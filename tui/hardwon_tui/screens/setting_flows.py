@@ -11,7 +11,7 @@ from hardwon_tui.undo_stack import SettingsStep
 
 
 async def save_settings(screen: BaseScreen, values: Mapping[str, Any], level: str = "project") -> bool:
-    """Whether they were saved. None removes a value. If no past recall would change, nobody is asked."""
+    """Save settings, asking first if past recalls would change. None removes a value. False if cancelled."""
     app, memory = screen.app, screen.memory
     given = await in_thread(lambda: {name: memory.settings.given(name) for name in ("user", "project")})
     step = SettingsStep(level, {name: given[level].get(name) for name in values}, values)

@@ -125,7 +125,7 @@ def _row(setting: Setting, width: int) -> Content:
 
 
 def _typed(value: Any) -> str:
-    """As a person would type it."""
+    """A setting's value as text to edit."""
     import tomlkit
 
     if isinstance(value, str):

@@ -43,7 +43,7 @@ class _Search(NamedTuple):
     target: Entry | None = None
 
 
-class _Left(Exception):
+class _ScreenClosed(Exception):
     """The screen was closed while it was indexing."""
 
 
@@ -66,7 +66,7 @@ class SourcesScreen(MainScreen):
     ]
 
     class Indexing(Message):
-        """From the indexing thread: something to do on the screen's."""
+        """Carries a callback from the indexing thread to the screen's thread."""
 
         def __init__(self, show: Callable[[], object]) -> None:
             super().__init__()
@@ -263,7 +263,7 @@ class SourcesScreen(MainScreen):
         def advance(done: int, total: int, _: str) -> None:
             nonlocal told
             if worker.is_cancelled:
-                raise _Left
+                raise _ScreenClosed
             if time.monotonic() - told > 0.2:
                 told = time.monotonic()
                 self.post_message(self.Indexing(lambda: self.show_status(f"indexing {done:,} of {total:,}")))
@@ -271,7 +271,7 @@ class SourcesScreen(MainScreen):
         try:
             report = self.memory.sources.index(summarise=asked, progress=advance)
             totals = self.memory.sources.totals()
-        except _Left:
+        except _ScreenClosed:
             return
         except HardwonError as error:
             report, totals, asked = IndexReport(notes=(str(error),)), IndexTotals(), False

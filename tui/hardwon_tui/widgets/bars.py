@@ -13,7 +13,7 @@ from hardwon_tui.widgets.text import BAD, KEY, MUTED, counted, dotted, hint, lin
 
 
 class _Bar(Widget):
-    """Any part of it may stand for an action, which a click runs."""
+    """A line of text whose parts run an action when clicked."""
 
     ALLOW_SELECT = False
     DEFAULT_CSS = "_Bar { height: 1; padding: 0 1; text-wrap: nowrap; }"
@@ -64,7 +64,7 @@ class TabBar(_Bar):
 
 
 class KeyBar(_Bar):
-    """Those of `keys` that apply now, as many as fit. The `pinned` ones never give way."""
+    """Shows as many of the active `keys` as fit. The `pinned` ones are always shown."""
 
     def __init__(self, keys: Sequence[str], pinned: Sequence[str] = ()) -> None:
         super().__init__()

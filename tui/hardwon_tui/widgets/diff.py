@@ -1,4 +1,4 @@
-"""Differences, as blocks for a `Sheet`. Signs say what the colours say."""
+"""Differences, as blocks for a `Sheet`. Lines are marked with + and - as well as by colour."""
 
 import re
 from collections.abc import Iterator

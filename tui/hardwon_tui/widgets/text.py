@@ -49,7 +49,7 @@ def dotted(*parts: Content | str) -> Content:
 
 
 def spread(left: Content, right: Content, width: int) -> Content:
-    """Exactly `width` cells, with `right` at the edge. `left` gives way."""
+    """Exactly `width` cells, with `right` at the right edge. `left` is truncated to fit."""
     room = width - right.cell_length - bool(right)
     if room < 1:
         return left.truncate(max(width, 0), ellipsis=True, pad=True)

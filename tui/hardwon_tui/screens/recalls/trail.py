@@ -37,13 +37,13 @@ class TrailPane(Pane):
 
     @property
     def mode(self) -> str:
-        """`playing`, `following` or nothing. Only someone who watches the top of the list is moved along."""
+        """`playing`, `following` (the cursor is on the newest entry, and stays on the newest) or ""."""
         if self._player:
             return "playing"
         return "following" if self.entries.cursor == 0 and self.screen.focused is self.entries else ""
 
     def reload(self, state: object) -> None:
-        """`state` is different whenever a replay could be."""
+        """List the entries again. `state` changes whenever a replay's result could."""
         if state != self._differing_at:
             self._differing, self._differing_at = {}, state
         where = self.where

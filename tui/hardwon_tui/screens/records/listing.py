@@ -8,7 +8,7 @@ from hardwon import HardwonError, Memory
 from hardwon.model.audit import Usage
 from hardwon.model.record import INACTIVE, KINDS, LIVE, SCOPES, STATUSES, Filter, Record
 from hardwon_tui.dialogs.common import Option
-from hardwon_tui.screens.records.story import RECENT, Story
+from hardwon_tui.screens.records.details import RECENT, Details
 from hardwon_tui.widgets.text import counted
 
 UNFORGOTTEN = Filter(statuses=tuple(status for status in STATUSES if status != "forgotten"))
@@ -56,8 +56,8 @@ class Listing(NamedTuple):
     terms: frozenset[str] = frozenset()
     #: How many records there are in all, counted only if none is listed.
     unlisted: int = 0
-    #: The story of a search's first row, so that the list and the detail are drawn in one frame.
-    first: Story | None = None
+    #: The details of a search's first row, so that the list and the detail are drawn in one frame.
+    first: Details | None = None
 
     @property
     def partial(self) -> bool:
@@ -77,7 +77,7 @@ def read_listing(memory: Memory, view: View) -> Listing:
     ordered = memory.browse(view.where, sort, descending=descending) if sort else records
     terms = frozenset().union(*(hit.terms for hit in hits[:2]))
     ids = [found for found in ordered if found in records]
-    return Listing(view, ids, records, terms, first=read_story(memory, ids[0]) if ids else None)
+    return Listing(view, ids, records, terms, first=read_details(memory, ids[0]) if ids else None)
 
 
 def read_rows(memory: Memory, ids: Sequence[str]) -> dict[str, Record]:
@@ -89,13 +89,13 @@ def read_status(memory: Memory) -> str:
     return counted(records, "record") + ("" if memory.model.status().in_use else " · words only")
 
 
-def read_story(memory: Memory, record_id: str) -> Story:
+def read_details(memory: Memory, record_id: str) -> Details:
     revisions = memory.history(record_id)
     try:
         recalls, usage = memory.audit("recall", RECENT, record=record_id), memory.usage(record_id)
     except HardwonError:  # The app says once that the audit trail is damaged.
         recalls, usage = [], None
-    return Story(
+    return Details(
         revisions,
         memory.chain(record_id),
         recalls,

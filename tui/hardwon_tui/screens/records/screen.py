@@ -17,18 +17,18 @@ from hardwon_tui.calls import call, flow, in_thread
 from hardwon_tui.dialogs.common import Option, Picker, Prompt
 from hardwon_tui.places import Place
 from hardwon_tui.screens.record_screen import RecordScreen
+from hardwon_tui.screens.records.details import Details, details_blocks
 from hardwon_tui.screens.records.listing import (
     ORDERS,
     UNFORGOTTEN,
     Listing,
     View,
     filter_options,
+    read_details,
     read_listing,
     read_rows,
     read_status,
-    read_story,
 )
-from hardwon_tui.screens.records.story import Story, story_blocks
 from hardwon_tui.screens.records.welcome import no_match, no_records, what_records_hold
 from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.record_view import record_label, record_row
@@ -62,7 +62,7 @@ class RecordsScreen(RecordScreen):
         self.left = Pane(self.box, self.chips, self.rows, title="Records", id="list")
         self.right = Pane(self.sheet, id="detail")
         self._listed_at = -1
-        self._story: tuple[Story, frozenset[str]] | None = None
+        self._details: tuple[Details, frozenset[str]] | None = None
         #: The record that the cursor should go to, once it is listed.
         self._wanted = ""
 
@@ -80,7 +80,7 @@ class RecordsScreen(RecordScreen):
 
     def reload(self) -> None:
         if self._listed_at == self.app.stamp.records:
-            self._read_story()
+            self._read_details()
             return
         self._listed_at = self.app.stamp.records
         self._look(self.view)
@@ -153,8 +153,8 @@ class RecordsScreen(RecordScreen):
         self._go_to_wanted()
         self._show_position()
         if listing.first and not self.rows.cursor:
-            self._show_story(listing.first)
-        self._read_story()
+            self._show_details(listing.first)
+        self._read_details()
 
     def _show_offers(self, listing: Listing, offers: Content) -> None:
         if listing is self.listing:
@@ -188,7 +188,7 @@ class RecordsScreen(RecordScreen):
     @on(VirtualList.Highlighted)
     def follow_cursor(self) -> None:
         self._show_position()
-        self._read_story()
+        self._read_details()
         listing = self.listing
         if (
             listing
@@ -207,27 +207,27 @@ class RecordsScreen(RecordScreen):
         if self.box.value != self.view.text:
             self._look(View(self.box.value, self.view.where, self.view.order))
 
-    def _read_story(self) -> None:
+    def _read_details(self) -> None:
         record_id = self.rows.current
         call(
             self,
-            lambda: read_story(self.memory, record_id) if record_id else None,
-            self._show_story,
-            group="story",
-            refused=lambda error: self._show_story(None, plain(str(error), MUTED)),
+            lambda: read_details(self.memory, record_id) if record_id else None,
+            self._show_details,
+            group="details",
+            refused=lambda error: self._show_details(None, plain(str(error), MUTED)),
         )
 
-    def _show_story(self, story: Story | None, instead: Content | None = None) -> None:
-        before, terms = self._story, self.listing.terms if self.listing else frozenset()
-        self._story = story and (story, terms)
-        if story is None:
+    def _show_details(self, details: Details | None, instead: Content | None = None) -> None:
+        before, terms = self._details, self.listing.terms if self.listing else frozenset()
+        self._details = details and (details, terms)
+        if details is None:
             self.right.label("")
             self.sheet.show([instead] if instead else what_records_hold())
-        elif self._story != before:
-            record = story.revisions[-1]
+        elif self._details != before:
+            record = details.revisions[-1]
             self.right.label(record_label(record))
             same = before is not None and before[0].revisions[-1].id == record.id
-            self.sheet.show(story_blocks(story, self.memory.now(), terms), keep_scroll=same)
+            self.sheet.show(details_blocks(details, self.memory.now(), terms), keep_scroll=same)
 
     def action_add(self) -> None:
         from hardwon_tui.forms import edit_flow, tasks

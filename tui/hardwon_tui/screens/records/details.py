@@ -1,4 +1,4 @@
-"""What became of a record: what it replaced, where it was recalled, and how it changed."""
+"""The details shown for a record: its fields, its chain of replacements, its recalls and its history."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from hardwon_tui.widgets.text import GOOD, MUTED, UNSURE, ago, counted, dotted, 
 RECENT = 5
 
 
-class Story(NamedTuple):
+class Details(NamedTuple):
     #: Oldest first, so the last is the record as it stands.
     revisions: Sequence[Record]
     chain: Sequence[Record]
@@ -31,32 +31,32 @@ class Story(NamedTuple):
     shared: bool
 
 
-def story_blocks(story: Story, now: float, terms: Collection[str] = ()) -> list[Block]:
-    record = story.revisions[-1]
+def details_blocks(details: Details, now: float, terms: Collection[str] = ()) -> list[Block]:
+    record = details.revisions[-1]
     title, *body = record_blocks(record, terms)
     drift = [
         Row(Content.styled("! stale", UNSURE) if change.stale else "moved", plain(change.describe()))
-        for change in story.drift
+        for change in details.drift
     ]
-    shared = [plain("Shared with the team through git.", MUTED)] if story.shared else []
-    return [title, *drift, *shared, *body, *_chain(story), *_recalls(story, now), *_history(story, now)]
+    shared = [plain("Shared with the team through git.", MUTED)] if details.shared else []
+    return [title, *drift, *shared, *body, *_chain(details), *_recalls(details, now), *_history(details, now)]
 
 
-def _chain(story: Story) -> Iterator[Block]:
-    if len(story.chain) > 1:
+def _chain(details: Details) -> Iterator[Block]:
+    if len(details.chain) > 1:
         yield Heading("CHAIN", "oldest first")
-        for other in story.chain:
-            title, this = shorten(other.title, 120), other.id == story.revisions[-1].id
+        for other in details.chain:
+            title, this = shorten(other.title, 120), other.id == details.revisions[-1].id
             text = line("this record", "bold") if this else link(title, Place("records", other.id))
             yield Row(badge(other.status), text, INDENT + 2)
 
 
-def _recalls(story: Story, now: float) -> Iterator[Block]:
-    record, (times, last) = story.revisions[-1], story.usage
+def _recalls(details: Details, now: float) -> Iterator[Block]:
+    record, (times, last) = details.revisions[-1], details.usage
     yield Heading(
         "RECALLS", f"sent {counted(times, 'time')}, last {ago(last, now)}" if times else "never sent"
     )
-    for entry in story.recalls:
+    for entry in details.recalls:
         judged = entry.recall.candidates if entry.recall else ()
         verdict = next((candidate.verdict for candidate in judged if candidate.id == record.id), "injected")
         prompt = link(shorten(entry.text, 80) or entry.action, Place("recalls", record.id, entry.id))
@@ -64,8 +64,8 @@ def _recalls(story: Story, now: float) -> Iterator[Block]:
         yield Row(ago(entry.time, now), dotted(prompt, outcome), INDENT)
 
 
-def _history(story: Story, now: float) -> Iterator[Block]:
-    revisions = story.revisions
+def _history(details: Details, now: float) -> Iterator[Block]:
+    revisions = details.revisions
     yield Heading(
         "HISTORY", counted(len(revisions), "revision") + ("; H shows all" if len(revisions) > RECENT else "")
     )

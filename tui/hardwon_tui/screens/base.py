@@ -1,5 +1,0 @@
-"""Moved to `hardwon_tui.base`."""
-
-from hardwon_tui.base import BaseScreen
-
-MainScreen = BaseScreen

@@ -1,3 +1,0 @@
-"""Moved to `hardwon_tui.dialogs.preview`."""
-
-from hardwon_tui.dialogs.preview import approved as approved
