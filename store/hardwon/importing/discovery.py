@@ -22,7 +22,7 @@ from hardwon.importing.formats.items import Item, Json, Source, json_lines
 from hardwon.importing.retiring import resolved
 from hardwon.model.harness_files import HarnessFiles, declared
 from hardwon.project.identity import is_too_wide
-from hardwon.sharing import sync
+from hardwon.sharing.folder import FOLDER
 from hardwon.sources import walk
 
 _YUYU = "yuyuyyyyyyyyyyyy/dsh-project-memory"
@@ -151,7 +151,7 @@ def _in_folder(folder: Path) -> list[Source]:
                 return found
     return [
         *_in_project(folder, nested=_has(folder, ".git", *_rule_patterns())),
-        *_store(folder / sync.FOLDER),
+        *_store(folder / FOLDER),
     ]
 
 
@@ -177,7 +177,7 @@ def _store(folder: Path) -> Iterator[Source]:
         yield Source("Claude Code memory", folder, markdown.read_lessons)
     elif folder.name == "dsh-project-memory" and _has(folder, "global.json"):
         yield Source(_INSIGHTS, folder / "global.json", insights.read_global)
-    elif folder.match(sync.FOLDER) and folder.is_dir():
+    elif folder.match(FOLDER) and folder.is_dir():
         yield Source("shared records", folder, exports.read_shared, folder.parent.parent)
 
 
