@@ -2,7 +2,7 @@
 
 
 class HardwonError(Exception):
-    """Hardwon refused, and nothing was changed."""
+    """Hardwon refused. A refused write stores nothing."""
 
 
 class NotFound(HardwonError):

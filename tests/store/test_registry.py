@@ -1,9 +1,12 @@
 """Every table is declared, and meets the fate that is declared for it."""
 
+import ast
 import json
+from pathlib import Path
 
 import pytest
 
+import hardwon
 from hardwon import Memory
 from hardwon.db import backups, registry
 from hardwon.records import health
@@ -37,6 +40,18 @@ def test_a_table_that_is_not_declared_cannot_be_used(memory):
     for holder, name in ((memory.workspace.local, "novelties"), (memory.trail, registry.RECORDS)):
         with pytest.raises(LookupError, match="Declare it"):
             holder.table(name)
+
+
+def test_no_source_file_spells_a_tables_name():
+    spelled = [
+        f"{path.name}:{call.lineno}"
+        for path in Path(hardwon.__file__).parent.rglob("*.py")
+        for call in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(call, ast.Call)
+        and getattr(call.func, "attr", "") in ("table", "put")
+        and isinstance(next(iter(call.args), None), ast.Constant)
+    ]
+    assert spelled == []
 
 
 def test_link_carries_what_is_declared(full, tmp_path):

@@ -87,7 +87,6 @@ class Projects:
     def _carry(self, writer: Writer) -> int:
         """Copy what the registry says to. What either project has erased is then erased in both."""
         source, target = self._workspace.local, writer.workspace.local
-        self._workspace.trail.latest()  # If the trail does not open, nothing has changed yet.
         with writer.action("linked", undoable=False, batch=True):
             erased, wordings = _erased_by(target, source)
             theirs, their_wordings = _erased_by(source, target)
@@ -101,14 +100,17 @@ class Projects:
                 state.adopt(writer, document)
             if erased or theirs or wordings or their_wordings:
                 erasing.remove(writer, target.get_many(erased | theirs), wordings + their_wordings)
-        trail, limit = writer.workspace.trail, writer.workspace.settings.audit_limit
+            self._carry_trail(writer.workspace)  # Before the commit, so that an erase finds all of it.
+        return carried
+
+    def _carry_trail(self, target: Workspace) -> None:
+        trail, limit = target.trail, target.settings.audit_limit
         with trail.database.transaction():
             for entry in self._workspace.trail.entries:
                 trail.add(entry, limit)
             for spec in registry.in_file(registry.TRAIL_FILE):
                 if spec.link == "merge":
                     trail.table(spec.name).merge(self._workspace.trail.table(spec.name))
-        return carried
 
 
 def _erased_by(eraser: Store, holder: Store) -> tuple[set[str], list[Record]]:

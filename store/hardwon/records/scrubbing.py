@@ -6,8 +6,9 @@ The traces are held as salted hashes, so that an erase which has to wait keeps n
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import blake2b
+from itertools import chain
 from typing import Any
 
 from hardwon.model.audit import ERASED
@@ -21,6 +22,7 @@ Document = Mapping[str, Any]
 _TOKEN = re.compile(r"[0-9A-Za-zÀ-ÖØ-öø-ɏͰ-ԯ]+|[^\W_]")
 #: A secret this long is also found inside a longer token, as in `-pSECRET`.
 _EMBEDDED_CHARS = 10
+_TEXTS_CACHED = 20_000
 #: The keys whose values are looked up or compared, and must stay as they are.
 _IDENTIFIERS = frozenset(
     "key id record_id records supersedes superseded_by branch head commit worktree session sessionId".split()  # noqa: SIM905
@@ -56,12 +58,16 @@ class Scrubber:
         # Logs repeat their words, titles and injected blocks, and most hold nothing of the record.
         self._hash = cache(lambda token: _hash(self._salt, token))
         self._suspect, self._own_words = cache(self._may_quote), cache(self._own_words_in)
-        self.quotes = cache(lambda text: list(self._find_quotes(text)))
+        self.quotes = lru_cache(_TEXTS_CACHED)(lambda text: list(self._find_quotes(text)))
 
     def text(self, text: str, *, words: str = "", spared: Collection[str] = ()) -> str:
         """Without passages and secrets, bar those `spared`, and without the record's `rare` or `all` own words."""
-        found = [(start, end) for start, end, digest in self.quotes(text) if digest not in spared]
-        if words and (own := {word for chunk in text.split() for word in self._own_words(chunk)}):
+        quotes = self.quotes(text)
+        own = set(chain.from_iterable(map(self._own_words, text.split()))) if words else ()
+        if not (quotes or own):
+            return text
+        found = [(start, end) for start, end, digest in quotes if digest not in spared]
+        if own:
             markers = {marker.start() + 1 for marker in re.finditer(re.escape(ERASED), text)}
             wanted = own if words == "all" else set(filter(is_rare, own))
             found += [span for span in spans(text, wanted) if span[0] not in markers] if wanted else []
@@ -95,7 +101,8 @@ class Scrubber:
         }
         new = {**entry, **self.document(typed, words="all" if found else "rare")}
         if "candidates" in entry:
-            lost = set(terms(entry["prompt"])) - set(terms(new["prompt"])) if new != entry else set()
+            changed = any(new[key] != value for key, value in typed.items())
+            lost = set(terms(entry["prompt"])) - set(terms(new["prompt"])) if changed else None
             new["candidates"] = [self._candidate(candidate, lost) for candidate in candidates]
             new["parts"] = [
                 [i, f"[{i}] {ERASED}\n" if i in self.ids else self.text(text)] for i, text in entry["parts"]
@@ -107,10 +114,13 @@ class Scrubber:
             new["text"] = ERASED
         return new
 
-    def _candidate(self, candidate: Document, lost: set[str]) -> Document:
-        """`lost` are the terms that were taken out of the prompt."""
+    def _candidate(self, candidate: Document, lost: set[str] | None) -> Document:
+        """`lost` are the terms that were taken out of the prompt, or None if nothing that was asked has changed."""
         if candidate["id"] in self.ids:
             return {**candidate, "title": ERASED, "status": "erased", "matched": {}}
+        # What matched is part of what was asked, except that an expectation is named by its own prompt.
+        if lost is None and "expected" not in candidate["matched"] and not self.quotes(candidate["title"]):
+            return candidate
         matched = {
             signal: [
                 ERASED
