@@ -137,3 +137,24 @@ def test_a_backup_in_the_old_format_repairs_a_store(old_store, shop):
         assert (memory.search("wombat"), len(memory.workspace.local.table(registry.SESSION_NOTES))) == ([], 9)
         with pytest.raises(HardwonError, match="erased"):
             memory.remember(ERASED_TEXT)
+
+
+def test_a_rule_stated_during_the_upgrade_is_kept(old_store, shop):
+    _, sql = old_store
+    add_notes(sql, 2100)
+    hooking.run(hooking.event(shop, prompt="From now on always use pnpm"))
+    eventually(lambda: sql("PRAGMA user_version") == 2)
+    assert b"always use pnpm" in hooking.run(
+        hooking.event(shop, hook_event_name="SessionStart", session_id="2")
+    )
+
+
+def test_a_damaged_store_in_the_old_format_is_told_and_repaired(old_store, shop):
+    _, sql = old_store
+    sql("UPDATE tiny_records SET doc = '{' WHERE doc ->> 'status' = 'forgotten'")
+    with pytest.raises(HardwonError, match="damaged"):
+        Memory.open(shop)
+    assert sql("PRAGMA user_version") == 1
+    health.repair(shop)
+    with Memory.open(shop) as memory:
+        assert "outlives a killed run" in memory.recall(PROMPT).text
