@@ -195,11 +195,8 @@ class Memory:
 
     def erase(self, *ids: str) -> int:
         """Remove records' text from every file, for good. Show the person `quoting` first."""
-        shared = sync.shared(self.workspace, ids)
-        count = erasing.erase(self.writer, ids)
-        if shared:
-            self.exchange.erased(shared)
-        return count
+        with self.exchange.erasing(ids):
+            return erasing.erase(self.writer, ids)
 
     def unfinished_erase(self) -> str:
         """Why erased text may still be in some file, as a sentence, or "". Each `open` tries to finish."""
