@@ -214,3 +214,12 @@ def test_the_pairs_read_grow_with_the_titles_and_hold_the_planted_copies():
     pairs = likely_pairs([" ".join(title) for title in titles])
     assert pairs >= {(number, 4000 + number) for number in range(200)}
     assert len(pairs) < 400
+
+
+def test_a_bulk_merge_never_joins_opposites_through_a_third_copy(memory):
+    memory.remember("The payment gateway retries failed calls")
+    for count in (3, 5):
+        memory.remember(f"The payment gateway retries failed calls {count} times")
+    memory.curation.decide(memory.curation.review(["duplicate"]), "merge")
+    assert len(memory.browse()) == 3
+    assert len(memory.curation.review(["conflict"])) == 1

@@ -73,7 +73,7 @@ def test_a_note_merged_into_a_finding_keeps_its_words(memory, findings):
 
 @pytest.mark.parametrize("decision", ["merge", "keep", "keep-other"])
 def test_cleaning_up_a_cluster_leaves_exactly_one(memory, decide, decision):
-    for extra in ("", "always ", "fully ", "quietly ", "now also "):
+    for extra in ("", "always ", "still ", "just ", "now also "):
         memory.remember(f"The product search index is {extra}rebuilt every night")
     decide(decision, "duplicate")
     assert len(memory.browse()) == 1

@@ -49,8 +49,10 @@ class Curation:
     def decide(self, items: Sequence[ReviewItem], decision: str, reason: str = "") -> list[ReviewItem]:
         """Make one of each item's `decisions`, as one undo. A record changed since it was listed is a conflict.
 
-        Returns the items acted on, without those that an earlier one had settled.
+        Returns the items acted on, without those that an earlier one had settled, or that are unsafe to merge.
         """
+        if decision == "merge" and all(item.reason == "duplicate" for item in items):
+            items = merging.uncontested(self._workspace, items)
         return deciding.decide(self._writer, items, decision, reason)
 
     def resembling(self, record_id: str, limit: int = 3) -> list[Resemblance]:

@@ -1,12 +1,15 @@
 """Two records become one: the kept one takes what is chosen of the other, which it then supersedes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
+from hardwon.curation.disagreement import disagreement
+from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.fields import BY_NAME
 from hardwon.model.record import FINDING, Fact, Record
-from hardwon.model.review import MergeField, differences
+from hardwon.model.review import MergeField, ReviewItem, differences
 from hardwon.records import revising
 from hardwon.records.writer import Writer
 
@@ -19,6 +22,25 @@ def better_first(one: Record, other: Record) -> tuple[Record, Record]:
         return record.scope == "global", record.kind == FINDING, *checked, -record.created_at
 
     return (other, one) if merit(other) > merit(one) else (one, other)
+
+
+def uncontested(workspace: Workspace, items: Sequence[ReviewItem]) -> list[ReviewItem]:
+    """The duplicates that may be merged unread: none from a cluster in which two records disagree.
+
+    "Retries 3 times" and "retries 5 times" are each a copy of "retries", and would both give way to it.
+    """
+    clusters: dict[str, frozenset[str]] = {}
+    for item in items:
+        pair = (item.record_id, item.other_id or item.record_id)
+        joined = frozenset(pair).union(*(clusters.get(record_id, ()) for record_id in pair))
+        clusters.update(dict.fromkeys(joined, joined))
+    contested = {
+        cluster
+        for cluster in set(clusters.values())
+        if len(cluster) > 2
+        and any(disagreement(*pair) for pair in combinations(workspace.get_many(cluster).values(), 2))
+    }
+    return [item for item in items if clusters[item.record_id] not in contested]
 
 
 def fields(kept: Record, other: Record) -> list[MergeField]:
