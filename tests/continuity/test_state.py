@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hardwon import HardwonError, Memory
+from hardwon.agents import tools
 from hardwon.agents.tools.continuity import TOOLS
 from hardwon.db import registry, states
 from hardwon.model.record import Actor
@@ -300,6 +301,19 @@ def test_sessions_in_turn_replace_each_others_steps(session):
     assert plans(session("two").hand_off("Documented", next=["Tag"])) == {("Refunds", "Documented"): ["Tag"]}
     (other,) = session("three").hand_off("Tagged", task="Release refunds", next=[]).other_tasks
     assert not other.parallel
+
+
+def test_a_served_session_has_seen_only_what_it_read(memory):
+    def served(name, tool, **arguments):
+        return tools.call(memory.acting_as(Actor("agent", name)), tool, arguments)
+
+    served("one", "state_handoff", done="API done", next=["Document it"])
+    assert served("two", "state_handoff", done="Form done", next=["Style it"])["otherTasks"] == [
+        "API done (not verified)"
+    ]
+    assert served("three", "state_get")["otherTasks"][0]["next"] == [{"step": "Document it"}]
+    served("three", "state_handoff", done="Styled", next=[])
+    assert plans(memory.continuity.state()) == {("", "Styled"): [], ("", "API done"): ["Document it"]}
 
 
 def test_a_persons_step_outlives_a_session_that_began_before_it(session, continuity):

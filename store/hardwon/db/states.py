@@ -5,7 +5,7 @@ outweigh it, so the table grows with what is written and a lost row takes few ot
 a branch's pointer, so a revision's number is never given to other content.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hardwon.db.registry import STATE_COPIES, STATE_REVISIONS, STATES
@@ -71,7 +71,8 @@ def append(store: Store, old: State, new: State) -> tuple[int, State]:
     row = whole = {"key": new.branch, **new.to_document(), "writers": new.writers}
     edited_bytes = 0
     if copy and old.branch == new.branch and old.revision:
-        delta = _without_content(whole) | {"base": old.revision, "edits": _edits(old.content(), whole)}
+        base = copy if copy["rev"] == old.revision else old.content()
+        delta = _without_content(whole) | {"base": old.revision, "edits": _edits(base, whole)}
         weight = copy["editedBytes"] + len(encode(delta))
         if weight < len(encode(whole)):
             row, edited_bytes = delta, weight
@@ -152,7 +153,7 @@ def _edits(old: Document, new: Document) -> dict[str, Any]:
         if before == after:
             continue
         if isinstance(before or after, list):
-            edits[key] = _pieces(before or (), after or ())
+            edits[key] = _pieces(before or [], after or [])
         else:
             before, after = before or {}, after or {}
             edits[key] = {k: after.get(k, "") for k in before | after if before.get(k) != after.get(k)}
@@ -167,8 +168,10 @@ def _swapped(state: Document, swap: Document) -> Document:
     return {**state, **{key: resumed[key] for key in OF_A_TASK}, "otherTasks": others}
 
 
-def _pieces(old: Iterable[Any], new: Iterable[Any]) -> list[Any]:
+def _pieces(old: list[Any], new: list[Any]) -> list[Any]:
     """`new` as its own entries and `[start, stop]` slices of `old`. Erasing text from either leaves that true."""
+    if old and new[: len(old)] == old:
+        return [[0, len(old)], *new[len(old) :]]
     places = {repr(entry): place for place, entry in enumerate(old)}
     pieces: list[Any] = []
     for entry in new:

@@ -92,7 +92,7 @@ class OtherTask(NamedTuple):
     blockers: tuple[Item, ...] = ()
     session: str = ""
     updated_at: float = 0.0
-    #: The session that set it aside had not seen it, so cannot have finished its steps.
+    #: Its steps are still open: the session that set it aside had not seen it, or was on another known task.
     parallel: bool = False
 
     def heading(self) -> str:

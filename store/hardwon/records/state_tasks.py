@@ -56,39 +56,34 @@ class Session:
         others = list(state.other_tasks)
         current = as_other(state, *writers[0], parallel=False)
         own_writes = [time for session, time in writers if session == self._name]
-        first_write = min(
-            [*own_writes, *(o.updated_at for o in others if o.session == self._name)], default=inf
-        )
-        chosen = self._choose(current, others, asked.task, own=bool(own_writes), handing_off=handing_off)
-
-        seen_until = self._seen_until(first_write)
+        alone = not others and len(own_writes) == len(writers)
+        seen_until = inf if alone else self._seen_until(own_writes, others)
         unseen = [(session, time) for session, time in writers if session != self._name and time > seen_until]
-        if chosen is current and unseen and not _has_work(current):
-            unseen = []
-        if chosen is not None and chosen is not current:
-            if chosen.session != self._name and chosen.updated_at > seen_until:
-                chosen = OtherTask(chosen.task)  # Another session is at it: theirs stays as it is.
-            else:
-                others.remove(chosen)
-        elif chosen is None and current.task[:2] == ("", "") and not unseen:
-            chosen = current  # The work so far is being given a name.
-        elif (
-            chosen is current
-            and unseen
-            and (sets_next or (asked.progress.summary and current.progress.summary))
-        ):
-            chosen = OtherTask(current.task)
+
+        chosen = self._choose(current, others, asked.task, own=bool(own_writes), handing_off=handing_off)
+        if chosen is None:
+            if not _is_named(current.task) and not unseen:
+                chosen = current  # The work so far is being given a name.
+        elif chosen is current:
+            overwrites = sets_next or (asked.progress.summary and current.progress.summary)
+            if unseen and overwrites and _has_work(current):
+                chosen = OtherTask(current.task)
+        elif chosen.session != self._name and chosen.updated_at > seen_until:
+            chosen = OtherTask(chosen.task)  # Another session is at it, and its entry stays as it is.
+        else:
+            others.remove(chosen)
 
         if sets_next:
             task = chosen.task if chosen else asked.task
             others = [other for other in others if not self._settles(other, task)]
         if chosen is not current:
-            if _has_work(current) or (
-                current.task != Task() and not (chosen and chosen.task == current.task)
-            ):
-                session, time = (unseen or writers)[0]
-                parallel = bool(unseen) or (session != self._name and not self._was_told_since(time))
-                others.insert(0, current._replace(session=session, updated_at=time, parallel=parallel))
+            session, time = (unseen or writers)[0]
+            # A new title from a session that knew the current task may be a new name for the same work.
+            continued = (
+                chosen is None and not unseen and (session == self._name or self._was_told_since(time))
+            )
+            if _has_work(current) or _is_named(current.task):
+                others.insert(0, current._replace(session=session, updated_at=time, parallel=not continued))
             writers = ()
         fields: dict[str, Any] = {name: getattr(chosen or OtherTask(), name) for name in OF_A_TASK}
         earlier = [writer for writer in writers if writer[0] != self._name and state.revision]
@@ -104,7 +99,7 @@ class Session:
         """The task that the write names, or else the one that this session was on. None means a new one."""
         mine = [current] if own or self._anonymous else []
         mine += [other for other in others if other.session == self._name and not self._anonymous]
-        if not (named.title or named.id):
+        if not _is_named(named):
             return mine[0] if mine else current
         for candidate in (*mine, current, *others):
             if _same(candidate.task, named):
@@ -112,23 +107,24 @@ class Session:
         # An update to one's own task renames it, or gives it an id.
         if mine and (not handing_off or not _comparable(mine[0].task, named)):
             return mine[0]
-        return current if current.task[:2] != ("", "") and not _comparable(current.task, named) else None
+        return current if _is_named(current.task) and not _comparable(current.task, named) else None
 
     def _settles(self, other: OtherTask, task: Task) -> bool:
         """Whether a hand-off of `task` ends another entry: one that is finished, or a parallel go at the same task.
 
         Only a session that began after that entry was written can speak for it.
         """
-        over = not (other.next or other.blockers) or other.task[:2] == ("", "") or _same(other.task, task)
+        over = not (other.next or other.blockers) or not _is_named(other.task) or _same(other.task, task)
         return over and other.updated_at <= self._began
 
-    def _seen_until(self, first_write: float) -> float:
+    def _seen_until(self, own_writes: list[float], others: list[OtherTask]) -> float:
         """What was written after this time, the session cannot have seen."""
         if self._up_to_date:
             return inf
         readers = self._workspace.keep(_Readers)
-        known = [*self._baselines, readers.read.get(self._name), readers.started.get(self._name)]
-        return max((time for time in known if time is not None), default=first_write)
+        looks = [*self._baselines, readers.read.get(self._name), readers.started.get(self._name)]
+        writes = [*own_writes, *(other.updated_at for other in others if other.session == self._name)]
+        return max((time for time in looks if time is not None), default=min(writes, default=inf))
 
     @cached_property
     def _began(self) -> float:
@@ -157,6 +153,10 @@ class Session:
 
 def _has_work(task: OtherTask) -> bool:
     return bool(task.progress.summary or task.next or task.blockers)
+
+
+def _is_named(task: Task) -> bool:
+    return bool(task.title or task.id)
 
 
 def _comparable(one: Task, other: Task) -> bool:
