@@ -281,17 +281,30 @@ class Memory:
         return engine.recall(self.workspace, prompt, files, symbols, session)
 
     def rehearse(
-        self, prompt: str, files: Iterable[str] = (), symbols: Iterable[str] = (), **settings: Any
+        self,
+        prompt: str = "",
+        files: Iterable[str] = (),
+        symbols: Iterable[str] = (),
+        *,
+        event: str = "prompt",
+        indexed: bool = False,
+        **settings: Any,
     ) -> Recall:
-        """A recall that is not logged, with any settings changed for this call alone."""
+        """A recall that is not logged, with any settings changed for this call alone.
+
+        With `indexed` the session has had its baseline. Another `event` is `baseline`, or takes the text for a
+        `command`, an `output` or the path of an `edit`.
+        """
+        from hardwon import replay
+
         query = make_query(prompt, files, symbols, self.workspace.worktree)
-        return engine.rehearse(self.workspace, query, self.settings.changed(settings))
+        return replay.rehearse(self.workspace, query, self.settings.changed(settings), event, indexed=indexed)
 
     def replay(self, recall_id: str | int) -> Replay:
+        from hardwon import replay
+
         then = engine.logged(self.workspace, recall_id)
-        if then.notes.event == "baseline":
-            return Replay(then, self.continuity.baseline(then).recall)
-        return Replay(then, engine.rerun(self.workspace, then))
+        return Replay(then, replay.rerun(self.workspace, then))
 
     def audit(
         self, action: str | None = None, limit: int | None = 20, *, session: str = "", record: str = ""

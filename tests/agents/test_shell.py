@@ -3,50 +3,6 @@ import pytest
 from hardwon.agents import shell
 
 
-def is_repeat(command, attempt):
-    return any(shell.repeats(words, attempt) for words in shell.actions(command))
-
-
-@pytest.mark.parametrize(
-    ("command", "attempt"),
-    [
-        ("npm install --force", "npm install --force"),
-        (
-            "cd web && sudo npm install --force 2>&1 | tail -5",
-            "Ran `npm install --force`, which broke the lockfile",
-        ),
-        ("npm install --force --silent", "Tried npm install --force but peers still clashed"),
-        ("pip install -U numpy", "Pip install -U numpy failed: no wheel."),
-        ("rm -rf node_modules", "rm -rf node_modules && npm ci"),
-        ("./migrate.sh", "`./migrate.sh` hangs"),
-        ('pytest -k "slow path"', "pytest -k 'slow path'"),
-        ("make clean", "运行make clean没有用"),
-        ("docker compose restart db", "docker compose restart db did not help"),
-    ],
-)
-def test_the_same_command_is_a_repeat(command, attempt):
-    assert is_repeat(command, attempt)
-
-
-@pytest.mark.parametrize(
-    ("command", "attempt"),
-    [
-        ("npm install", "npm install --force"),
-        ("npm install", "Tried npm install vite, no luck"),
-        ("npm install vite", "npm install failed"),
-        ("pytest -x", "CI=1 pytest -x"),
-        ("pytest", "Raising the pytest timeout"),
-        ("make test", "Tried to make the test faster"),
-        ("cat setup.cfg", "`cat setup.cfg`"),
-        ("echo npm install --force", "npm install --force"),
-        ("cat > notes.md <<'EOF'\nnpm install --force\nEOF", "npm install --force"),
-        ("", "anything"),
-    ],
-)
-def test_a_different_command_is_not(command, attempt):
-    assert not is_repeat(command, attempt)
-
-
 @pytest.mark.parametrize(
     ("command", "output", "failed"),
     [

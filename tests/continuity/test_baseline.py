@@ -62,6 +62,7 @@ def test_it_is_audited_and_replayed_like_a_recall(memory):
 @pytest.mark.parametrize("word", ["checkout ", "礼品卡"])
 def test_everything_counts_against_the_budget(memory, tokens, word):
     memory.settings.set("baseline_tokens", tokens)
+    memory.settings.set("index_tokens", 0)
     with memory.batch():
         for number in range(30):
             memory.remember(f"Rule {number}: {word * 12}", "constraint")
@@ -89,12 +90,13 @@ def test_stored_text_stays_data(continuity):
 
 def test_the_map_lists_current_documents_that_still_exist(memory, repo):
     (repo / "docs").mkdir()
-    (repo / "docs/pay.md").write_text("# Payments\n\nCards.\n")
-    (repo / "docs/gone.md").write_text("# Gone\n\nSoon.\n")
-    (repo / "docs/old.md").write_text("---\nstatus: deprecated\n---\n# Old\n\nNo.\n")
-    assert "3 documents" in slash.run(memory, "sync")
+    (repo / "docs/pay.md").write_text("# Refunds and card fees\n\nCards.\n")
+    (repo / "docs/gone.md").write_text("# Gone with the wind\n\nSoon.\n")
+    (repo / "docs/old.md").write_text("---\nstatus: deprecated\n---\n# Old card terminals\n\nNo.\n")
+    (repo / "docs/shipping.md").write_text("# Shipping\n\nIts title says no more than its path.\n")
+    assert "4 documents" in slash.run(memory, "sync")
     (repo / "docs/gone.md").unlink()
-    assert "Documents:\n- docs/pay.md: Payments\n</" in slash.run(memory, "context")
+    assert "Documents:\n- docs/pay.md: Refunds and card fees\n</" in slash.run(memory, "context")
 
 
 def test_the_hook_starts_no_process_and_imports_no_writer(memory, repo):

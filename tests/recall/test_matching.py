@@ -43,10 +43,10 @@ def test_a_brief_does_not_stop_the_whole_record_later(either_way, memory, stock)
     first = memory.recall("is celery leaking memory?", session="s")
     assert judged(first, wanted).verdict == "brief"
     assert "gc.collect" in first.text
-    assert "WeasyPrint" not in first.text
+    assert "WeasyPrint" in first.text and "Symptoms" not in first.text
     assert judged(memory.recall("is celery leaking memory?", session="s"), wanted).verdict == "already-shown"
     second = memory.recall("Celery workers grow until the OOM killer stops them", session="s")
-    assert "WeasyPrint" in second.text
+    assert "Symptoms" in second.text
 
 
 def test_files_at_hand_decide_between_like_records(either_way, memory):

@@ -55,16 +55,19 @@ def test_a_record_goes_in_once_a_session_and_again_when_it_changes(memory):
     assert "An index is missing" in memory.recall(PROMPT, session="a").text
 
 
-def test_a_likely_match_far_behind_a_sure_one_is_left_out(memory):
-    likely = memory.record("The invoice shows last year's address after a customer moves", "fact")
-    assert verdicts(memory.recall(PROMPT, session="a")) == ["brief"]
+def test_a_weak_match_is_left_out_beside_a_sure_one(memory):
+    weak = memory.record("The invoice shows last year's address after a customer moves", "fact")
+    assert memory.recall(PROMPT, session="a").injected == (weak.id,)
     sure = long_finding(memory, 10)
     for first in ("injected", "already-shown"):
         recall = memory.recall(PROMPT, session="b")
-        assert [(c.id, c.verdict) for c in recall.candidates] == [(sure.id, first), (likely.id, "outranked")]
-        assert f"behind {sure.id}" in recall.reason(recall.candidates[1])
+        assert [(c.id, c.verdict) for c in recall.candidates] == [
+            (sure.id, first),
+            (weak.id, "below-threshold"),
+        ]
+        assert recall.candidates[1].matched["rivals"] == ["another matches better"]
         assert 0 < recall.shortfall(recall.candidates[1]) < 0.8
-    assert likely.id in memory.rehearse(PROMPT, threshold=0.3).injected
+    assert weak.id in memory.rehearse(PROMPT, threshold=0.3).injected
 
 
 def test_the_routers_second_choice_keeps_its_line(memory):

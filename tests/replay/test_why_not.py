@@ -12,7 +12,7 @@ def test_a_record_outside_the_log_is_explained_and_nothing_changes(memory, story
     before = memory.stamp(), memory.trail.latest(), memory.curation.expectations.all()
     why = why_not.explain(story.recall, story.right)
     assert why.now.verdict == "below-threshold"
-    assert why.shortfall == pytest.approx(story.recall.settings["sure_threshold"])
+    assert why.shortfall == pytest.approx(story.recall.settings["threshold"])
     assert why.missing == ("checkout", "test", "hangs", "cart", "lock")
     assert "not among" in why.then
     assert (memory.stamp(), memory.trail.latest(), memory.curation.expectations.all()) == before
@@ -22,7 +22,7 @@ def test_each_lift_does_what_it_promised_and_is_one_undo(shop, memory, story, wh
     (shop / "lock.py").write_text("def take_lock(): ...\n")
     recall = memory.recall("checkout locking hangs in take_lock() of lock.py")
     why = why_not.explain(recall, story.right)
-    assert {name for lift in why.lifts for name in lift.values} >= {"symptoms", "files", "symbols", "tags"}
+    assert {name for lift in why.lifts for name in lift.values} >= {"when", "files", "symbols", "tags"}
     for lift in why.lifts:
         why_not.apply(why_not.explain(recall, story.right), lift)
         after = why_not.explain(recall, story.right).now

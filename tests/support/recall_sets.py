@@ -1,7 +1,9 @@
 """Labelled sets for recall: `records.jsonl` and `queries.jsonl` in a folder."""
 
 import json
+import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 OWN = Path(__file__).parents[1] / "data" / "recall"
 
@@ -38,3 +40,13 @@ def load(memory, records):
                 stored = memory.remember(record["text"], record.get("kind", "fact"), tags, files)
             labels.setdefault(stored.id, set()).add(record["id"])
     return labels
+
+
+def projects(sessions):
+    """The labelled projects in a folder of real sessions."""
+    return sorted(path.parent for path in sessions.glob("*/turns.jsonl"))
+
+
+def session_scorer(sessions):
+    """The functions of the `score.py` that comes with the sessions."""
+    return SimpleNamespace(**runpy.run_path(str(sessions / "score.py")))

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Callable
 
-from hardwon.agents.events import Event, Notice, excerpt
+from hardwon.agents.events import Event, Notice
 from hardwon.db.workspace import Workspace
 from hardwon.model.project import Project
 from hardwon.model.record import Actor
 from hardwon.project import faults
 from hardwon.project.home import default_home
 from hardwon.project.places import Places
-from hardwon.recall import engine, sessions
+from hardwon.recall import engine, sessions, triggers
 from hardwon.recall.query import make_query
 
 #: Work that the agent's answer does not depend on. A resident process gives it a workspace that can wait.
@@ -107,13 +107,13 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
             _touch(workspace, event.files)
             if workspace.settings.index_on_read:
                 later(lambda patient: _index(patient, event.files))
+            # Not before the edit: no harness shows it to the model any sooner, and one would drop it.
+            return triggers.at_edit(workspace, event.files) if event.kind == "edited" else ""
         case "command":
-            from hardwon.agents.repeats import warning
-
             later(take_in_shared)
-            return warning(workspace, event.text)
-        case "output" if event.failed and (error := excerpt(event.text)):
-            return engine.recall(workspace, error, session=key, event="failure", meaning=False).text
+            return triggers.at_command(workspace, event.text)
+        case "output":
+            return triggers.at_output(workspace, event.key, event.text, failed=event.failed)
         case "compaction":
             forget_shown(workspace, event.key)
     return ""

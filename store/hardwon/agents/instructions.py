@@ -2,11 +2,14 @@
 
 INSTRUCTIONS = """\
 Hardwon is this project's memory across sessions. You must use it:
-1. Search first. Before you plan, debug or edit, call memory_search with the symptom, error text, file or \
-symbol. Do not retry an attempt that a record lists as failed unless you can say what has changed.
-2. Record at once. As soon as a finding is stable (a cause found, a fix verified, an approach ruled out), \
-call memory_record, with the failed attempts and why they failed. Do not wait to be asked or for the task \
-to end. Use memory_remember for a one-line fact, decision or rule.
+1. Check the index. A session opens with an index of records, one line each. Whenever you start on a request, \
+hit an error or are about to commit, look through it, and call memory_read with the ids of the lines that may \
+bear on that. If it has no such line and says that more are not listed, or there is no index, call memory_search. \
+Do not retry what a record lists as failed unless you can say what has changed.
+2. Record before you answer. If you found a cause, got round an error, ruled out an approach, or the user told \
+you how they want things done, save it now, unasked: memory_record for a problem, with what failed and why; \
+memory_remember for a short fact, decision or preference. Give `when`, and `triggers` if a command, file or \
+error text should bring it up.
 3. Correct, do not duplicate. When a record proves wrong or outdated, call memory_correct with its id.
 4. Hand off. Before you stop with work unfinished, call state_handoff.
 Keep what you observed apart from what you guess. Never store secrets or what the code already says. \

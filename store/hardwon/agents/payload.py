@@ -44,7 +44,7 @@ def value(payload: Any, *path: str) -> Any:
 
 
 def users_words(prompt: str) -> str:
-    """The prompt without what a harness or a hook added, and without the name of a slash command."""
+    """The prompt without what a harness or a hook added. A slash command with no arguments is no prompt."""
     if "<" in prompt:
         prompt = re.sub(
             r"(?s)^\s*<command-[a-z]+>.*<command-args>(.*)</command-args>", r"\1", prompt, count=1
@@ -55,7 +55,7 @@ def users_words(prompt: str) -> str:
     suspect = prompt.startswith(("[", "This session", "Caveat")) or " hook" in prompt[:80]
     if suspect and re.match(_ADDED_MESSAGE, prompt):
         return ""
-    return re.sub(r"^/[\w:-]+(\s+|$)", "", prompt) if prompt.startswith("/") else prompt
+    return "" if prompt.startswith("/") and re.fullmatch(r"/[\w:-]+", prompt) else prompt
 
 
 def _unless_mentioned(block: re.Match[str]) -> str:

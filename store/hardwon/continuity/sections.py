@@ -5,11 +5,14 @@ import os
 from hardwon.db.workspace import Workspace
 from hardwon.model.state import TITLES, Freshness, GitFacts, OtherTask, State, minute
 from hardwon.text.safe import as_data, one_line, shorten
+from hardwon.text.terms import terms
 
 _ITEMS = 12
 #: What binds the work comes before what describes it.
 _LIST_ORDER = ("invariants", "next", "blockers", "decisions", "open_questions", "touched")
-_DOCUMENTS = 30
+_DOCUMENTS, _DOCUMENTS_READ = 10, 60
+#: With less of the index's budget to spare, no documents are listed.
+_LEAST_ROOM = 600
 _OTHER_TASKS = 3
 
 
@@ -58,10 +61,10 @@ def _other_tasks(others: tuple[OtherTask, ...]) -> str:
     return "".join(lines)
 
 
-def document_lines(workspace: Workspace) -> list[str]:
-    """The current documents in the source index, shallowest first; one more than is ever shown."""
-    if not os.path.isdir(workspace.project.folder / "sources"):
-        return []
+def document_map(workspace: Workspace, room: int) -> str:
+    """The indexed documents whose titles say more than their paths, as many as fit in `room` bytes."""
+    if room < _LEAST_ROOM or not os.path.isdir(workspace.project.folder / "sources"):
+        return ""
     from hardwon.errors import HardwonError
     from hardwon.model.sources import SourceFilter
     from hardwon.project import faults
@@ -69,21 +72,17 @@ def document_lines(workspace: Workspace) -> list[str]:
 
     try:
         found = workspace.keep(IndexHome).index.documents(
-            SourceFilter(("current", "accepted")), _DOCUMENTS + 1
+            SourceFilter(("current", "accepted")), _DOCUMENTS_READ
         )
     except HardwonError as error:  # The index is derived, and the task matters more.
         faults.note("listing the documents", error, workspace.home)
-        return []
-    present = [entry for entry in found if os.path.exists(workspace.worktree / entry.path)]
-    return [_line(f"- {entry.path}: {shorten(entry.title, 60)}".removesuffix(": ")) for entry in present]
-
-
-def document_map(lines: list[str], room: int) -> str:
-    """As many documents as fit in `room` bytes, or "" if none does."""
+        return ""
+    telling = (entry for entry in found if len(set(terms(entry.title)) - set(terms(entry.path))) > 1)
+    present = [entry for entry in telling if os.path.exists(workspace.worktree / entry.path)]
+    lines = [_line(f"- {entry.path}: {shorten(entry.title, 60)}") for entry in present]
     for count in range(min(len(lines), _DOCUMENTS), 0, -1):
-        more = "(and more: search finds them)\n" * (count < len(lines))
-        text = "".join(["Documents:\n", *lines[:count], more])
-        if len(text.encode()) <= room:
+        more = "(and more: search finds them)\n" if count < len(lines) else ""
+        if len((text := "".join(["Documents:\n", *lines[:count], more])).encode()) <= room:
             return text
     return ""
 

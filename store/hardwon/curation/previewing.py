@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from hardwon import replay
 from hardwon.db.workspace import Workspace
+from hardwon.model.continuity import BASELINE
 from hardwon.model.recall import SENT, Candidate, Recall
 from hardwon.model.record import Record
 from hardwon.model.review import Preview, Shift
@@ -14,6 +16,7 @@ from hardwon.records.writer import Writer
 
 #: With more changed records than this, running every recall is quicker than asking which they could touch.
 _SIFTED = 25
+_START = "(the start of a session)"
 #: The settings that change what is looked up. The rest only choose among the records that were found.
 _LOOKING = {"synonyms", "model"}
 
@@ -30,8 +33,8 @@ def of_change(writer: Writer, change: Callable[[], object], limit: int) -> Previ
         reworded = {new.id for new in news if new.id not in olds or olds[new.id].digest() != new.digest()}
         embed_written(workspace, [new.id for new in news if new.live and new.id in reworded])
         touched |= _touching(workspace, [then for then in past if then.id not in touched], news)
-        after = [(then, engine.rerun(workspace, then)) for then in past if then.id in touched]
-    runs = [(then, engine.rerun(workspace, then), changed) for then, changed in after]
+        after = [(then, replay.rerun(workspace, then)) for then in past if then.id in touched]
+    runs = [(then, replay.rerun(workspace, then), changed) for then, changed in after]
     return Preview(
         len(past), *_compare(runs, reworded, {old.id for old in olds.values() if old.standing and old.live})
     )
@@ -41,7 +44,7 @@ def of_settings(workspace: Workspace, values: Mapping[str, Any], limit: int) -> 
     old, new = workspace.settings, workspace.settings_files.changed(values)
     past = _past_recalls(workspace, limit)
     changed = {name for name in values if getattr(new, name) != getattr(old, name)}
-    if not changed & {"inject", *_LOOKING, *engine.logged_settings(new)}:
+    if not changed & {"inject", "index_tokens", "baseline_tokens", *_LOOKING, *engine.logged_settings(new)}:
         return Preview(len(past), (), {})
     with workspace.snapshot():
         runs = [(then, *_under_both(workspace, then, old, new, changed)) for then in past]
@@ -53,15 +56,19 @@ def _under_both(
 ) -> tuple[Recall, Recall]:
     """Searching is the slow part, so the records found under the new settings are judged under the old."""
     if not new.inject:
-        before = engine.rerun(workspace, then, old)
+        before = replay.rerun(workspace, then, old)
         return before, before._replace(candidates=())
-    after = engine.rerun(workspace, then, new)
+    after = replay.rerun(workspace, then, new)
     reweighted = {name for name, _ in old.weights.items() ^ new.weights.items()}
-    if changed & _LOOKING or bool(old.weights.get("meaning", 1)) != bool(new.weights.get("meaning", 1)):
-        return engine.rerun(workspace, then, old), after
+    if (
+        not then.repeatable
+        or changed & _LOOKING
+        or bool(old.weights.get("meaning", 1)) != bool(new.weights.get("meaning", 1))
+    ):
+        return replay.rerun(workspace, then, old), after
     if changed == {"weights"} and not _swayed(after, reweighted, old):
         return after, after
-    return engine.rerun(workspace, then, old, [c.id for c in after.candidates], only=True), after
+    return replay.rerun(workspace, then, old, [c.id for c in after.candidates], only=True), after
 
 
 def _swayed(after: Recall, reweighted: set[str], old: Settings) -> bool:
@@ -72,17 +79,18 @@ def _swayed(after: Recall, reweighted: set[str], old: Settings) -> bool:
         for name in reweighted & candidate.signals.keys():
             if not (weight := weights.get(name, 1)):
                 return True  # What it earned before cannot be told from nothing.
-            highest += candidate.signals[name] * max(old.weights.get(name, 1) / weight - 1, 0)
+            highest += max(candidate.signals[name] * (old.weights.get(name, 1) / weight - 1), 0)
         if not reweighted.isdisjoint(candidate.signals) and highest >= old.threshold:
             return True
     return False
 
 
 def _past_recalls(workspace: Workspace, limit: int) -> list[Recall]:
-    """Newest first. A baseline has no prompt to run again, nor has a recall whose prompt was not logged."""
+    """Newest first, without those whose prompt was not logged. Today's baselines are alike, so one stands for all."""
     entries = workspace.trail.read(workspace.trail.numbers("recall", limit=max(limit, 0)))
-    recalls = [entry.recall for entry in entries if entry.recall and entry.action != "recall-baseline"]
-    return [recall for recall in recalls if recall.notes.prompt_logged]
+    recalls = [entry.recall for entry in entries if entry.recall and entry.recall.comparable]
+    opening = next((r for r in recalls if r.notes.event == BASELINE and not r.notes.already_shown), None)
+    return [recall for recall in recalls if recall.notes.event != BASELINE or recall is opening]
 
 
 def _written(workspace: Workspace, change: Callable[[], object]) -> list[Record]:
@@ -104,7 +112,8 @@ def _touching(workspace: Workspace, past: Sequence[Recall], records: Iterable[Re
     return {
         then.id
         for then in (past if live else ())
-        if max(engine.relevance(workspace, then, live, settings).values(), default=0) >= settings.threshold
+        if not then.repeatable
+        or max(engine.relevance(workspace, then, live, settings).values(), default=0) >= settings.threshold
     }
 
 
@@ -117,20 +126,26 @@ def _compare(
     for then, before, after in reversed(runs):
         had, has = _known(before), _known(after)
         gained = []
-        for record_id in (i for i in after.injected if i not in had):
+        for record_id in (i for i in (*after.injected, *after.listed) if i not in had):
             # A rerun sends a new or edited standing constraint every time. A session gets it once.
             again = (then.session, record_id) in told or (record_id in stood and record_id in reworded)
             if not (has[record_id].standing and again):
                 gained.append(record_id)
                 told.add((then.session or then.id, record_id))
-        lost = [i for i in before.injected if i not in has]
-        changed = [i for i in before.injected if i in reworded and i in has]
+        lost = [i for i in (*before.injected, *before.listed) if i not in has]
+        changed = [i for i in (*before.injected, *before.listed) if i in reworded and i in has]
         if gained or lost or changed:
-            shifts.append(Shift(then.id, then.time, then.prompt, tuple(gained), tuple(lost), tuple(changed)))
+            shifts.append(
+                Shift(then.id, then.time, then.prompt or _START, tuple(gained), tuple(lost), tuple(changed))
+            )
             titles |= {i: (has.get(i) or had[i]).title for i in (*gained, *lost, *changed)}
     return tuple(reversed(shifts)), titles
 
 
 def _known(recall: Recall) -> Mapping[str, Candidate]:
     """What the agent has after a recall, whether from it or from earlier in the session."""
-    return {c.id: c for c in recall.candidates if c.verdict in (*SENT, "already-shown")}
+    return {
+        c.id: c
+        for c in recall.candidates
+        if c.verdict in (*SENT, "listed") or (c.verdict == "already-shown" and not c.listed)
+    }

@@ -193,7 +193,7 @@ class Review:
     def _by_use(self, live: Mapping[str, Outline], unused_days: float) -> Iterator[ReviewItem]:
         trail, now = self._workspace.trail, self._workspace.clock()
         usage = trail.usage()
-        for record_id, (times, _) in usage.items():
+        for record_id, (times, *_) in usage.items():
             outline = live.get(record_id)
             if outline and times >= _OFTEN and (outline.conclusion, outline.status) == ("inferred", "active"):
                 yield _item(outline, "unverified", f"recalled {times} times, and only inferred")

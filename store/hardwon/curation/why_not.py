@@ -4,13 +4,16 @@ from collections.abc import Iterator, Mapping
 from math import floor
 from typing import Any
 
+from hardwon import replay
 from hardwon.curation.expectations import Expectations, require_repeatable
 from hardwon.db.words import profile
 from hardwon.errors import HardwonError
+from hardwon.model.continuity import BASELINE
 from hardwon.model.expectations import Lift, WhyNot
-from hardwon.model.recall import SENT, Candidate, Recall
+from hardwon.model.fields import BY_NAME
+from hardwon.model.recall import SENT, TRIGGER_EVENTS, Candidate, Recall
 from hardwon.model.record import FINDING, Record
-from hardwon.recall import engine
+from hardwon.model.triggers import suggested
 from hardwon.recall.embeddings.upkeep import embed_written
 from hardwon.recall.query import parse
 from hardwon.records import revising
@@ -20,6 +23,8 @@ from hardwon.text.terms import file_mark, tag_mark, terms
 
 _QUOTED_CHARS = 160
 _MISSING_WORDS = 12
+_HEAVIEST = 5
+_MOST_INDEX_TOKENS = 2400
 
 _Remedy = tuple[str, str, Mapping[str, Any]]
 
@@ -30,14 +35,15 @@ class Shortfalls:
 
     def explain(self, recall: Recall, record_id: str) -> WhyNot:
         """Judge any record against a recall's query, today. Nothing is changed or logged."""
-        require_repeatable(recall)
+        if not recall.comparable:
+            require_repeatable(recall)
         record = self._workspace.get(record_id)
         today, now = self._judge(recall, record, {})
         held = profile(record).distinct()
         typed = dict.fromkeys(parse(recall.query).words.values())
-        missing = [word for word in typed if held.isdisjoint(terms(word))]
+        missing = [word for word in typed if recall.repeatable and held.isdisjoint(terms(word))]
         lifts = []
-        if now.verdict not in (*SENT, "already-shown"):
+        if now.verdict not in (*SENT, "listed") and (now.verdict != "already-shown" or now.listed):
             for remedy in self._remedies(today, record, now):
                 if (lift := self._try(recall, record, remedy)) and (
                     lift.enough or lift.after.score > now.score
@@ -89,10 +95,7 @@ class Shortfalls:
         workspace = self._workspace
         base = workspace.settings_files.changed({} if recall.id else recall.settings)
         settings = base._replace(**changed)
-        if recall.id:
-            today = engine.rerun(workspace, recall, settings, also=[record.id])
-        else:
-            today = engine.rehearse(workspace, recall.query, settings, also=[record.id], logged=recall.notes)
+        today = replay.rerun(workspace, recall, settings, also=[record.id])
         for candidate in today.candidates:
             if candidate.id == record.id:
                 return today, candidate
@@ -103,10 +106,23 @@ class Shortfalls:
             if record.status != "pending" and not record.superseded_by:
                 yield "restore", "Restore it", {}
             return
+        if today.notes.event == BASELINE:
+            yield from _for_a_line(today, record)
+            return
+        if today.notes.event in TRIGGER_EVENTS:
+            yield from _for_a_trigger(today, record)
+            return
         yield from self._edits(today, record)
         yield "expect", "Expect it for this prompt and close rewordings", {}
         limits = today.settings
-        if now.verdict == "below-threshold" and now.relevance >= limits["threshold"] / 2:
+        if now.listed and now.relevance >= limits["threshold"]:
+            lower = floor(now.relevance * 100) / 100
+            yield (
+                "setting",
+                f"Lower sure_threshold to {lower:.2f}, for every prompt",
+                {"sure_threshold": lower},
+            )
+        elif now.verdict == "below-threshold" and now.relevance >= limits["threshold"] / 2:
             lower = floor(now.relevance * 100) / 100
             yield "setting", f"Lower threshold to {lower:.2f}, for every prompt", {"threshold": lower}
         elif now.verdict == "outranked":
@@ -120,7 +136,9 @@ class Shortfalls:
     def _edits(self, today: Recall, record: Record) -> Iterator[_Remedy]:
         query = today.query
         quoted = shorten(one_line(query.prompt), _QUOTED_CHARS)
-        if record.kind == FINDING and quoted and quoted not in record.symptoms:
+        if quoted and quoted not in record.when and len(record.when) < BY_NAME["when"].most:
+            yield "edit", f"Add the cue “{quoted}”", {"when": (*record.when, quoted)}
+        elif record.kind == FINDING and quoted and quoted not in record.symptoms:
             yield "edit", f"Add the symptom “{quoted}”", {"symptoms": (*record.symptoms, quoted)}
         if record.scope == "global":
             return
@@ -144,6 +162,20 @@ class Shortfalls:
             tags = [tag for other in local.holding([mark], 1) for tag in other.tags if tag_mark(tag) == mark]
             for tag in tags[:1]:
                 yield "edit", f"Add the tag {tag}", {"tags": (*record.tags, tag)}
+
+
+def _for_a_line(today: Recall, record: Record) -> Iterator[_Remedy]:
+    if record.weight < _HEAVIEST:
+        yield "edit", f"Raise its weight to {_HEAVIEST}", {"weight": _HEAVIEST}
+    if today.settings["index_tokens"] < _MOST_INDEX_TOKENS:
+        told = f"Raise index_tokens to {_MOST_INDEX_TOKENS:,}, for every session"
+        yield "setting", told, {"index_tokens": _MOST_INDEX_TOKENS}
+
+
+def _for_a_trigger(today: Recall, record: Record) -> Iterator[_Remedy]:
+    for trigger in suggested(today.notes.event, today.prompt):
+        if trigger not in record.triggers:
+            yield "edit", f"Add the trigger “{trigger.describe()}”", {"triggers": (*record.triggers, trigger)}
 
 
 def _as_logged(recall: Recall, record: Record) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from hardwon.db.sqlite import Database
 from hardwon.db.tables import encode
 from hardwon.model.fields import PROSE
-from hardwon.model.record import Filter, Record
+from hardwon.model.record import RECALLABLE, Filter, Record
 from hardwon.text.terms import normalised
 
 _IDENTIFYING = tuple(field for group in PROSE for field in group if field.identifies)
@@ -35,7 +35,7 @@ class Catalog:
 
     def put(self, doc: int, record: Record) -> None:
         self._database.rows(
-            "INSERT OR REPLACE INTO catalog VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO catalog VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 *(doc, record.id, self._count_change(), record.kind, record.status),
                 *(record.standing and record.live, record.weight, record.updated_at, record.created_at),
@@ -44,6 +44,7 @@ class Catalog:
                 "\n".join(record.files).casefold(),
                 # Without these it is nobody's twin, and is not embedded.
                 *((None, None) if record.unreviewed else (fingerprint(record), record.digest())),
+                record.seen,
             ),
         )
 
@@ -85,6 +86,16 @@ class Catalog:
         clause, args = _clause(where)
         sql = f"SELECT doc FROM catalog WHERE doc IN (SELECT value FROM json_each(?)) AND {clause}"
         return set(self._database.column(sql, (encode(list(docs)), *args)))
+
+    def live_count(self) -> int:
+        clause, args = _clause(RECALLABLE)
+        return int(self._database.value(f"SELECT count(*) FROM catalog WHERE {clause}", args))
+
+    def foremost(self, limit: int) -> list[str]:
+        """The ids of the live records with the greatest weight, and of those the most often written."""
+        clause, args = _clause(RECALLABLE)
+        sql = f"SELECT id FROM catalog WHERE (weight > 3 OR seen > 1) AND {clause} ORDER BY weight + seen DESC LIMIT ?"
+        return self._database.column(sql, (*args, limit))
 
     def counts(self) -> Counter[tuple[str, str]]:
         """By kind and status."""

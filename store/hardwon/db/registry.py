@@ -68,7 +68,9 @@ def _all_entries(ours: Document, theirs: Document) -> Document:
 
 
 def _summed_usage(ours: Document, theirs: Document) -> Document:
-    return {**ours, "times": ours["times"] + theirs["times"], "last": max(ours["last"], theirs["last"])}
+    counters = (ours.keys() | theirs.keys()) - {"key", "last"}
+    summed = {name: ours.get(name, 0) + theirs.get(name, 0) for name in counters}
+    return {**ours, **summed, "last": max(ours["last"], theirs["last"])}
 
 
 # fmt: off

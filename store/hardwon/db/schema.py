@@ -2,7 +2,7 @@
 
 import re
 
-from hardwon.db import catalog, registry, vectors, words
+from hardwon.db import catalog, registry, triggers, vectors, words
 from hardwon.db.sqlite import Database, Schema
 from hardwon.db.tables import Documents, create_table, read_record
 from hardwon.model.record import Record
@@ -11,14 +11,15 @@ _CATALOG = """
     CREATE TABLE catalog (
         doc INTEGER PRIMARY KEY, id TEXT, change INTEGER, kind TEXT, status TEXT, standing INTEGER,
         weight INTEGER, updated REAL, created REAL, title TEXT, tags TEXT, files TEXT, fingerprint BLOB,
-        digest INTEGER
+        digest INTEGER, seen INTEGER
     );
     CREATE INDEX catalog_change ON catalog (change);
     CREATE INDEX catalog_updated ON catalog (updated, doc, status, kind, id);
     CREATE INDEX catalog_fingerprint ON catalog (fingerprint);
     CREATE INDEX catalog_standing ON catalog (weight, doc) WHERE standing;
+    CREATE INDEX catalog_foremost ON catalog (weight + seen) WHERE weight > 3 OR seen > 1;
 """
-_INDEXES = _CATALOG + words.TABLES
+_INDEXES = _CATALOG + words.TABLES + triggers.TABLES
 _INDEX_AT_ONCE = 5000
 
 #: Version 0.1.0 checks the format only when it opens a file. A server of that version that outlives the
@@ -48,6 +49,7 @@ def rebuild_indexes(database: Database, *, keep_vectors: bool) -> int:
         listed.put(document.doc_id, record)
         if record.unreviewed:
             embeddings.remove(document.doc_id)
+        triggers.TriggerIndex(database).put(document.doc_id, record, new=True)
         batch[document.doc_id] = record if is_searchable(record) else None
         if len(batch) == _INDEX_AT_ONCE:
             indexed.update(batch, set(batch))

@@ -11,6 +11,7 @@ from hardwon.db.catalog import Catalog
 from hardwon.db.schema import RECORDS, is_searchable
 from hardwon.db.sqlite import DEFAULT_WAIT, Database
 from hardwon.db.tables import Documents, Table, read_record
+from hardwon.db.triggers import TriggerIndex
 from hardwon.db.vectors import VectorIndex
 from hardwon.db.words import LENGTH_BITS, WordIndex
 from hardwon.errors import StoreBusy
@@ -39,6 +40,7 @@ class Store:
         self.records, self.history = self.table(registry.RECORDS), self.table(registry.HISTORY)
         self.catalog = Catalog(self.database)
         self.vectors = VectorIndex(self.database)
+        self.triggers = TriggerIndex(self.database)
         self._words = WordIndex(self.database)
         self._unindexed = _Unindexed()
 
@@ -115,6 +117,7 @@ class Store:
         self.catalog.put(doc, record)
         if record.unreviewed and not new:
             self.vectors.remove(doc)
+        self.triggers.put(doc, record, new=new)
         self._unindexed.writes.append((doc, record if is_searchable(record) else None, new))
 
     def skip_indexing(self) -> None:
@@ -126,6 +129,7 @@ class Store:
         for doc in self.doc_ids([record_id]):
             self.catalog.remove(doc)
             self.vectors.remove(doc)
+            self.triggers.remove(doc)
             self._unindexed.writes.append((doc, None, False))
         self.records.discard(record_id)
         self.history.discard(record_id)

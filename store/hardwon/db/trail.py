@@ -87,16 +87,28 @@ class Trail:
             f"SELECT {column} FROM listing WHERE {column} != '' GROUP BY 1 ORDER BY max(id) DESC"
         )
 
-    def count_use(self, ids: Iterable[str], time: float) -> None:
+    def count_use(self, ids: Iterable[str], time: float, *counters: str) -> None:
+        """Add one to `times` and to the named counters of `Usage`, inside a transaction."""
         for record_id in ids:
             old = self._usage.latest(record_id)
-            document = {"key": record_id, "times": old["times"] + 1 if old else 1, "last": time}
-            self._usage.put(document, old.doc_id if old else None)
+            row: dict[str, Any] = dict(old or {"key": record_id})
+            row |= {name: row.get(name, 0) + 1 for name in ("times", *counters)}
+            self._usage.put(row | {"last": time}, old.doc_id if old else None)
 
     def usage(self, ids: Iterable[str] | None = None) -> dict[str, Usage]:
         """By record id. Records that were never sent are left out."""
         documents = self._usage if ids is None else self._usage.find_each(ids)
-        return {document["key"]: Usage(document["times"], document["last"]) for document in documents}
+        return {row["key"]: Usage(*(row.get(name, 0) for name in Usage._fields)) for row in documents}
+
+    def most_wanted(self, limit: int) -> list[str]:
+        """The ids of the records that were opened or triggered most often."""
+        return self.database.column(
+            f"""SELECT key FROM (
+                SELECT key, ifnull(doc ->> 'opened', 0) + ifnull(doc ->> 'triggered', 0) AS times
+                FROM tiny_{registry.USAGE} WHERE instr(doc, 'opened') OR instr(doc, 'triggered')
+            ) ORDER BY times DESC LIMIT ?""",
+            (limit,),
+        )
 
     def _list(self, number: int, entry: Mapping[str, Any]) -> None:
         row = (number, entry["action"], entry["session"], " ".join(_mentioned(entry)))

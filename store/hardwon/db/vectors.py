@@ -6,6 +6,7 @@ record and builds nothing. Only the closest are then compared in full.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon.db.sqlite import Database
@@ -23,6 +24,9 @@ TABLES = """
     );
 """
 _BLOCK = 256
+#: The signs of a record's first cue lie this many blocks after its own, those of the second twice as many.
+_CUE_BLOCKS = 1 << 32
+_VECTORS_A_RECORD = 4
 _MISSING = """FROM catalog LEFT JOIN vectors USING (doc)
     WHERE change > (SELECT filled_through FROM vector_space) AND vectors.digest IS NOT catalog.digest"""
 
@@ -39,7 +43,7 @@ class Space(NamedTuple):
 
 
 class Embedding(NamedTuple):
-    """`digest` is the record's, as embedded. `vector` is a signed byte a dimension, or empty for none."""
+    """`digest` is the record's, as embedded. `vector` is its own and then each cue's, at a signed byte a dimension."""
 
     doc: int
     digest: int
@@ -110,18 +114,24 @@ class VectorIndex:
         rows = np.flatnonzero(signs[:, 0])  # An empty place is all zeros.
         if len(rows) > limit:
             rows = rows[np.argpartition(distances[rows], limit)[:limit]]
-        starts = np.array([block[0] * _BLOCK for block in blocks])
+        starts = np.array([block[0] % _CUE_BLOCKS * _BLOCK for block in blocks])
         docs: list[int] = (starts[rows // _BLOCK] + rows % _BLOCK).tolist()
         return docs
 
     def get(self, doc: int) -> bytes:
-        """A record's vector; empty if it has none that is up to date."""
-        return self._current([doc]).get(doc, b"")
+        """A record's own vector; empty if it has none that is up to date."""
+        return self._current([doc]).get(doc, b"")[: self._dimensions()]
 
-    def cosines(self, vector: bytes, docs: Iterable[int]) -> dict[int, float]:
-        """By document id. Records without an up-to-date vector are left out."""
-        found = self._current(docs)
-        return dict(zip(found, cosines(vector, list(found.values())), strict=True))
+    def cosines(self, vector: bytes, docs: Iterable[int], *, cues: bool = False) -> dict[int, float]:
+        """By document id; with `cues`, the best of a record's vectors. Records without a current one are left out."""
+        found = {
+            doc: stored if cues else stored[: len(vector)] for doc, stored in self._current(docs).items()
+        }
+        each = iter(cosines(vector, list(found.values())))
+        return {doc: max(islice(each, len(stored) // len(vector))) for doc, stored in found.items()}
+
+    def _dimensions(self) -> int:
+        return int(self._database.value("SELECT length(small_talk) FROM vector_space") or 0)
 
     def _current(self, docs: Iterable[int]) -> dict[int, bytes]:
         rows = self._database.rows(
@@ -132,15 +142,18 @@ class VectorIndex:
         return dict(rows)
 
     def _write_signs(self, embeddings: Iterable[Embedding]) -> None:
-        blocks = defaultdict(list)
-        for embedding in embeddings:
-            blocks[embedding.doc // _BLOCK].append(embedding)
-        dimensions = self._database.value("SELECT length(small_talk) FROM vector_space")
+        dimensions, blocks = self._dimensions(), defaultdict(list)
+        for doc, _, vectors in embeddings:
+            for slot in range(_VECTORS_A_RECORD):
+                vector = vectors[slot * dimensions : (slot + 1) * dimensions]
+                blocks[slot * _CUE_BLOCKS + doc // _BLOCK].append((doc, vector))
         width = -(-dimensions // 64) * 8
         for block, changed in blocks.items():
             old = self._database.value("SELECT signs FROM vector_signs WHERE block = ?", (block,))
+            if not old and not any(vector for _, vector in changed):
+                continue
             signs = bytearray(old or _BLOCK * width)
-            for doc, _, vector in changed:
+            for doc, vector in changed:
                 start = doc % _BLOCK * width
                 signs[start : start + width] = _signs(vector) if vector else bytes(width)
             self._database.rows("INSERT OR REPLACE INTO vector_signs VALUES (?, ?)", (block, bytes(signs)))

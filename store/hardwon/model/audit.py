@@ -43,6 +43,9 @@ class Usage(NamedTuple):
 
     times: int = 0
     last: float = 0.0
+    #: How often an agent chose to read it, and how often one of its triggers matched.
+    opened: int = 0
+    triggered: int = 0
 
 
 class Fault(NamedTuple):

@@ -44,7 +44,7 @@ class Lift(NamedTuple):
 
     @property
     def enough(self) -> bool:
-        return self.after.verdict in SENT
+        return self.after.verdict in (*SENT, "listed")
 
 
 class WhyNot(NamedTuple):

@@ -7,6 +7,8 @@ detail pane and the command line all follow it. To add a field, declare it here 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from hardwon.model.triggers import Trigger, problem_with
+
 FINDING = "finding"
 NOTE = "note"
 NOTE_KINDS = ("fact", "decision", "constraint", "preference", "pitfall", "task", "question", "summary")
@@ -211,10 +213,39 @@ FIELDS = (
         agent_hint="What must stay true.",
     ),
     Field(
+        "when",
+        "When",
+        hint="you will need this when...",
+        section="RECALLED BY",
+        many=True,
+        most=3,
+        search="details",
+        singular="when",
+        agent_hint='Always give 1 to 3 short phrases that finish "you will need this when", in the words of '
+        "a user who does not know the answer yet.",
+    ),
+    Field(
+        "triggers",
+        "Triggers",
+        hint="a command, an edited path or an error that brings it up",
+        many=True,
+        most=20,
+        entry_type=Trigger,
+        parts=(
+            Part("command", "its words in order, such as git push --force"),
+            Part("path", "a glob, as in .gitignore"),
+            Part("error", "text in a command's output"),
+        ),
+        one_part=True,
+        check=problem_with,
+        singular="trigger",
+        agent_hint="When to show it unasked. Each has one key: command (words of the risky command), "
+        "path (glob of files being edited) or error (exact output text).",
+    ),
+    Field(
         "files",
         "Files",
         hint="a path in the project",
-        section="RECALLED BY",
         many=True,
         search="cited",
         singular="file",

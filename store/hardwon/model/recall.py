@@ -6,30 +6,22 @@ from typing import Any, NamedTuple
 from hardwon.model.record import Record
 from hardwon.text.safe import shorten
 
-#: The named contributions that add up to a score, in the order that they are shown.
-SIGNALS = (
-    "file",
-    "symbol",
-    "tag",
-    "words:problem",
-    "words:details",
-    "words:tried",
-    "meaning",
-    "fuzzy",
-    "expected",
-    "router",
-    "weight",
-    "age",
+#: The named contributions that add up to a prompt's score, in the order that they are shown.
+PROMPT_SIGNALS = (
+    *("file", "symbol", "tag", "words:problem", "words:details", "words:tried", "meaning", "fuzzy"),
+    *("expected", "router", "when", "rivals", "identifier", "routine"),
 )
+#: What earns a record its line in the index.
+INDEX_SIGNALS = ("kind", "opened", "recurs", "branch", "recent")
 #: These order records, and never lift one over a threshold.
 TIE_BREAKERS = ("weight", "age")
+SIGNALS = (*PROMPT_SIGNALS, "trigger", *INDEX_SIGNALS, *TIE_BREAKERS)
+
 SENT = ("injected", "brief")
-VERDICTS = (*SENT, "below-threshold", "outranked", "over-budget", "already-shown", "inactive")
-
-
-def brief_bar(best: float, threshold: float) -> float:
-    """The relevance that a brief needs beside the `best`. Far behind a winner, a likely match is seldom right."""
-    return 0.6 * best * threshold
+VERDICTS = (*SENT, "listed", "below-threshold", "outranked", "over-budget", "already-shown", "inactive")
+#: The events at which triggers are matched, and nothing is ranked.
+TRIGGER_EVENTS = ("command", "edit", "output")
+REHEARSED_EVENTS = ("prompt", "baseline", *TRIGGER_EVENTS)
 
 
 class Query(NamedTuple):
@@ -55,6 +47,8 @@ class Candidate(NamedTuple):
     #: Chosen as a standing constraint, whatever its score.
     standing: bool = False
     stale: bool = False
+    #: The session had its line in the index and no more, so only a sure match is pushed.
+    listed: bool = False
 
     @classmethod
     def of(cls, record: Record) -> "Candidate":
@@ -93,7 +87,7 @@ class RouterChoice(NamedTuple):
 class Notes(NamedTuple):
     """How a recall ran. A replay runs it the same way."""
 
-    #: What caused it: `prompt`, `subagent`, `tool`, `failure`, `command` or `baseline`.
+    #: What caused it: `prompt`, `subagent`, `tool`, `baseline` or one of `TRIGGER_EVENTS`.
     event: str = "prompt"
     #: If any, only records of these kinds were wanted.
     kinds: Sequence[str] = ()
@@ -107,6 +101,10 @@ class Notes(NamedTuple):
     words_only: str = ""
     router: RouterChoice | None = None
     standing_left_out: int = 0
+    #: How much of the store the session's index listed: `all`, `part`, or nothing if it had no index.
+    indexed: str = ""
+    #: Of a baseline: how many records its index had no room for.
+    unlisted: int = 0
     #: Of a baseline: the sections that are in it, those that did not fit, and the ids that the session had.
     sections: Sequence[str] = ()
     omitted: Sequence[str] = ()
@@ -157,9 +155,19 @@ class Recall(NamedTuple):
         return tuple(candidate.id for candidate in self.candidates if candidate.verdict in SENT)
 
     @property
+    def listed(self) -> tuple[str, ...]:
+        """The records that have a line in a baseline's index."""
+        return tuple(candidate.id for candidate in self.candidates if candidate.verdict == "listed")
+
+    @property
+    def comparable(self) -> bool:
+        """Whether a replay can run it against today's store."""
+        return self.notes.event == "baseline" or bool(self.query.prompt)
+
+    @property
     def repeatable(self) -> bool:
-        """Whether it can be run again: its prompt was kept, and it came from a ranking."""
-        return bool(self.query.prompt) and self.notes.event not in ("baseline", "command")
+        """Whether it ranked records for a prompt that was kept."""
+        return bool(self.query.prompt) and self.notes.event not in ("baseline", *TRIGGER_EVENTS)
 
     @property
     def method(self) -> str:
@@ -175,12 +183,24 @@ class Recall(NamedTuple):
         match candidate.verdict:
             case "injected" if candidate.standing:
                 return "A standing constraint: it goes in whatever the prompt."
-            case "brief" if self.notes.event == "command":
-                return "The command repeats an attempt that this record lists as failed."
+            case "injected" | "brief" if self.notes.event in TRIGGER_EVENTS:
+                return f"Triggered: {' '.join(candidate.matched.get('trigger', ['a failed attempt is repeated']))}."
+            case "below-threshold" if self.notes.event in TRIGGER_EVENTS:
+                return "None of its triggers, failed attempts or quoted errors matches."
+            case "listed" if self.notes.unlisted:
+                return f"Listed: it is among the {len(self.listed)} most likely to be needed."
+            case "listed":
+                return "Listed: the index has room for every record."
+            case "over-budget" if self.notes.event == "baseline" and not candidate.standing:
+                return f"Not listed: the index is full, and its last line is {self.shortfall(candidate):.2f} ahead."
+            case "below-threshold" if "routine" in candidate.signals:
+                return "The prompt is a routine request, which brings up no bug or pitfall."
             case "injected" | "brief" if candidate.signals.get("expected", 0) > 0:
                 return "A person said that it should be recalled for a prompt like this."
             case "below-threshold" if candidate.signals.get("expected", 0) < 0:
                 return "A person said that it should not be recalled for a prompt like this."
+            case "already-shown" if candidate.listed:
+                return f"The session's index lists it, so only a sure match, from {sure:.2f}, is pushed."
             case "injected" if candidate.relevance >= sure:
                 return f"A sure match: {candidate.relevance:.2f} reaches {sure:.2f}."
             case "injected":
@@ -199,19 +219,26 @@ class Recall(NamedTuple):
                 return "The standing constraints' share of the budget was full."
             case "over-budget":
                 return f"Relevant, but it did not fit in {self.settings['total_chars']:,} characters."
+            case "already-shown" if self.notes.event == "baseline":
+                return "The agent has it already: from earlier in the session, or from a file that it loads itself."
             case "already-shown":
-                return "This session already has it, unchanged."
+                return "The agent has it already, unchanged."
             case _:
                 return f"It is {candidate.status}, so it is never recalled."
 
     def shortfall(self, candidate: Candidate) -> float:
         """How many more points a candidate needed, if it lost on points."""
-        if candidate.verdict not in ("below-threshold", "outranked"):
+        if candidate.verdict == "over-budget" and (
+            lines := [c for c in self.candidates if c.verdict == "listed"]
+        ):
+            return max(min(line.score for line in lines) - candidate.score, 0.0)
+        if candidate.verdict not in ("below-threshold", "outranked") and not candidate.listed:
             return 0.0
-        threshold, last = self.settings["threshold"], self._last_winner()
-        needed = min(brief_bar(self._best().relevance, threshold), self.settings["sure_threshold"])
-        behind = last.score - candidate.score if last else 0.0
-        return float(max(max(needed, threshold) - candidate.relevance, behind, 0.0))
+        needed, last = (
+            self.settings["sure_threshold" if candidate.listed else "threshold"],
+            self._last_winner(),
+        )
+        return float(max(needed - candidate.relevance, last.score - candidate.score if last else 0.0, 0.0))
 
     def _best(self) -> Candidate:
         return max((c for c in self.candidates if c.verdict != "inactive"), key=lambda c: c.relevance)
@@ -256,7 +283,7 @@ class Replay(NamedTuple):
 
     @property
     def differs(self) -> bool:
-        return self.then.injected != self.now.injected
+        return (self.then.injected, set(self.then.listed)) != (self.now.injected, set(self.now.listed))
 
 
 class Hit(NamedTuple):

@@ -12,6 +12,7 @@ from hardwon.model.fields import SCOPES as SCOPES
 from hardwon.model.fields import Attempt as Attempt
 from hardwon.model.fields import Fact as Fact
 from hardwon.model.fields import Hypothesis as Hypothesis
+from hardwon.model.triggers import Trigger
 
 LIVE = ("active", "confirmed")
 REPLACED = ("superseded", "corrected")
@@ -90,6 +91,8 @@ class Record(NamedTuple):
     verification: str = ""
     constraints: tuple[str, ...] = ()
     # Both.
+    when: tuple[str, ...] = ()
+    triggers: tuple[Trigger, ...] = ()
     files: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()

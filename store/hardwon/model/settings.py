@@ -24,6 +24,7 @@ class Settings(NamedTuple):
     model: str = "Xenova/all-MiniLM-L6-v2"
     repeat_after_prompts: int = 50
     baseline_tokens: int = 1200
+    index_tokens: int = 1500
     audit_limit: int = 50_000
     theme: str = "hardwon-dark"
     backups: int = 3

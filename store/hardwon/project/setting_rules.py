@@ -17,7 +17,7 @@ class Rule(NamedTuple):
 RULES = {
     "inject": Rule("Hand recalled records to agents."),
     "log_prompts": Rule("Keep redacted prompts and queries in the audit trail. Replay needs them."),
-    "harvest": Rule("Turn compaction summaries into notes."),
+    "harvest": Rule("Keep a compaction summary's notes for its session, and put a few in Review."),
     "capture_rules": Rule("Turn lasting rules in your prompts into standing constraints."),
     "index_on_read": Rule("Index a file when an agent reads or edits it."),
     "hold_agent_writes": Rule("Keep what agents write out of recall until a person accepts it."),
@@ -26,7 +26,9 @@ RULES = {
     "total_chars": Rule("Most characters in one recall, headings and markers included.", (300, 9000)),
     "standing_share": Rule("The part of total_chars that standing constraints may take.", (0, 1)),
     "threshold": Rule("The score at which a record goes in as a brief.", (0, 100)),
-    "sure_threshold": Rule("The score at which a record goes in whole.", (0, 100)),
+    "sure_threshold": Rule(
+        "The score at which a record goes in whole, or at all if the index lists it.", (0, 100)
+    ),
     "weights": Rule('A factor for each signal, such as { file = 2, "words:details" = 0.5 }.'),
     "synonyms": Rule('Groups of phrases that mean the same, such as [["db pool", "connection pool"]].'),
     "model": Rule("The embedding model: a Hugging Face name or a folder."),
@@ -34,7 +36,8 @@ RULES = {
         "Prompts after which a record may go in again, where a harness does not report compaction.",
         (1, 100_000),
     ),
-    "baseline_tokens": Rule("Most tokens in the baseline that opens a session.", (100, 2400)),
+    "baseline_tokens": Rule("Most tokens for the task and the rules in a session's baseline.", (100, 2400)),
+    "index_tokens": Rule("Most tokens for the baseline's index of records; 0 lists none.", (0, 2400)),
     "audit_limit": Rule("Entries that the audit trail keeps.", (1, 10_000_000)),
     "theme": Rule("The app's colours: hardwon-dark, hardwon-light or any Textual theme."),
     "backups": Rule("Automatic backups to keep of each store; 0 makes none.", (0, 100)),

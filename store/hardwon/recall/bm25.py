@@ -16,6 +16,9 @@ K1, B = 1.2, 0.6
 _PRIOR_RECORDS = 30
 #: The highest IDF of an everyday word. A word that one record holds has 1.
 _EVERYDAY_IDF = 0.4
+#: BM25 grows with a prompt's length, so it is divided by (summed IDF + prior) ** power.
+_DILUTION_PRIOR, _DILUTION_POWER = 5, 0.75
+_TITLE_SHARE = 0.7
 _TYPO_CREDIT = 0.7
 _TYPOS_TRIED = 4
 #: With more terms than this, a prompt has enough words that are spelled right.
@@ -29,8 +32,8 @@ class Overlap(NamedTuple):
     #: The BM25 of each.
     points: dict[str, float]
     total: float
-    #: How much of the record's title the prompt repeats, from 0 to under 1.
-    title_share: float
+    #: The total, diluted by the prompt's length, plus a part for how much of the title the prompt repeats.
+    strength: float
 
 
 class BM25:
@@ -67,6 +70,7 @@ class BM25:
             self.idf[term] *= _TYPO_CREDIT
         #: The summed IDF of the prompt's words, including those that no record holds.
         self.query_idf = sum(self.idf.get(term) or _idf_of_unknown(term) for term in parsed.words)
+        self._dilution = (self.query_idf + _DILUTION_PRIOR) ** _DILUTION_POWER
         self.terms = frozenset(term for term in self.idf if term[0] not in "/@#")
 
     def overlap(self, profile: Profile) -> Overlap:
@@ -78,7 +82,13 @@ class BM25:
         if self._guesses:
             self._keep_best_guesses(points)
         repeated = sum([idf[term] for term in points if term in title]) if title else 0.0
-        return Overlap(points, sum(points.values()), repeated / (len(set(profile.problem)) + 1))
+        total, title_share = sum(points.values()), repeated / (len(set(profile.problem)) + 1)
+        return Overlap(points, total, total / self._dilution + _TITLE_SHARE * title_share)
+
+    def share_of(self, phrase: Sequence[str]) -> float:
+        """How much of a phrase's terms the prompt repeats, by IDF, from 0 to under 1."""
+        distinct = set(phrase)
+        return sum(self.idf[term] for term in distinct & self.terms) / (len(distinct) + 1)
 
     def explain(self, overlap: Overlap, profile: Profile) -> list[tuple[str, float, str]]:
         """Signal, BM25 and typed word of each match, best first. Groups share a term by its mentions."""

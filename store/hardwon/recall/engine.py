@@ -1,14 +1,15 @@
 """Runs a recall and logs it, or runs it again against today's store."""
 
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.model.recall import Notes, Query, Recall
-from hardwon.model.record import Filter
+from hardwon.model.recall import TRIGGER_EVENTS, Notes, Query, Recall
+from hardwon.model.record import Filter, Record
 from hardwon.model.settings import Settings
+from hardwon.project import faults
 from hardwon.recall import sessions, standing
 from hardwon.recall.embeddings import models
 from hardwon.recall.query import make_query
@@ -39,14 +40,13 @@ def recall(
     *,
     event: str = "prompt",
     expire: bool = False,
-    meaning: bool = True,
     settings: Settings | None = None,
     kinds: tuple[str, ...] = (),
 ) -> Recall:
     """Recall for an agent, and log it.
 
     With `expire`, what the session was shown lapses after a number of prompts.
-    Without `meaning` the embedding model is not loaded. With `kinds`, no other kind of record goes in.
+    With `kinds`, no other kind of record goes in.
     """
     began, settings, trail = time.perf_counter(), settings or workspace.settings, workspace.trail
     key = session_key(session)
@@ -54,7 +54,7 @@ def recall(
     touched = sessions.read(trail, key)
     touched.touch(query.files, query.symbols)
     query = query._replace(files=tuple(touched.files), symbols=tuple(touched.symbols))
-    notes = Notes(event, kinds, without_model=not meaning)
+    notes = Notes(event, kinds, indexed=touched.index)
     with workspace.snapshot():
         ranking = _rank(workspace, query, settings, notes, live=True) if settings.inject else None
         with sessions.editing(trail, key) as state:
@@ -67,7 +67,7 @@ def recall(
                 "recall-skipped" if ranking is None else "recall-injected" if result.parts else "recall-empty"
             )
             result = log(workspace, action, result, settings)
-    if meaning and models.switched_on():
+    if models.switched_on():
         from hardwon.recall.embeddings import upkeep
 
         upkeep.fill_in_background(workspace)
@@ -87,8 +87,9 @@ def log(workspace: Workspace, action: str, result: Recall, settings: Settings) -
         "records": result.injected,
         **logged.to_document(),
     }
+    counters = ["triggered"] if result.notes.event in TRIGGER_EVENTS else []
     with workspace.trail.database.transaction():
-        workspace.trail.count_use(result.injected, result.time)
+        workspace.trail.count_use(result.injected, result.time, *counters)
         return result._replace(id=str(workspace.trail.add(entry, settings.audit_limit)))
 
 
@@ -101,17 +102,22 @@ def rehearse(
     also: Collection[str] = (),
     only: bool = False,
     logged: Notes | None = None,
+    is_listed: Callable[[str], bool] | None = None,
 ) -> Recall:
     """What a recall would do. Nothing is logged. The records in `also` are judged whatever they score.
 
     With `only`, no others are looked for. Given `logged`, the notes of an earlier recall of this query, it
-    runs as that one did and calls no model.
+    runs as that one did and calls no model. `is_listed` says which ids the session's index has.
     """
     began, settings = time.perf_counter(), settings or workspace.settings
     notes = logged or Notes()
     with workspace.snapshot():
         ranking = _rank(workspace, query, settings, notes, also=also, only=only)
-        result = _select(workspace, query, ranking, settings, session or Session(), notes)
+        session = session or Session()
+        for record, _ in ranking.scored:
+            if record.live and record.id not in session.shown and is_listed and is_listed(record.id):
+                session.shown[record.id] = Shown(record.digest(), False, 0, listed=True)
+        result = _select(workspace, query, ranking, settings, session, notes)
     return result._replace(milliseconds=round((time.perf_counter() - began) * 1000, 2))
 
 
@@ -129,7 +135,7 @@ def rerun(
         settings = settings._replace(**{name: then.settings[name] for name in ("max_records", "total_chars")})
     session = Session()
     judged = {candidate.id: candidate for candidate in then.candidates}
-    had = [record_id for record_id, candidate in judged.items() if candidate.verdict == "already-shown"]
+    had = [c.id for c in then.candidates if c.verdict == "already-shown" and not c.listed]
     for record in workspace.get_many(had).values() if had else ():
         version = next(
             (past for past in workspace.history(record) if past.revision == judged[record.id].revision), None
@@ -141,9 +147,34 @@ def rerun(
     for record in workspace.get_many(i for i in stood if i not in judged or not judged[i].standing).values():
         if record.updated_at <= then.time:
             session.shown[record.id] = Shown(stood[record.id], True, 0)
+
+    def is_listed(record_id: str) -> bool:
+        """Today's index would list a new record if that session's had room for all."""
+        return judged[record_id].listed if record_id in judged else then.notes.indexed == "all"
+
+    also = {*judged, *also}
     return rehearse(
-        workspace, then.query, settings, session=session, also={*judged, *also}, only=only, logged=then.notes
+        workspace,
+        then.query,
+        settings,
+        session=session,
+        also=also,
+        only=only,
+        logged=then.notes,
+        is_listed=is_listed,
     )
+
+
+def log_opened(workspace: Workspace, records: Sequence[Record]) -> None:
+    """Note that an agent chose to read these records, which its session then has in full."""
+    ids = [record.id for record in records]
+    try:
+        with sessions.editing(workspace.trail, workspace.actor.session) as session:
+            session.shown |= {r.id: Shown(r.digest(), True, session.prompts) for r in records if r.live}
+            workspace.trail.count_use(ids, workspace.clock(), "opened")
+            workspace.log("explicit-read", ids)
+    except HardwonError as error:
+        faults.note("logging a read", error, workspace.home)
 
 
 def relevance(

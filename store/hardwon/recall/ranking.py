@@ -12,7 +12,7 @@ from hardwon.recall.bm25 import BM25
 from hardwon.recall.candidates import CandidatePool, Passage
 from hardwon.recall.embeddings.query_vector import QueryEncoder
 from hardwon.recall.query import parse
-from hardwon.recall.scoring import Scorer, Signals, tie_breakers
+from hardwon.recall.scoring import Evidence, Scorer, Signals, tie_breakers
 
 #: How many records a recall judges and logs.
 JUDGED = 10
@@ -47,6 +47,8 @@ class Ranker:
         typing: str = "",
     ) -> None:
         self.workspace, self.query, self.settings = workspace, query, settings
+        #: By id, for each record that a recall has scored.
+        self.evidence: dict[str, Evidence] = {}
         self._where, self._search, self._typing = where, search, typing
         stores = [store for store in workspace.stores if where.scope in ("", store.scope)]
         self._stores = [store for store in stores if store.words.totals()[0]]
@@ -81,6 +83,8 @@ class Ranker:
                 if kinds and record.kind not in kinds:
                     continue
                 if doc in forced or _matches(signals, _WORTH_LISTING if self._search else 0.0):
+                    if not self._search:
+                        self.evidence[record.id] = scorer.evidence(estimate, record, signals)
                     tie_breakers(record, now, signals)
                     scored.append(Scored(record, _candidate(record, signals, self.settings)))
         scored = best_first(scored)

@@ -7,9 +7,9 @@ from hardwon.db.words import Profile
 from hardwon.model.record import Record
 from hardwon.recall.bm25 import BM25, Overlap
 from hardwon.recall.everyday import subjects
-from hardwon.recall.scales import Scale
+from hardwon.recall.scales import Circumstances, Scale
 from hardwon.text.paths import same_file
-from hardwon.text.terms import file_mark, symbol_mark, tag_mark
+from hardwon.text.terms import file_mark, symbol_mark, tag_mark, terms
 
 #: What a rare file or symbol earns when a short prompt names it.
 NAMED = {"file": 0.9, "symbol": 0.5}
@@ -41,15 +41,34 @@ class Estimate(NamedTuple):
     total: float
     words: float
     meaning: float
-    closeness: float
+    #: None where there is no vector to compare.
+    closeness: float | None
     overlap: Overlap
     profile: Profile
 
 
+class Evidence(NamedTuple):
+    """What speaks for a record, in the passage of the prompt that it matches best."""
+
+    given: Circumstances
+    #: Its score before weights and rivals, and the part of it that files, symbols and tags earned.
+    points: float
+    cited: float
+    words: float
+    closeness: float | None
+    #: The share of the passage's summed IDF that the record holds.
+    coverage: float
+    #: The cue that the passage repeats most of, and how much.
+    cue: str
+    cue_words: float
+
+
 class Scorer:
     def __init__(self, bm25: BM25, small_talk: float, said: float, *, passage: bool) -> None:
+        """`said` is the summed IDF of the whole prompt, if this is one sentence of it."""
         self.bm25 = bm25
-        self._scale = Scale(bm25.records, bm25.query_idf, said, small_talk, passage=passage)
+        self._given = Circumstances.of(bm25.records, max(bm25.query_idf, said), small_talk, passage=passage)
+        self._scale = Scale(self._given)
         parsed, idf = bm25.parsed, bm25.idf
         self._named = {name: most * _HALF_AT / (_HALF_AT + bm25.query_idf) for name, most in NAMED.items()}
         self._named["tag"] = TAGGED / max(subjects(parsed.words), 1)
@@ -58,19 +77,34 @@ class Scorer:
 
     def estimate(self, profile: Profile, closeness: float | None) -> Estimate:
         overlap = self.bm25.overlap(profile)
-        words, meaning = self._scale.scores(overlap, closeness)
+        words, meaning = self._scale.scores(overlap.strength, closeness)
         cited = sum([self._marks.get(mark, 0.0) for mark in profile.marks]) if self._marks else 0.0
-        return Estimate(words + meaning + cited, words, meaning, closeness or 0.0, overlap, profile)
+        return Estimate(words + meaning + cited, words, meaning, closeness, overlap, profile)
 
     def signals(self, estimate: Estimate, record: Record) -> Signals:
         signals = Signals({}, {})
         for name, points, typed in self.bm25.explain(estimate.overlap, estimate.profile):
             signals.add(name, estimate.words * points / estimate.overlap.total, typed)
         if estimate.meaning:
-            signals.add("meaning", estimate.meaning, f"{estimate.closeness:.0%} alike")
+            signals.add("meaning", estimate.meaning, f"{estimate.closeness or 0:.0%} alike")
         if not self._marks.keys().isdisjoint(estimate.profile.marks):
             self._add_cited(record, signals, bool(estimate.words))
         return signals
+
+    def evidence(self, estimate: Estimate, record: Record, signals: Signals) -> Evidence:
+        bm25, overlap, points = self.bm25, estimate.overlap, signals.points
+        cues = [(bm25.share_of(terms(cue)), cue) for cue in record.when]
+        cue_words, cue = max(cues, default=(0.0, ""))
+        return Evidence(
+            self._given,
+            sum(points.values()),
+            sum(points.get(name, 0.0) for name in _SIGNS.values()),
+            overlap.strength,
+            estimate.closeness,
+            min(sum(bm25.idf[term] for term in overlap.points) / max(bm25.query_idf, 1), 1.0),
+            cue,
+            cue_words,
+        )
 
     def _add_cited(self, record: Record, signals: Signals, shares_words: bool) -> None:
         """The best file, symbol and tag that the prompt names, then the best of those only at hand."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon.db.workspace import Workspace
-from hardwon.model.recall import Candidate, Scored, brief_bar
+from hardwon.model.recall import SENT, Candidate, Scored
 from hardwon.model.record import FINDING, LIVE, Record
 from hardwon.model.settings import Settings
 from hardwon.recall import rendering
@@ -42,12 +42,24 @@ class Selection:
             self.session.shown[record.id] = Shown(record.digest(), whole, self.session.prompts)
         return sent
 
-    def is_stale(self, record: Record) -> bool:
+    def as_it_stands(self, record: Record) -> tuple[Record, bool]:
+        """The record to render, with its citations followed to where they moved, and whether it is stale."""
         if not record.anchors:
-            return False
-        from hardwon.sources.staleness import drift
+            return record, False
+        from hardwon.sources.staleness import as_it_stands  # Most events send nothing.
 
-        return any(found.stale for found in drift(self.workspace.worktree, record.anchors))
+        return as_it_stands(self.workspace.worktree, record)
+
+    def has_already(self, record: Record, *, whole: bool) -> bool:
+        return self.session.has(record.id, record.digest(), whole=whole) or self.loads_itself(record)
+
+    def loads_itself(self, record: Record) -> bool:
+        """Whether the session's harness reads this text from the file that it was imported from."""
+        if not record.extra:
+            return False
+        from hardwon.model.harness_files import already_loaded  # Few records were imported.
+
+        return already_loaded(record, self.workspace.actor.session.partition("/")[0], self.workspace.worktree)
 
     def withdraw(self) -> None:
         """Tell the session, once, about records that it was given and that have since been retired."""
@@ -67,7 +79,6 @@ class Selection:
 
     def choose(self, ranking: Sequence[Scored]) -> None:
         places = self.settings.max_records
-        best = max((candidate.relevance for record, candidate in ranking if record.live), default=0.0)
         for record, candidate in ranking:
             earlier = self.candidates.get(record.id)
             if earlier and earlier.verdict == "injected":
@@ -75,32 +86,36 @@ class Selection:
                     verdict="injected", standing=True, stale=earlier.stale
                 )
                 continue
-            judged = self._judge(record, candidate, places, best)
+            listed = self.session.lists(record.id, record.digest())
+            judged = self._judge(record, candidate._replace(listed=listed), places)
             if earlier and judged.verdict == "below-threshold":
                 judged = judged._replace(verdict=earlier.verdict, standing=True)
             self.candidates.pop(record.id, None)
             self.candidates[record.id] = judged
-            places -= judged.verdict in ("injected", "brief")
+            places -= judged.verdict in SENT
 
-    def _judge(self, record: Record, candidate: Candidate, places: int, best: float) -> Candidate:
+    def limit(self) -> int:
+        """The most characters for the next record. The last place may be smaller than the others, but never a stump."""
+        return max(min(self.settings.record_chars, self.room), self.settings.record_chars * 2 // 3)
+
+    def _judge(self, record: Record, candidate: Candidate, places: int) -> Candidate:
         settings = self.settings
         if not record.live:
             return candidate._replace(verdict="inactive")
         if candidate.relevance < settings.threshold:
             return candidate._replace(verdict="below-threshold")
         whole = candidate.relevance >= settings.sure_threshold
-        if self.session.has(record.id, record.digest(), whole=whole):
+        if self.has_already(record, whole=whole):
             return candidate._replace(verdict="already-shown")
-        holds_its_own = whole or "router" in candidate.signals
-        if places <= 0 or not (holds_its_own or candidate.relevance >= brief_bar(best, settings.threshold)):
+        if places <= 0:
             return candidate._replace(verdict="outranked")
-        stale = self.is_stale(record)
-        # The last place may be a little smaller than the others, but never a stump.
-        limit = max(min(settings.record_chars, self.room), settings.record_chars * 2 // 3)
-        small = record.kind != FINDING and len(record.text) < rendering.BRIEF_CHARS
-        text = rendering.whole(record, limit, stale=stale) if whole or small else ""
-        whole = whole or 0 < len(text) <= rendering.BRIEF_CHARS
-        sent = self.send(record, text if whole else rendering.brief(record, stale=stale), whole=whole)
+        shown, stale = self.as_it_stands(record)
+        whole = whole or (record.kind != FINDING and len(record.text) <= rendering.SHORT_NOTE_CHARS)
+        if whole:
+            text = rendering.whole(shown, self.limit(), stale=stale, answer_only=candidate.listed)
+        else:
+            text = rendering.brief(shown, stale=stale)
+        sent = self.send(record, text, whole=whole)
         return candidate._replace(
             verdict="over-budget" if not sent else "injected" if whole else "brief", stale=stale
         )

@@ -16,6 +16,8 @@ class Shown(NamedTuple):
     whole: bool
     #: How many prompts the session had sent by then.
     prompt: int
+    #: It was only a line of the index.
+    listed: bool = False
 
 
 class Session:
@@ -29,10 +31,19 @@ class Session:
         #: Anything else that was said once and holds until compaction.
         self.said: dict[str, Any] = document.get("said", {})
 
+    @property
+    def index(self) -> str:
+        """How much of the store its index listed: `all`, `part`, or nothing if it has no index."""
+        return str(self.said.get("index", ""))
+
     def has(self, record_id: str, digest: int, *, whole: bool) -> bool:
-        """Whether it was given this version. A brief does not stand for the whole."""
+        """Whether it was given this version. A brief or a line of the index does not stand for the whole."""
         shown = self.shown.get(record_id)
         return shown is not None and shown.digest == digest and (shown.whole or not whole)
+
+    def lists(self, record_id: str, digest: int) -> bool:
+        """Whether it has this version's line in the index, and no more."""
+        return self.has(record_id, digest, whole=False) and self.shown[record_id].listed
 
     def touch(self, files: Iterable[str], symbols: Iterable[str]) -> None:
         self.files = list(dict.fromkeys([*files, *self.files]))[:CONTEXT_ITEMS]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hardwon.recall import expectations
+from hardwon.recall import calibration, expectations, short_prompts
 from hardwon.recall.ranking import Ranker, Ranking
 
 #: Takes the ranking so far, and whether this is a real recall, which alone may call out to a language model.
@@ -17,7 +17,13 @@ def _router(ranker: Ranker, ranking: Ranking, live: bool) -> Ranking:
     return router.stage(ranker, ranking, live)
 
 
-STAGES: tuple[Stage, ...] = (expectations.stage, _router)
+STAGES: tuple[Stage, ...] = (
+    calibration.stage,
+    short_prompts.identifier,
+    short_prompts.routine,
+    expectations.stage,
+    _router,
+)
 
 
 def run(ranker: Ranker, ranking: Ranking, *, live: bool) -> Ranking:

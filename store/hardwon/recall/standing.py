@@ -44,11 +44,15 @@ def choose(
     waiting.sort(key=lambda row: not (row[1] and _tied(row[1].split("\n"), at_hand, words)))
     room -= size(_left_out(len(waiting))) if len(waiting) > 1 else 0
     limit, sent, lost = min(settings.record_chars, room), 0, 0
+    loaded = 0
     for record in _in_pages(workspace, [record_id for record_id, _ in waiting]):
-        stale = selection.is_stale(record)
-        text = rendering.whole(record, limit, stale=stale)
+        if selection.loads_itself(record):
+            loaded += 1
+            continue
+        shown, stale = selection.as_it_stands(record)
+        text = rendering.whole(shown, limit, stale=stale)
         if size(text) > room and not sent:  # Otherwise it would never go in.
-            text = rendering.whole(record, max(room * len(text) // size(text) - 20, 60), stale=stale)
+            text = rendering.whole(shown, max(room * len(text) // size(text) - 20, 60), stale=stale)
         fits = size(text) <= room and selection.send(record, text, whole=True)
         verdict = "injected" if fits else "over-budget"
         selection.candidates[record.id] = Candidate.of(record)._replace(
@@ -57,9 +61,9 @@ def choose(
         room, sent, lost = room - size(text) * fits, sent + fits, lost + (not fits)
         if lost >= _LOSERS_LOGGED:
             break
-    if sent < len(waiting):
-        selection.say(_left_out(len(waiting) - sent))
-    return len(waiting) - sent
+    if left_out := len(waiting) - sent - loaded:
+        selection.say(_left_out(left_out))
+    return left_out
 
 
 def _in_pages(workspace: Workspace, ids: Sequence[str]) -> Iterator[Record]:

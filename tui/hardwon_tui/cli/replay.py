@@ -9,7 +9,7 @@ import typer
 
 import hardwon
 from hardwon.errors import HardwonError
-from hardwon.model.recall import Recall, Replay
+from hardwon.model.recall import REHEARSED_EVENTS, Recall, Replay
 from hardwon.text.safe import one_line, shorten
 from hardwon_tui.cli.output import AsJson, console, counted, emit, say, table
 
@@ -27,21 +27,34 @@ class Format(StrEnum):
 
 @commands.command(rich_help_panel="Recall")
 def recall(
-    prompt: Annotated[str, typer.Argument(help="What an agent was asked; - reads it from stdin.")],
+    prompt: Annotated[str, typer.Argument(help="What an agent was asked; - reads it from stdin.")] = "",
     file: Annotated[list[str] | None, typer.Option(metavar="PATH", help="A file at hand.")] = None,
     symbol: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A symbol at hand.")] = None,
     session: Annotated[str, typer.Option(help="A session is not given the same record twice.")] = "",
+    event: Annotated[
+        str, typer.Option(help=f"One of {', '.join(REHEARSED_EVENTS)}. Only a prompt is logged.")
+    ] = "prompt",
+    indexed: Annotated[
+        bool, typer.Option("--indexed", help="As in a session that has the index. It is not logged.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Do not log it.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show what an agent would be told for a prompt, and why."""
+    """Show what an agent would be told for a prompt, a command, an edit or an output, and why."""
+    dry_run = dry_run or indexed or event != "prompt"
+    if not prompt and event != "baseline":
+        raise typer.BadParameter("give a prompt, or the text of the event.")
     if dry_run and session:
         raise HardwonError("A dry run belongs to no session. Leave out --session or --dry-run.")
     if prompt == "-":
         prompt = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     with hardwon.Memory.open() as memory:
         asked = (prompt, file or (), symbol or ())
-        result = memory.rehearse(*asked) if dry_run else memory.recall(*asked, session=session)
+        result = (
+            memory.rehearse(*asked, event=event, indexed=indexed)
+            if dry_run
+            else memory.recall(*asked, session=session)
+        )
     if as_json:
         emit(_described(result))
     else:
@@ -62,16 +75,15 @@ def replay(
 ) -> None:
     """Show a logged recall beside the same query against today's store."""
     from hardwon_tui.replay import export
-    from hardwon_tui.replay.rows import comparable
 
     with hardwon.Memory.open() as memory:
         then, now = both = _replayed(memory, recall_id)
-    today = now if comparable(then) else None
+    today = now if then.comparable else None
     if output:
         export.save(output, then, today, overwrite=force)
         say(f"Wrote {output}.")
     elif as_json:
-        differs = both.differs and comparable(then)
+        differs = both.differs and then.comparable
         emit({"then": _described(then), "now": today and _described(today), "differs": differs})
     elif format == Format.text:
         export.show(console(), then, today)
@@ -174,4 +186,10 @@ def _described(result: Recall) -> dict[str, Any]:
     del document["parts"]
     document["notes"].pop("vector", None)
     document["candidates"] = [{**c._asdict(), "reason": result.reason(c)} for c in result.candidates]
-    return {"id": result.id, "text": result.text, "injected": result.injected, **document}
+    return {
+        "id": result.id,
+        "text": result.text,
+        "injected": result.injected,
+        "listed": result.listed,
+        **document,
+    }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rich.cells import cell_len, set_cell_size
 
 from hardwon.model.expectations import Lift, WhyNot
-from hardwon.model.recall import SIGNALS, TIE_BREAKERS, Candidate, Recall
+from hardwon.model.recall import SIGNALS, TIE_BREAKERS, TRIGGER_EVENTS, Candidate, Recall
 from hardwon.text.safe import one_line
 from hardwon_tui.replay.rows import Row, is_sent, verdict_word
 
@@ -20,7 +20,7 @@ SCORING = tuple(name for name in SIGNALS if name not in TIE_BREAKERS)
 _PALETTE = (
     *(("#5fafff", "#0b63c5"), ("#4fd6d6", "#087f8c"), ("#87d787", "#2b7a2b"), ("#ffb454", "#d9640a")),
     *(("#e6d87a", "#9a8f00"), ("#ff8787", "#c23b3b"), ("#c099ff", "#7441c9"), ("#a9b8d0", "#56657d")),
-    *(("#ff87d7", "#b5298a"), ("#d7af87", "#7a5a36")),
+    *(("#ff87d7", "#b5298a"), ("#d7af87", "#7a5a36"), ("#5fd7af", "#0a7a5c"), ("#8a9bb8", "#6b7280")),
 )
 SIGNAL_COLOURS = dict(zip(SCORING, cycle(_PALETTE)))
 #: Not a full block, so that the bars of neighbouring rows stay apart.
@@ -88,7 +88,12 @@ class Table(NamedTuple):
     ) -> "Table":
         judged = [candidate for row in rows for candidate in row if candidate]
         signals = tuple(name for name in SCORING if any(c.signals.get(name) for c in judged))
-        threshold = (now if now and bars_now else then).settings["threshold"]
+        drawn = now if now and bars_now else then
+        threshold = drawn.settings["threshold"]
+        if drawn.listed:  # The index has no threshold, so its last line is marked.
+            threshold = min(
+                candidate.score for candidate in drawn.candidates if candidate.verdict == "listed"
+            )
         id_cells = _ID * ids
         room = width - id_cells - (_VERDICT * 2 + 3 if now else _VERDICT) - 2
         # Room for several is asked even of a few, so that the layout does not flip from one prompt to the next.
@@ -164,9 +169,11 @@ def explanation(why: WhyNot, width: int) -> list[Line]:
     lines += [[("then     ", "muted"), (why.then, "")]] if why.then else []
     lines.append([("now      ", "muted"), (why.reason, "good" if is_sent(why.now) else "")])
     lines += breakdown(why.now, width)
-    if why.shortfall:
+    if why.shortfall and why.recall.notes.event not in TRIGGER_EVENTS:
         low = why.now.relevance + why.shortfall <= why.recall.settings["threshold"] + 1e-9
         goal = "reach the threshold" if low else "go in beside the better matches"
+        if why.now.listed or why.recall.listed:
+            goal = "be a sure match" if why.now.listed else "get a line"
         lines.append([("needs    ", "warning"), (f"{why.shortfall:5.2f} more to {goal}", "")])
     if why.missing:
         lines.append([("no match ", "muted"), (one_line(f"{', '.join(why.missing)}"), "")])

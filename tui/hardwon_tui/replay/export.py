@@ -43,7 +43,7 @@ def show(console: Console, then: Recall, now: Recall | None = None) -> None:
     for row in rows:
         for place, reason in enumerate(_reasons(row, then, now)):
             lines.append([(fit("" if place else row.id, 11), "muted"), (reason, "")])
-        if is_sent(row.then) or row.shift:
+        if (is_sent(row.then) and not then.listed) or row.shift:
             lines += [[(" " * 11, ""), *line] for line in breakdown(row.first, width - 11)]
         elif earned := [name for name in SCORING if row.first.signals.get(name)]:
             terse = [(f"{label(name)} {row.first.signals[name]:.2f}  ", name) for name in earned]
@@ -116,6 +116,8 @@ def _facts(recall: Recall) -> Iterator[str]:
         yield one_line(f"At hand: {', '.join(at_hand)}")
     for remark in remarks(recall):
         yield one_line(f"{remark[0].upper()}{remark[1:].rstrip('.')}.")
+    if not recall.repeatable:
+        return
     limits = recall.settings
     yield (
         f"Threshold {limits['threshold']:.2f}, whole from {limits['sure_threshold']:.2f}, "

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from hardwon.model.recall import SENT, Candidate, Recall
+from hardwon.model.recall import SENT, TRIGGER_EVENTS, Candidate, Recall
+from hardwon.text.phrases import counted
 
 
 class Row(NamedTuple):
@@ -33,14 +34,15 @@ class Group(NamedTuple):
 
 
 def is_sent(candidate: Candidate | None) -> bool:
-    return candidate is not None and candidate.verdict in SENT
+    return candidate is not None and candidate.verdict in (*SENT, "listed")
 
 
 def grouped(then: Recall, now: Recall | None = None, *, by_now: bool = False) -> list[Group]:
     """Winners, losers and standing constraints of one run, and what only the other has to show."""
     runs = [{candidate.id: candidate for candidate in run.candidates} if run else {} for run in (then, now)]
     leading, other = runs[::-1] if by_now and now else runs
-    headings = ("INJECTED", "GONE" if by_now else "NEWCOMERS", "LOST", "STANDING")
+    won, lost = ("LISTED", "NOT LISTED") if then.notes.event == "baseline" else ("INJECTED", "LOST")
+    headings = (won, "GONE" if by_now else "NEWCOMERS", lost, "STANDING")
     winners, strangers, losers, standing = groups = [Group(heading, []) for heading in headings]
     for record_id, candidate in (leading | {i: c for i, c in other.items() if i not in leading}).items():
         row = Row(runs[0].get(record_id), runs[1].get(record_id))
@@ -51,16 +53,17 @@ def grouped(then: Recall, now: Recall | None = None, *, by_now: bool = False) ->
     return [group for group in groups if group.rows]
 
 
-def comparable(recall: Recall) -> bool:
-    """Whether its replay has a NOW that means something."""
-    return recall.repeatable or recall.notes.event == "baseline"
-
-
 def remarks(recall: Recall) -> list[str]:
     """What else its notes say about how it ran."""
     notes, said = recall.notes, []
     if left_out := notes.standing_left_out:
         said.append(f"standing constraints left out for space: {left_out}")
+    if notes.unlisted:
+        said.append(f"not listed for space: {notes.unlisted:,}")
+    if notes.indexed and recall.repeatable:
+        said.append(
+            f"the session's index lists {'all records' if notes.indexed == 'all' else 'some records'}"
+        )
     if routed := notes.router:
         said.append(": ".join(filter(None, (f"the router {routed.outcome}", routed.reason))))
     said += [
@@ -72,16 +75,31 @@ def remarks(recall: Recall) -> list[str]:
 def verdict_word(candidate: Candidate) -> str:
     if candidate.verdict == "inactive":
         return candidate.status
+    if candidate.listed and candidate.verdict == "already-shown":
+        return "in index"
     if candidate.stale and is_sent(candidate):
         return "stale" if candidate.verdict == "injected" else "stale brief"
     short = {"below-threshold": "too low", "over-budget": "no room", "already-shown": "had it"}
     return short.get(candidate.verdict, candidate.verdict)
 
 
+def tally(recall: Recall) -> str:
+    """What went in, with standing rules apart from matches: "1 rule, 2 sent". Empty if no record did."""
+    rules = sum(candidate.standing for candidate in recall.candidates if candidate.verdict in SENT)
+    matches = len(recall.injected) - rules
+    verb = "triggered" if recall.notes.event in TRIGGER_EVENTS else "sent"
+    counts = (
+        (rules, counted(rules, "rule")),
+        (matches, f"{matches} {verb}"),
+        (recall.listed, f"{len(recall.listed)} listed"),
+    )
+    return ", ".join(told for count, told in counts if count)
+
+
 def outcome(recall: Recall) -> str:
     """What a recall came to, in a few words."""
-    if recall.injected:
-        return f"{len(recall.injected)} of {len(recall.candidates)} injected"
+    if told := tally(recall):
+        return told
     if recall.parts:
         return "text injected"
     had = any(candidate.verdict == "already-shown" for candidate in recall.candidates)
@@ -90,9 +108,13 @@ def outcome(recall: Recall) -> str:
 
 def difference(then: Recall, now: Recall) -> str:
     """How today's run differs from the logged one, in a sentence."""
-    gained = [record_id for record_id in now.injected if record_id not in then.injected]
-    lost = [record_id for record_id in then.injected if record_id not in now.injected]
-    changes = [f"{verb} {', '.join(ids)}" for verb, ids in (("gain", gained), ("lose", lost)) if ids]
+    before, after = (*then.injected, *then.listed), (*now.injected, *now.listed)
+    gained, lost = [i for i in after if i not in before], [i for i in before if i not in after]
+    changes = [
+        f"{verb} {', '.join(ids) if len(ids) <= 3 else counted(len(ids), 'record')}"
+        for verb, ids in (("gain", gained), ("lose", lost))
+        if ids
+    ]
     if changes:
         return f"Today it would {' and '.join(changes)}."
     if now.injected != then.injected:

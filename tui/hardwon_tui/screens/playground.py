@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -11,7 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input, Label
 
-from hardwon.model.recall import Query, Recall
+from hardwon.model.recall import Notes, Query, Recall
 from hardwon.model.record import NOTHING
 from hardwon.text.safe import one_line
 from hardwon_tui.base import BaseScreen
@@ -31,9 +32,26 @@ from hardwon_tui.widgets.text import MUTED, dotted, plain
 _TALL = 30
 
 
+class _Event(NamedTuple):
+    label: str
+    placeholder: str
+    event: str
+    indexed: bool = False
+
+
+_EVENTS = (
+    _Event("prompt", "Type a prompt, as you would to an agent", "prompt"),
+    _Event("+ index", "Type a prompt, for a session that has the index", "prompt", indexed=True),
+    _Event("command", "Type a shell command", "command"),
+    _Event("edit", "Type the path of an edited file", "edit"),
+    _Event("output", "Paste what a command printed", "output"),
+    _Event("start", "A session's start needs no text", "baseline"),
+)
+
+
 class Playground(Dialog[None]):
     CSS_PATH = Path(__file__).with_suffix(".tcss")
-    FOOTER = ("tab", "h", "l", "0", "ctrl+s", "enter", "plus", "minus", "W", "ctrl+l")
+    FOOTER = ("tab", "ctrl+n", "h", "l", "0", "ctrl+s", "enter", "plus", "minus", "W", "ctrl+l")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "cancel", "close"),
         Binding("tab", "app.focus_next", "next pane"),
@@ -43,17 +61,28 @@ class Playground(Dialog[None]):
         Binding("plus", "expect(True)", "should"),
         Binding("minus", "expect(False)", "should not"),
         Binding("W", "why_not", "why not"),
+        Binding(
+            "ctrl+n", "next_event", "event", tooltip="Try a prompt after the index, a command, an edit..."
+        ),
         Binding("ctrl+s", "save", "save settings"),
         Binding("ctrl+l", "log", "log it"),
     ]
 
     def __init__(
-        self, host: BaseScreen, query: Query | None = None, turned: Mapping[str, Any] = NOTHING
+        self,
+        host: BaseScreen,
+        query: Query | None = None,
+        turned: Mapping[str, Any] = NOTHING,
+        like: Notes | None = None,
     ) -> None:
-        """`turned` are settings to start with in place of the saved ones."""
+        """`turned` are settings to start with in place of the saved ones. It begins at the event of `like`."""
         super().__init__("")
+        like = like or Notes()
+        same = [one for one in _EVENTS if one.event == like.event] or _EVENTS[:2]
+        self._event = same[-1] if like.indexed else same[0]
+        self._label = Label(self._event.label)
         self._host, self._memory, self._given = host, host.memory, query or Query("")
-        self._prompt = PromptInput(self._given.prompt, "Type a prompt, as you would to an agent")
+        self._prompt = PromptInput(self._given.prompt, self._event.placeholder)
         at_hand = one_line(", ".join((*self._given.files, *self._given.symbols)))
         self._at_hand = LineInput(at_hand, "files and symbols, with commas", separator=", ")
         self._untouched = (self._prompt.value, at_hand)
@@ -65,7 +94,7 @@ class Playground(Dialog[None]):
 
     def compose_body(self) -> ComposeResult:
         with Pane(title="Playground · nothing is logged or saved unless you ask", id="ask"):
-            yield Horizontal(Label("prompt"), self._prompt)
+            yield Horizontal(self._label, self._prompt)
             yield Horizontal(Label("at hand"), self._at_hand)
         yield Pane(self.ranking, title="Ranking", id="ranked")
         with Horizontal(id="below"):
@@ -104,6 +133,8 @@ class Playground(Dialog[None]):
         return self.ranking.now or self.ranking.then
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("expect", "log") and self._event.event != "prompt":
+            return False
         if action in ("explain", "expect"):
             return self.focused is not self.knobs
         if action == "save":
@@ -113,12 +144,13 @@ class Playground(Dialog[None]):
     @on(Input.Changed)
     @on(Knobs.Turned)
     def rehearse(self) -> None:
-        query, changes, rehearse = self.query_typed, self.knobs.changes, self._memory.rehearse
+        query, changes, chosen = self.query_typed, self.knobs.changes, self._event
+        rehearse = partial(self._memory.rehearse, *query, event=chosen.event, indexed=chosen.indexed)
 
         def both() -> tuple[Recall | None, Recall | None]:
-            if not query.prompt.strip():
+            if not query.prompt.strip() and chosen.event != "baseline":
                 return None, None
-            return rehearse(*query), rehearse(*query, **changes) if changes else None
+            return rehearse(), rehearse(**changes) if changes else None
 
         call(self, both, lambda runs: self._show(*runs), group="rehearse")
 
@@ -127,7 +159,8 @@ class Playground(Dialog[None]):
         empty = "No record matches." if saved else "The ranking appears here, and changes as you type."
         self.ranking.show(saved, tuned, plain(empty, MUTED), keep_cursor=same)
         recall = self.recall
-        facts = dotted(outcome(recall), f"{recall.milliseconds:.0f} ms", recall.method) if recall else ""
+        timed = (f"{recall.milliseconds:.0f} ms", recall.method) if recall and recall.repeatable else ()
+        facts = dotted(outcome(recall), *timed) if recall else ""
         self.query_one("#ranked", Pane).label(note=facts)
         self.query_one("#knobs", Pane).label(note="* not saved" if self.knobs.changes else "")
         self.show_text()
@@ -137,6 +170,12 @@ class Playground(Dialog[None]):
         row = self.ranking.row
         self.query_one(TextPane).show(self.recall, row.id if row else "")
         self.refresh_bindings()
+
+    def action_next_event(self) -> None:
+        self._event = _EVENTS[(_EVENTS.index(self._event) + 1) % len(_EVENTS)]
+        self._label.update(self._event.label)
+        self._prompt.placeholder = self._event.placeholder
+        self.rehearse()
 
     def action_steer(self, rows: int) -> None:
         self.ranking.rows.action_move(rows)

@@ -8,9 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from hardwon.model.expectations import Lift, WhyNot
+from hardwon_tui.dialogs.common import CLOSING, Dialog
 from hardwon_tui.replay.drawing import explanation, lift_line
 from hardwon_tui.replay.rows import is_sent
-from hardwon_tui.screens.dialogs import CLOSING, Dialog
 from hardwon_tui.widgets.ranking_table import painted
 from hardwon_tui.widgets.sheet import Block, Heading, Row, Sheet
 from hardwon_tui.widgets.text import line

@@ -136,7 +136,7 @@ def _context(memory: Memory, _: str) -> str:
     """Show the baseline that opens a session."""
     baseline = memory.continuity.baseline()
     if not baseline.text:
-        return "A new session would be told nothing: there is no state, standing constraint or document yet."
+        return "A new session would be told nothing: there is no task state or record yet."
     return (
         f"{baseline.text}\nAbout {baseline.tokens:,} tokens of {memory.settings.current().baseline_tokens:,}."
     )

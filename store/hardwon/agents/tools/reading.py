@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from hardwon.agents.tools import continuity, sources
-from hardwon.agents.tools.definition import Json, Tool, choice, fields, flag, integer, text
+from hardwon.agents.tools.definition import Json, Tool, choice, fields, flag, integer, text, texts
 from hardwon.agents.tools.views import entry_json, record_json
 from hardwon.errors import HardwonError
 from hardwon.model.record import KINDS, LIVE, REPLACED, SCOPES, Filter, Record
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 #: History that an agent may still read. What is forgotten, or waits for a person, it may not.
 RETIRED = (*REPLACED, "invalidated")
 _CHARS_PER_TOKEN = 4
+_MOST_READ = 20
 
 
 def _search(memory: Memory, args: Json) -> Json:
@@ -46,15 +48,37 @@ def _search(memory: Memory, args: Json) -> Json:
 
 
 def _read(memory: Memory, args: Json) -> Json:
-    record_id = args.get("record_id") or args.get("id")
-    if bool(record_id) == bool(args.get("path")):
-        raise HardwonError("Give either record_id, to read a record, or path, to read a document.")
-    if not record_id:
+    """One id gives its record. A list gives each that can be read, and says why of the others."""
+    one, several = args.get("record_id") or args.get("id") or "", args.get("ids", [])
+    ids = list(dict.fromkeys(re.findall(r"[^\s,\[\]]+", " ".join([one, *several]))))
+    if bool(ids) == bool(args.get("path")):
+        raise HardwonError("Give either ids, to read records, or path, to read a document.")
+    if not ids:
         return sources.read_document(memory, args)
+    if len(ids) > _MOST_READ:
+        raise HardwonError(
+            f"That is {len(ids):,} ids, and the limit is {_MOST_READ}. Read the likeliest first."
+        )
+    records, unread = [], {}
+    for record_id in ids:
+        try:
+            records.append(_readable(memory, record_id))
+        except HardwonError as error:
+            unread[as_data(record_id[:40])] = str(error)
+    if not records:
+        raise HardwonError(" ".join(unread.values()))
+    engine.log_opened(memory.workspace, records)
+    views = [_view(memory, record, whole=True) for record in records]
+    if len(ids) == 1 and not several:
+        return views[0]
+    return {"records": views, **({"not_read": unread} if unread else {})}
+
+
+def _readable(memory: Memory, record_id: str) -> Record:
     record = memory.get(record_id)
     if record.status not in LIVE + RETIRED:
         raise HardwonError(f"{record.id} is {record.status}, so only a person can read it.")
-    return _view(memory, record, whole=True)
+    return record
 
 
 def _view(memory: Memory, record: Record, *, whole: bool) -> Json:
@@ -142,8 +166,10 @@ TOOLS = (
     ),
     Tool(
         "memory_read",
-        "Read a whole record by its id, or a document by its path.",
-        fields(record_id=text(), id=text("Same as record_id."), **sources.READ_PARAMETERS),
+        "Read whole records by their ids, as listed in the index, or a document by its path.",
+        fields(
+            ids=texts(), record_id=text("One id."), id=text("Same as record_id."), **sources.READ_PARAMETERS
+        ),
         _read,
         read_only=True,
     ),

@@ -30,7 +30,7 @@ class QueryVector(NamedTuple):
         if store.vectors.space() != self.space:
             return {}
         near = store.vectors.nearest(self.vector, max(_COMPARED, 2 * nearest)) if nearest else []
-        cosines = store.vectors.cosines(self.vector, {*near, *docs})
+        cosines = store.vectors.cosines(self.vector, {*near, *docs}, cues=True)
         return {doc: self._beyond_chance(cosine) for doc, cosine in cosines.items()}
 
     def _beyond_chance(self, cosine: float) -> float:

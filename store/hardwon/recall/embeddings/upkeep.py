@@ -142,12 +142,9 @@ def _space(store: Store, files: ModelFiles) -> Space:
 def _embed(store: Store, files: ModelFiles, docs: Sequence[int]) -> int:
     space, embeddings = _space(store, files), []
     for doc, record in store.numbered(store.vectors.missing_among(docs)).items():
-        text = _text(record)
-        vector = (
-            embed(files, text)
-            if not record.guessed and (space.multilingual or is_english_script(text))
-            else b""
-        )
+        texts = [] if record.guessed else [_text(record), *record.when]
+        readable = [text for text in texts if space.multilingual or is_english_script(text)]
+        vector = b"".join(embed(files, text) for text in readable) if readable[:1] == texts[:1] else b""
         embeddings.append(Embedding(doc, record.digest(), vector))
     if embeddings or len(docs) > 1:  # With no vectors, it still marks a bulk change as seen.
         with store.database.transaction():
@@ -157,8 +154,8 @@ def _embed(store: Store, files: ModelFiles, docs: Sequence[int]) -> int:
 
 
 def _text(record: Record) -> str:
-    """The title on a line of its own, which the encoder gives half the weight."""
-    _, details, tried = record.field_groups()
+    """The title on a line of its own, which the encoder gives half the weight. Cues have vectors of their own."""
+    _, details, tried = record._replace(when=()).field_groups()
     return "\n".join([" ".join(record.title.split()), *filter(None, details + tried)])
 
 

@@ -121,9 +121,7 @@ def compaction_blocks(
 
 def baseline_blocks(baseline: Baseline, budget: int) -> Iterator[Block]:
     if not baseline.text:
-        yield plain(
-            "A new session would be told nothing: there is no state, standing constraint or document yet."
-        )
+        yield plain("A new session would be told nothing: there is no task state or record yet.")
         return
     yield Heading("AS THE AGENT GETS IT", f"about {baseline.tokens:,} of {budget:,} tokens")
     yield plain(baseline.text)

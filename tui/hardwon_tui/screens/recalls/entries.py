@@ -8,7 +8,7 @@ from hardwon.model.audit import AuditEntry
 from hardwon.model.recall import Recall
 from hardwon.model.record import Record
 from hardwon_tui.places import Place
-from hardwon_tui.replay.rows import outcome, remarks
+from hardwon_tui.replay.rows import outcome, remarks, tally
 from hardwon_tui.widgets.ranking_text import budget_used, injected_text
 from hardwon_tui.widgets.record_view import record_blocks
 from hardwon_tui.widgets.sheet import Block, Heading, Row
@@ -39,11 +39,16 @@ NO_RECALLS = Content.assemble(
 )
 _EVENTS = {
     "baseline": "the session's baseline",
-    "command": "before a command",
+    "command": "at a command",
+    "edit": "at an edit",
+    "output": "at a command's output",
     "failure": "after a failure",
     "subagent": "for a subagent",
     "tool": "asked for by a tool",
 }
+
+#: What goes before the text of an event that is not a prompt.
+_SIGNS = {"command": "$ ", "edit": "edit ", "output": "output "}
 
 
 class Listed(NamedTuple):
@@ -62,9 +67,9 @@ def entry_row(listed: Listed, width: int, now: float) -> Content:
         about = entry.records[0] if len(entry.records) == 1 else counted(_count(entry), "record")
         told = dotted(listed.title, entry.text)
         return spread(when + what + " " + told, line(about * bool(entry.records), MUTED), width)
-    sent, had = len(recall.injected), any(c.verdict == "already-shown" for c in recall.candidates)
+    had = any(c.verdict == "already-shown" for c in recall.candidates)
     result = plain(
-        f"{sent} sent" if sent else "text" if recall.parts else "had it" if had else "none",
+        tally(recall) or ("text" if recall.parts else "had it" if had else "none"),
         GOOD if recall.parts else MUTED,
     )
     session = line(entry.session, MUTED).truncate(22, ellipsis=True) if width >= 96 else Content("")
@@ -85,7 +90,7 @@ def summary(recall: Recall) -> Content:
     facts = dotted(
         outcome(recall),
         f"at hand: {at_hand}{f' +{more}' * (more > 0)}" * bool(at_hand),
-        f"threshold {recall.settings['threshold']:.2f}",
+        f"threshold {recall.settings['threshold']:.2f}" if recall.repeatable else "",
         f"{recall.milliseconds:.0f} ms",
         *remarks(recall),
     )
@@ -131,7 +136,7 @@ def entry_blocks(entry: AuditEntry, records: list[Record]) -> list[Block]:
 
 def _prompt(recall: Recall) -> Content:
     if recall.prompt:
-        return line(recall.prompt)
+        return plain(_SIGNS.get(recall.notes.event, ""), MUTED) + line(recall.prompt)
     if not recall.notes.prompt_logged:
         return plain("(the prompt was not logged)", MUTED)
     return plain(f"({_EVENTS.get(recall.notes.event, 'no prompt')})", MUTED)

@@ -11,12 +11,12 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from hardwon.model.audit import AuditEntry
-from hardwon.model.recall import Recall
+from hardwon.model.recall import Recall, Replay
 from hardwon.model.record import Record
 from hardwon_tui.calls import call, flow
 from hardwon_tui.dialogs.common import Reader
 from hardwon_tui.places import Place
-from hardwon_tui.replay.rows import comparable, difference
+from hardwon_tui.replay.rows import difference
 from hardwon_tui.screens import recall_flows
 from hardwon_tui.screens.playground import Playground
 from hardwon_tui.screens.recalls import entries, filters
@@ -98,7 +98,9 @@ class RecallsScreen(RecordScreen):
         return self.opened.entry.records if len(self.opened.entry.records) == 1 else ()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("expect", "lift", "why_not") and not (self.recall and self.recall.repeatable):
+        if action == "expect" and not (self.recall and self.recall.repeatable):
+            return False
+        if action in ("lift", "why_not") and not (self.recall and self.recall.comparable):
             return False
         if action in _ON_A_CANDIDATE:
             return bool(self.chosen_ids())
@@ -133,9 +135,7 @@ class RecallsScreen(RecordScreen):
         def read() -> Opened | None:
             for entry in memory.audit_entries([number] if number else []):
                 if entry.recall:
-                    return Opened(
-                        entry, memory.replay(entry.id).now if comparable(entry.recall) else None, []
-                    )
+                    return Opened(entry, memory.replay(entry.id).now if entry.recall.comparable else None, [])
                 return Opened(entry, None, memory.get_many(entry.records))
             return None
 
@@ -154,7 +154,7 @@ class RecallsScreen(RecordScreen):
             self.query_one("#summary", Static).update(entries.summary(recall))
             off = "Injection was switched off." if opened and "skipped" in opened.entry.action else ""
             empty = plain(
-                off or "No record matched." + " Press W to ask about one." * recall.repeatable, MUTED
+                off or "No record matched." + " Press W to ask about one." * recall.comparable, MUTED
             )
             self.ranking.show(recall, now, empty, keep_cursor=same)
             self.ranking.rows.select(self._lifted or ("" if same else self.trail_pane.where.record))
@@ -162,7 +162,7 @@ class RecallsScreen(RecordScreen):
         else:
             nothing = [plain("Each recall is replayed here: who won, who lost, and why.", MUTED)]
             sheet.show(entries.entry_blocks(opened.entry, opened.records) if opened else nothing)
-        style = UNSURE if recall and now and now.injected != recall.injected else ""
+        style = UNSURE if recall and now and Replay(recall, now).differs else ""
         note = line(difference(recall, now), style) if recall and now else ""
         pane.label(entries.title(opened.entry) if opened else "Replay", note)
         if inside and self.focused not in pane.stops():
@@ -242,13 +242,15 @@ class RecallsScreen(RecordScreen):
                 self.ranking.bars_now, self._lifted = True, lifted.after.id
                 self.open_entry()
                 if lifted.kind == "setting":
-                    self.app.push_screen(Playground(self, recall.query, lifted.values))
+                    self.app.push_screen(Playground(self, recall.query, lifted.values, recall.notes))
 
         recall = self.recall
         flow(self, steps)
 
     def action_playground(self) -> None:
-        self.app.push_screen(Playground(self, self.recall.query if self.recall else None))
+        self.app.push_screen(
+            Playground(self, self.recall.query, like=self.recall.notes) if self.recall else Playground(self)
+        )
 
     def action_checks(self) -> None:
         async def steps() -> None:

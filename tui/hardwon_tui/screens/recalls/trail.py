@@ -107,7 +107,7 @@ class TrailPane(Pane):
         }
         titles = {record.id: record.title for record in memory.get_many(list(written.values()))}
         for entry in entries:
-            if (number := int(entry.id)) not in differing and entry.recall and entry.recall.repeatable:
+            if (number := int(entry.id)) not in differing and entry.recall and entry.recall.comparable:
                 differing[number] = memory.replay(number).differs
             listed[number] = Listed(
                 entry, differing.get(number, False), titles.get(written.get(entry.id, ""), "")

@@ -52,10 +52,10 @@ def _chain(details: Details) -> Iterator[Block]:
 
 
 def _recalls(details: Details, now: float) -> Iterator[Block]:
-    record, (times, last) = details.revisions[-1], details.usage
-    yield Heading(
-        "RECALLS", f"sent {counted(times, 'time')}, last {ago(last, now)}" if times else "never sent"
-    )
+    record, (times, last, opened, triggered) = details.revisions[-1], details.usage
+    counts = {"pushed": times - opened - triggered, "triggered": triggered, "opened": opened}
+    told = [f"{name} {counted(count, 'time')}" for name, count in counts.items() if count]
+    yield Heading("RECALLS", ", ".join([*told, f"last {ago(last, now)}"]) if times else "never sent")
     for entry in details.recalls:
         judged = entry.recall.candidates if entry.recall else ()
         verdict = next((candidate.verdict for candidate in judged if candidate.id == record.id), "injected")

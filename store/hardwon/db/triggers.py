@@ -1,0 +1,37 @@
+"""The triggers of the live records, so that an event finds its few without reading any record."""
+
+from hardwon.db.sqlite import Database
+from hardwon.model.record import Record
+from hardwon.model.triggers import Trigger
+
+TABLES = """
+    CREATE TABLE triggers (
+        kind TEXT, doc INTEGER, pattern TEXT, needle TEXT, PRIMARY KEY (kind, doc, pattern)
+    ) WITHOUT ROWID;
+    CREATE INDEX triggers_doc ON triggers (doc);
+"""
+
+
+class TriggerIndex:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, doc: int, record: Record, *, new: bool) -> None:
+        if not new:
+            self.remove(doc)
+        if record.live and record.triggers:
+            rows = [(trigger.kind, doc, trigger.pattern, trigger.needle()) for trigger in record.triggers]
+            self._database.run_many("INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?)", rows)
+
+    def remove(self, doc: int) -> None:
+        self._database.rows("DELETE FROM triggers WHERE doc = ?", (doc,))
+
+    def any_of(self, kind: str) -> bool:
+        return bool(self._database.rows("SELECT 1 FROM triggers WHERE kind = ? LIMIT 1", (kind,)))
+
+    def worth_trying(self, kind: str, searchable: str) -> list[tuple[int, Trigger]]:
+        """Document id and trigger of each one of this kind whose needle is in the text."""
+        sql = "SELECT doc, pattern FROM triggers WHERE kind = ? AND instr(?, needle)"
+        return [
+            (doc, Trigger(**{kind: pattern})) for doc, pattern in self._database.rows(sql, (kind, searchable))
+        ]

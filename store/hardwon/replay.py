@@ -1,0 +1,44 @@
+"""Rehearses or replays any event: a prompt, a session's start, a command, an edit or an output."""
+
+from collections.abc import Collection
+
+from hardwon.continuity import baseline
+from hardwon.db.workspace import Workspace
+from hardwon.errors import HardwonError
+from hardwon.model.continuity import BASELINE
+from hardwon.model.recall import REHEARSED_EVENTS, TRIGGER_EVENTS, Notes, Query, Recall
+from hardwon.model.settings import Settings
+from hardwon.recall import engine, triggers
+from hardwon.recall.sessions import Session
+
+
+def rehearse(workspace: Workspace, query: Query, settings: Settings, event: str, *, indexed: bool) -> Recall:
+    """What a new session would be told. With `indexed`, a prompt comes after the baseline, as in a harness."""
+    if event not in REHEARSED_EVENTS:
+        raise HardwonError(f"event must be one of {', '.join(REHEARSED_EVENTS)}, not {repr(event)[:40]}.")
+    if event in TRIGGER_EVENTS:
+        return triggers.rehearse(workspace, event, query.prompt, settings)
+    session = Session({"files": list(query.files)})
+    if event == BASELINE or indexed:
+        opening = baseline.preview(workspace, settings=settings, session=session).recall
+        if event == BASELINE:
+            return opening
+    return engine.rehearse(workspace, query, settings, session=session, logged=Notes(indexed=session.index))
+
+
+def rerun(
+    workspace: Workspace,
+    then: Recall,
+    settings: Settings | None = None,
+    also: Collection[str] = (),
+    *,
+    only: bool = False,
+) -> Recall:
+    """A recall against today's store. The records in `also` are judged too, and with `only` no new ones are sought."""
+    workspace = workspace.acting_as(workspace.actor._replace(session=then.session))
+    judged = {*also, *(candidate.id for candidate in then.candidates)}
+    if then.notes.event == BASELINE:
+        return baseline.preview(workspace, then, settings, judged).recall
+    if then.notes.event in TRIGGER_EVENTS:
+        return triggers.rerun(workspace, then, settings or workspace.settings, judged)
+    return engine.rerun(workspace, then, settings, also, only=only)
