@@ -116,7 +116,8 @@ def test_each_failure_has_a_reason_and_stops_nothing(folder, memory, tmp_path):
 
 
 def test_secrets_reach_no_file_and_later_lines_keep_their_numbers(folder, memory, home):
-    key = "-----BEGIN RSA PRIVATE KEY-----\nMIIEqzebra\nMIIEqzebra\n-----END RSA PRIVATE KEY-----"
+    line = "MIIEqzebra" + "7Kp2Wd9Xv" * 6
+    key = f"-----BEGIN RSA PRIVATE KEY-----\n{line}\n{line}\n-----END RSA PRIVATE KEY-----"
     folder.write("a.md", f"# Use {TOKEN}\n{key}\nafterwards\n")
     folder.write("a.py", f"TOKEN = '{TOKEN}'\ndef f(token='{TOKEN}'):\n    '''{TOKEN}'''")
     memory.sources.index()

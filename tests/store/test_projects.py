@@ -456,7 +456,7 @@ def test_the_person_is_told_how_to_link_what_was_kept_apart(repository, mount, w
     assert [row["records"] for row in hardwon_json(workspace, "projects") if row["current"]] == [0]
     assert hardwon(workspace, *advice.split()[1:]).returncode == 0
     assert texts(workspace) == NOTE
-    assert hardwon(workspace, "projects").stderr == ""
+    assert "projects link" not in hardwon(workspace, "projects").stdout
 
 
 async def test_the_app_names_the_project_that_encloses_an_empty_one(repository):
