@@ -138,6 +138,15 @@ def test_it_also_joins_a_lesson_and_takes_back_a_global_note(memory, shop):
     assert live(memory) == {"The queue stalled\n\n- Purge it"}
 
 
+def test_a_note_that_was_placed_by_from_project_stays_without_it(memory):
+    codex = "# Task Group: Tills\napplies_to: cwd=/old/till\n## Reusable knowledge\n### Never\n- Use Ant\n"
+    as_0_1_0_imported(memory, write(Path.home() / ".codex/memories/MEMORY.md", codex).parent, "Use Ant")
+    assert again(memory) == {"skipped": 1}
+    assert counts(memory.exchange.import_from(from_projects=["/old/till"])) == {"updated": 1}
+    assert again(memory) == {"skipped": 1}
+    assert live(memory) == {"Never: Use Ant"}
+
+
 def loaders(memory, words):
     record = titled(memory, words)
     return {name for name in (*HARNESSES, "") if already_loaded(record, name, memory.project.worktree)}

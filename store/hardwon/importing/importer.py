@@ -104,10 +104,7 @@ class Import:
                 case _:
                     yield from self._route(tally, item)
         if read_files and not failed:
-            # Without the `--from-project` of an earlier import, its records would be retired and not replaced.
-            targets = {into for _, into in tally.projects}
-            unplaced = None in targets and not any(name and into for name, into in tally.projects)
-            self._contents.sources[source] = {"global"} if unplaced else {"global", "project"}
+            self._contents.sources.add(source)
 
     def _route(self, tally: SourceTally, item: Incoming | Row) -> Iterator[Routed]:
         own = item.project if isinstance(item, Incoming) else ""
@@ -119,6 +116,8 @@ class Import:
             if item.place:
                 text = redact(well_formed(item.document["text"]).strip())
                 self._contents.checksums[self._resolved(item.place.file)].add(checksum(text))
+                if destination is None:
+                    self._contents.unplaced.update(map(checksum, [text, *item.place.earlier_texts]))
             tally.count_for_project(project, destination.worktree if destination else None)
         if destination and destination.worktree == self._workspace.worktree:
             yield item, destination

@@ -21,8 +21,10 @@ class Contents:
         self.checksums: defaultdict[Path, set[int]] = defaultdict(set)
         #: The files that were read to their end, each with the path of its source.
         self.files: dict[Path, Path] = {}
-        #: The sources that were read without a failure, and the scopes whose records they were all read for.
-        self.sources: dict[Path, set[str]] = {}
+        #: The sources that were read without a failure.
+        self.sources: set[Path] = set()
+        #: The checksums of texts whose project was not found. An earlier `--from-project` may have placed them.
+        self.unplaced: set[int] = set()
 
 
 def resolved(path: str | Path) -> Path:
@@ -104,9 +106,9 @@ def _check_untied(writer: Writer, contents: Contents, record: Record) -> Iterato
         top = resolved(writer.workspace.worktree)
         moved = (top.joinpath(*source.parts[-depth:]) for depth in (3, 2, 1))
         source = next((path for path in moved if path in contents.sources), source)
-    if record.scope in contents.sources.get(contents.files.get(source, source), ()) or _is_deleted(
-        contents, source
-    ):
+    if record.scope == "project" and checksum(record.text) in contents.unplaced:
+        return
+    if contents.files.get(source, source) in contents.sources or _is_deleted(contents, source):
         yield (
             source,
             _untie(writer, record, FileTies({}, made=True), source.name if source.suffix else "its file"),
