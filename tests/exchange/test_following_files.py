@@ -147,6 +147,14 @@ def test_a_note_that_was_placed_by_from_project_stays_without_it(memory):
     assert live(memory) == {"Never: Use Ant"}
 
 
+def test_two_rules_that_0_1_0_took_for_one_are_both_kept(memory, shop):
+    as_0_1_0_imported(memory, write(shop / "AGENTS.md", "# Never\n- Squash\n"), "Squash")
+    write(shop / "GEMINI.md", "- Squash\n")
+    again(memory)
+    assert live(memory) == {"Never: Squash", "Squash"}
+    assert again(memory) == {"present": 2}
+
+
 def loaders(memory, words):
     record = titled(memory, words)
     return {name for name in (*HARNESSES, "") if already_loaded(record, name, memory.project.worktree)}

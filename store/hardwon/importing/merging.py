@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hardwon.errors import Retired
-from hardwon.importing.formats.items import Place
+from hardwon.importing.formats.items import Place, derived_id
 from hardwon.importing.retiring import is_retired_by_import, is_untied_import, tie_name, was_rewritten
 from hardwon.model.file_ties import FileTies, checksum
 from hardwon.model.record import Change, Record
@@ -138,6 +138,8 @@ class Merger:
             if ties is None or checksum(record.text) in ties.files.values():
                 return self._keep(here, "present")
             return self._keep(here, "skipped", "It was also changed here, and this version is kept.")
+        if not place.whole:  # Its id is that of a record of 0.1.0 which has since become another passage's.
+            return self.merge(record._replace(id=derived_id(record.id)), None, place)
         self._refuse_revival(record, self._twins(record, ()))
         self._earlier_form(record, place)
         fields = {name: getattr(record, name) for name in ("text", "kind", "tags", "updated_at")}
