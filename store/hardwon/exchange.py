@@ -140,9 +140,3 @@ class Exchange:
 
         shared = self.shared(ids)
         return actions.erasing(self._workspace, shared) if shared else nullcontext()
-
-    def erased(self, ids: Sequence[str]) -> None:
-        from hardwon.sharing import actions
-
-        with actions.erasing(self._workspace, ids):
-            pass

@@ -9,7 +9,6 @@ from hardwon.errors import HardwonError
 from hardwon.project import faults
 from hardwon.records.writer import Writer
 from hardwon.sharing import folder
-from hardwon.sharing.folder import FOLDER as FOLDER
 
 _FILES_A_COMMIT = 50
 
