@@ -494,6 +494,18 @@ def test_a_rule_that_a_person_made_their_own_stays(visited, how):
     assert "setup.sh" in told(two)
 
 
+def test_a_trusted_branchs_forget_refuses_no_rule_once_it_is_left(team):
+    one, two, _ = team
+    two.exchange.trust()
+    one.git("switch", "-qc", "stranger")
+    one.memory.forget(one.share("Never push to main", "constraint"))
+    one.push()
+    two.git("fetch", "-q")
+    two.git("switch", "-q", "stranger")
+    two.git("switch", "-q", "main")
+    assert two.memory.remember("Never push to main", "constraint").live
+
+
 def test_a_rule_goes_when_the_whole_folder_does(memory, shop, git):
     git(shop, "init")
     git(shop, "commit", "--allow-empty", "-m", "Begin")

@@ -126,12 +126,14 @@ class Reconciler:
             said = said._replace(status="pending" if said.live else "forgotten")
         origin = Origin("sync", source=folder.name_of(said.id))
         record = self._with_content(waiting or Record(said.id, origin=origin), said, theirs)
+        # A forget that is trusted counts like one made here, and keeps older copies out.
+        verb = "forgotten" if self._trusted and record.status == "forgotten" else "arrived"
         if waiting is None:
             now = self._workspace.clock()
             record = record._replace(created_at=min(said.created_at or now, now), updated_at=now)
-            self._writer.install(None, record._replace(change=Change("arrived", "sync")))
-        elif record != waiting:
-            self._writer.save(waiting, record, "arrived")
+            self._writer.install(None, record._replace(change=Change(verb, "sync")))
+        elif record != waiting or verb == "forgotten":
+            self._writer.save(waiting, record, verb)
         Share(said.id).after(theirs.lineage, theirs.mark).agreeing(record).save(self._workspace)
 
     def _withdraw(self, record: Record, reason: str) -> Record:
@@ -146,7 +148,7 @@ class Reconciler:
         on_trust, approved = provenance.taken_on_trust(self._workspace, record)
         if not on_trust:
             return record, share
-        if not record.live and (approved is None or all(map(share.leads_to, versions))):
+        if approved and not record.live and all(map(share.leads_to, versions)):
             return record, share  # Ending trust brings no retired record back.
         in_a_file = any(map(share.leads_to, versions)) or self._is_in_another_checkout(share)
         is_rule = any(each and (each.standing or each.kind == "constraint") for each in (record, approved))
