@@ -217,8 +217,8 @@ def test_a_forget_travels_and_an_older_export_does_not_undo_it(team, clone, tmp_
     fresh = clone("fresh")
     fresh.exchange.trust()
 
-    for source in (older, fresh.folder):
-        assert counts(fresh.exchange.import_from(source)) == {"skipped": 1}
+    assert counts(fresh.exchange.import_from(older)) == {"skipped": 1}
+    assert counts(fresh.exchange.import_from(fresh.folder)) == {"present": 1}
     assert two.memory.get(rule).status == fresh.memory.get(rule).status == "forgotten"
 
     one.memory.undo()
