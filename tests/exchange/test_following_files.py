@@ -8,6 +8,7 @@ import pytest
 
 from hardwon.importing.formats.items import derived_id
 from hardwon.model.harness_files import already_loaded
+from tests.support.hooking import event, run
 from tests.support.stores import counts, everything, titled, write
 
 HARNESSES = ("claude-code", "codex", "dsh", "gemini")
@@ -197,3 +198,9 @@ def test_a_linked_file_is_loaded_but_an_edited_record_or_a_deleted_file_is_not(m
     assert (loaders(memory, "npm"), loaders(memory, "Sign")) == (set(), set(HARNESSES))
     file.unlink()
     assert loaders(memory, "Sign") == set()
+
+
+def test_the_hook_sends_a_rule_only_to_a_harness_that_lacks_it(memory, shop):
+    again(memory, write(shop / "CLAUDE.md", "- Run the checkout tests with `make till`\n"))
+    prompt = event(shop, prompt="run the checkout tests")
+    assert [name for name in ("claude-code", "codex") if b"make till" in run(prompt, name)] == ["codex"]
