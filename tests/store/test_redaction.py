@@ -34,6 +34,7 @@ SECRETS = [
     ("deploy --token {} --now", "abc123def"),
     ("https://x.test/cb?access_token={}&page=2", BODY),
     ("Server=db;Password={};Timeout=5", "letmein"),
+    ("use {} here", "ghp" + "_" + "a" * 36),
     ("用这个{}试试", "sk-" + BODY),
     ("\x1b[31m{}\x1b[0m", "ghp" + "_" + BODY),
     ("DB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K={}", "swordfish"),
@@ -67,6 +68,7 @@ ORDINARY = [
     "http://localhost:8080/path@2x.png",
     "PWD=/home/dev/shop",
     "password reset emails bounce",
+    "give svn the --username and --password options instead",
     "It starts with -----BEGIN OPENSSH PRIVATE " + "KEY----- but paramiko needs PEM. Run ssh-keygen -m PEM.",
     *(FORMS / "ordinary.txt").read_text("utf-8").splitlines(),
 ]

@@ -54,6 +54,9 @@ _COMMAND_CUES = (
     "sqlplus",
     "rabbitmqctl",
     "chpasswd",
+    " / ",
+    "login is",
+    "credentials",
     "/user:",
 )
 #: Turns each character that a token can hold into an "a", so that a long run of them is a substring.

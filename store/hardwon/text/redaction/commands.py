@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from hardwon.text.redaction.values import Found, Look, is_label, is_unmistakable, judge, looks_random
+from hardwon.text.redaction.values import (
+    Found,
+    Look,
+    goes_on_with_a_sentence,
+    is_label,
+    is_unmistakable,
+    judge,
+    looks_random,
+)
 
 _ARGUMENT = r"""(?:'(?P<single>[^'\n]{1,200})'|"(?P<double>[^"\n]{1,200})"|(?P<bare>[!-~]{1,200}))"""
 #: The rest of a command, which may go on over escaped line breaks or be written as a list of strings.
@@ -49,6 +57,10 @@ _AFTER_A_USER = rf" (?:-[uU]|--user(?:name)?)[ =]\S{{1,100}}+{_LATER}-[pPw] {_AR
 _LOGGING_IN = (
     r"""(?:[Ll]og[Ii]n|[Cc]onnect|[Aa]uth|[Cc]redential|[Ss]ign[Ii_]+n)\w{0,20} ?=? ?[(\[]([^\n]{1,200})"""
 )
+#: "The login is bob / ...", "credentials: bob:...".
+_USER_AND_PASSWORD = (
+    r"(?:[Ll]ogin|[Cc]red[a-z]{1,8}|[Aa]ccount)(?: is| are| as| with)?:? [\w.@-]{2,60}(?: / |:)([!-~]{8,100})"
+)
 
 
 def find(text: str) -> Iterator[Found]:
@@ -62,6 +74,10 @@ def find(text: str) -> Iterator[Found]:
         u in text for u in (" -u", " -U", "--user")
     ):
         yield from _arguments(_AFTER_A_USER, text, Look.CHOSEN)
+    if " / " in text or "login is" in text or "redentials" in text:
+        for pair in re.finditer(_USER_AND_PASSWORD, text):
+            if is_unmistakable(password := pair[1].rstrip(".,")):
+                yield pair.start(1), pair.start(1) + len(password), "password"
     if ', "' in text or ", '" in text:
         for call in re.finditer(_LOGGING_IN, text):
             for argument in re.finditer(r""", (["'])(\S{8,100}?)\1[,)\]]""", call[1]):
@@ -83,7 +99,7 @@ def _arguments(pattern: str, text: str, least: Look) -> Iterator[Found]:
             look = Look.PLAIN if _is_certain(lead) else Look.NO_VALUE
         if look == Look.PLAIN and not (_is_certain(lead) or len(lead.split()) <= 3):
             continue
-        if look >= least and not (look == Look.PLAIN and group == "bare" and _is_grammar(value)):
+        if look >= least and not (look == Look.PLAIN and group == "bare" and goes_on_with_a_sentence(value)):
             yield start, start + len(value), "password"
 
 
@@ -92,9 +108,3 @@ def _is_certain(lead: str) -> bool:
     if lead.startswith("sshpass") or not lead.rstrip("\"', =").endswith(("-p", "-w")):
         return True
     return re.search(r" (?:-[uUDh]|--user)", lead) is not None
-
-
-def _is_grammar(word: str) -> bool:
-    """Whether a word after a flag more likely goes on with a sentence about that flag."""
-    common = ("option", "argument", "instead", "because", "without", "before", "should")
-    return len(word) < 6 or word.endswith(("ed", "ly", "ts", "es")) or word in common

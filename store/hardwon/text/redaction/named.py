@@ -24,6 +24,7 @@ from hardwon.text.redaction.values import (
     SECRET_WORDS,
     Found,
     Look,
+    goes_on_with_a_sentence,
     is_code,
     is_hexadecimal,
     is_label,
@@ -174,7 +175,10 @@ def _value(text: str, at: int, mention: Mention, bond: Bond) -> Iterator[Found]:
             return
         if bond < Bond.LITERAL and name.kind == "token" and not is_token(value):
             return
-        if written.startswith("-") and re.match(r"--?[a-z]+(?:-|=|$)", value):
+        after_a_flag = written.startswith("-") and text[mention.end] != "="
+        if after_a_flag and (
+            re.match(r"--?[a-z]+(?:-|=|$)", value) or (value.islower() and goes_on_with_a_sentence(value))
+        ):
             return
     yield start, start + len(bare_value(text, start, LONGEST, line, bond)), name.kind
 
@@ -205,6 +209,10 @@ def _is_variable(value: str, following: str, bond: Bond) -> bool:
 def _is_secret(name: Name, bond: Bond, value: str) -> bool:
     look, password = judge(value), name.kind == "password"
     if look == Look.NO_VALUE:
+        return False
+    if (
+        name.kind == "key" and len(value) == 16 and value.isupper() and is_hexadecimal(value)
+    ):  # A GPG key's id.
         return False
     if password and name.sure and re.fullmatch(_PASSPHRASE, value):
         return True

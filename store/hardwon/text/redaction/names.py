@@ -55,12 +55,14 @@ def classify(name: str, word_before: str) -> Name | None:
     """None if it names no secret. The last telling word decides, with those on either side of it."""
     if name.endswith(_FOREIGN_PASSWORDS):
         return Name("password", sure=True)
+    if name == "AUTH" or (name == "passe" and word_before == "de"):  # Redis's command, and French.
+        return Name("secret" if name == "AUTH" else "password", sure=True)
     words = words_of(
         name[2:] if name.startswith(("-D", "-P")) and name[2:3].islower() and not name[1:].istitle() else name
     )
     for at in reversed(range(len(words))):
         previous = words[at - 1] if at else word_before
-        if found := _classify_word(words[at], previous, alone=len(words) == 1):
+        if found := _classify_word(words[at], previous, alone=len(words) == 1 and name[0] != "-"):
             rest = [word for word in words[at + 1 :] if not word.isdigit()]
             public = "public" in (word_before, *words[:at][-2:]) or (at and previous in _NOT_SECRET_BEFORE)
             if public or _ABOUT_IT.intersection(rest[-1:]):

@@ -30,6 +30,10 @@ _KEY_BODY = (
     r"(?:[^A-Za-z]{0,60}?(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\r\n]{0,80}|[A-Za-z\d+/=]{16,}+))++"
     r"(?:(?:[^A-Za-z]{0,60}+[A-Za-z\d+/=]{1,15}+){0,2}?[^A-Za-z]{0,60}?-{4,5} ?END [A-Z\d ]{1,50}-{4,5})?"
 )
+#: Lines of any length will do if they reach the key's last line.
+_SHORT_KEY_BODY = (
+    r"\s*+[A-Za-z\d+/=]{6}(?:[A-Za-z\d+/=]++[ \t]*+[\r\n]\s*+)++-{4,5} ?END [A-Z\d ]{1,50}-{4,5}"
+)
 _HOST = r"@(?:[\w.-]++|\[[\da-f:]+\]|\$\{?\w+\}?)(?=[/:?,;()\s\"'`>\]]|[^!-~]|$)"
 
 
@@ -81,7 +85,10 @@ def _token_start(run: str, before: str) -> int | None:
     if token.startswith(("AKIA", "ASIA")):
         return at if len(token) == 20 and token.isupper() and not token.endswith("EXAMPLE") else None
     if token.startswith(_PREFIXES):
-        return at if _has_random_part(token[3:]) else None
+        unbroken = "xxxx" not in token.lower() and re.search(
+            r"[_-](?:[A-Za-z\d]{32}|(?=[A-Za-z]*\d)[A-Za-z\d]{20})", token[:200]
+        )
+        return at if unbroken or _has_random_part(token[3:]) else None
     if token[:1].islower() and not is_wordy(token) and (prefix := re.match(_TELLING_PREFIX, token)):
         rest = token[prefix.end() :]
         # A commit or a UUID after a word names a thing, as in an image's tag.
@@ -97,11 +104,15 @@ def _has_random_part(token: str) -> bool:
 
 def _private_keys(text: str) -> Iterator[Found]:
     """A header counts only if a key follows it. One that was cut short ends where its lines do."""
-    body, done = re.compile(_KEY_BODY), 0
+    body, short_body, done = re.compile(_KEY_BODY), re.compile(_SHORT_KEY_BODY), 0
     for header in re.finditer(_KEY_HEADER, text):
-        key = body.match(text, header.end()) if header.start() >= done else None
+        if header.start() < done:
+            continue
+        key = body.match(text, header.end())
         done = key.end() if key else done
-        if key and any(map(looks_random, re.findall(r"[A-Za-z\d+/=]{16,}", key[0][:1000]))):
+        if not (key and any(map(looks_random, re.findall(r"[A-Za-z\d+/=]{16,}", key[0][:1000])))):
+            key = short_body.match(text, header.end())
+        if key:
             yield header.start(), key.end(), "private key"
 
 

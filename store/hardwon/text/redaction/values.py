@@ -69,11 +69,15 @@ class Look(IntEnum):
 
 def judge(value: str) -> Look:
     value = value[:_JUDGED_CHARS]
-    if len(value) < 4 or value.lower() in _NO_VALUES or "[redacted" in value or len(set(value[-8:])) == 1:
+    if len(value) < 4 or value.lower() in _NO_VALUES or "[redacted" in value or len(set(value)) == 1:
         return Look.NO_VALUE
     if value.endswith(("...", "…", "***")) or "****" in value or "xxxxx" in value.lower():  # Already masked.
         return Look.NO_VALUE
     if re.search(_REGULAR_EXPRESSION, value):
+        return Look.NO_VALUE
+    if (
+        len(value) == 42 and value.startswith("0x") and is_hexadecimal(value[2:])
+    ):  # An address on a blockchain.
         return Look.NO_VALUE
     oddness = _oddness(value)
     if oddness < 0.5 and (re.match(_REFERENCE, value) or _is_variable(value)):
@@ -144,12 +148,20 @@ def is_label(value: str) -> bool:
 def is_unmistakable(value: str) -> bool:
     """Whether it can hardly be anything but a password, if one is being spoken of."""
     look = judge(value) if len(value) >= 8 else Look.NO_VALUE
-    if look < Look.CHOSEN or is_code(value) or (is_label(value) and (look < Look.RANDOM or "/" in value)):
+    if look < Look.CHOSEN or is_code(value) or re.search(r'&&["(\w]\w{2}|"==', value):
+        return False
+    if is_label(value) and (look < Look.RANDOM or "/" in value):
         return False
     if look == Look.RANDOM and not value.islower() and not value.isupper() and not is_hexadecimal(value):
         return len(value) >= 12 or not value.isalpha()
     signed = re.search(r"[!@#$%^&*]", value) and re.search(r"\d", value)
     return bool(signed or re.fullmatch(r"[A-Za-z][A-Za-z]{3,}[-_.]?\d{2,}", value))
+
+
+def goes_on_with_a_sentence(word: str) -> bool:
+    """Whether a word after a flag is more likely part of a sentence about that flag than its argument."""
+    common = ("option", "options", "argument", "instead", "because", "without", "before", "should")
+    return word.isalpha() and (len(word) < 6 or word.endswith(("ed", "ly", "ts", "es")) or word in common)
 
 
 def is_token(value: str) -> bool:
