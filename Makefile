@@ -35,6 +35,7 @@ screenshots: model
 
 bench-recall: model
 	$(BIN)/python -m tests.benchmarks.recall_quality $(DATA)
+	$(if $(SESSIONS),$(BIN)/python -m tests.benchmarks.session_quality $(DATA) $(SESSIONS))
 
 test-harnesses: $(READY)
 	tests/harnesses/install-tools.sh

@@ -54,6 +54,8 @@ _OPENING_HINTS = (
 
 def of_prompt(workspace: Workspace, prompt: str, session: str) -> Entry | None:
     """The rules in a person's own words, redacted, or None if there are none."""
+    if prompt.startswith("/") and "/" not in (name := prompt.split(maxsplit=1)[0])[1:]:  # A slash command.
+        prompt = prompt.removeprefix(name).lstrip()
     if not workspace.settings.capture_rules or len(prompt) > _PROMPT_CHARS or not may_hold_rule(prompt):
         return None
     from hardwon.continuity.rule_wording import lasting_rules

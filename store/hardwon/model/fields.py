@@ -215,7 +215,7 @@ FIELDS = (
     Field(
         "when",
         "When",
-        hint="you will need this when...",
+        hint="finishes “you will need this when”",
         section="RECALLED BY",
         many=True,
         most=3,

@@ -151,7 +151,10 @@ class _Reader:
         """None for a blank entry."""
         names = [part.name for part in field.parts]
         given = raw._asdict() if isinstance(raw, field.entry_type) else raw
-        if isinstance(raw, str) and not (field.one_part and raw):
+        if isinstance(raw, str) and field.one_part and raw:  # As `Field.describe` writes it.
+            name, _, text = raw.partition(":")
+            given = {name.strip().lower(): text} if text else raw
+        elif isinstance(raw, str):
             given = {names[0]: raw}
         known = isinstance(given, Mapping) and given.keys() <= set(names)
         if not known or not (field.one_part or names[0] in given):
@@ -196,7 +199,9 @@ def _choice(label: str, value: Any, allowed: tuple[Any, ...]) -> Any:
 def _misshapen(field: Field, label: str) -> HardwonError:
     first, *others = (part.name for part in field.parts)
     if field.one_part:
-        return HardwonError(f"Each of {label} has exactly one of {', '.join([first, *others])}.")
+        return HardwonError(
+            f"Each of {label} has exactly one of {', '.join([first, *others])}, as in “{first}: TEXT”."
+        )
     return HardwonError(f"Each of {label} is text, or has {first} and may have {', '.join(others)}.")
 
 

@@ -63,7 +63,7 @@ def _help(field: Field) -> str:
     if field.parts:
         parts = [f'"{part.name}": {"|".join(part.choices) or "TEXT"}' for part in field.parts]
         said = (
-            f"JSON, one of {', '.join(f'{{{part}}}' for part in parts)}"
+            f"{field.hint}: {', '.join(f'“{part.name}: TEXT”' for part in field.parts)}"
             if field.one_part
             else f"{field.parts[0].hint}, or JSON: {{{', '.join(parts)}}}"
         )
