@@ -51,10 +51,14 @@ class Selection:
         return as_it_stands(self.workspace.worktree, record)
 
     def has_already(self, record: Record, *, whole: bool) -> bool:
-        return self.session.has(record.id, record.digest(), whole=whole) or self.loads_itself(record)
+        return self.session.has(record.id, record.digest(), whole=whole) or self.is_withheld(record)
 
-    def loads_itself(self, record: Record) -> bool:
-        """Whether the session's harness reads this text from the file that it was imported from."""
+    def is_withheld(self, record: Record) -> bool:
+        """Whether it is a rule of another branch, or the session's harness reads it from a file by itself."""
+        if record.origin.actor == "sync" and (record.standing or record.kind == "constraint"):
+            from hardwon.db.provenance import is_from_another_checkout  # Few records came through git.
+
+            return is_from_another_checkout(self.workspace, record)
         if not record.extra:
             return False
         from hardwon.model.harness_files import already_loaded  # Few records were imported.

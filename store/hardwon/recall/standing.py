@@ -44,10 +44,10 @@ def choose(
     waiting.sort(key=lambda row: not (row[1] and _tied(row[1].split("\n"), at_hand, words)))
     room -= size(_left_out(len(waiting))) if len(waiting) > 1 else 0
     limit, sent, lost = min(settings.record_chars, room), 0, 0
-    loaded = 0
+    withheld = 0
     for record in _in_pages(workspace, [record_id for record_id, _ in waiting]):
-        if selection.loads_itself(record):
-            loaded += 1
+        if selection.is_withheld(record):
+            withheld += 1
             continue
         shown, stale = selection.as_it_stands(record)
         text = rendering.whole(shown, limit, stale=stale)
@@ -61,7 +61,7 @@ def choose(
         room, sent, lost = room - size(text) * fits, sent + fits, lost + (not fits)
         if lost >= _LOSERS_LOGGED:
             break
-    if left_out := len(waiting) - sent - loaded:
+    if left_out := len(waiting) - sent - withheld:
         selection.say(_left_out(left_out))
     return left_out
 
