@@ -81,7 +81,7 @@ def _join(other: str, yes: bool, as_json: bool, *, moved: bool) -> None:
         say(f"This folder now uses the memory of {there.id}. Carried over {counted(carried, 'record')}.")
 
 
-def suggest_links(memory: "hardwon.Memory", as_json: bool = True) -> None:
+def suggest_links(memory: "hardwon.Memory", as_json: bool) -> None:
     """Name the projects that may be this one but were kept apart. Beside JSON, that goes to stderr."""
     for relative in memory.projects.relatives()[:_SUGGESTED]:
         print(one_line(relative.describe()), file=sys.stderr if as_json else sys.stdout)

@@ -44,7 +44,7 @@ def list_records(
         ids = memory.browse(where, sort, descending=sort in ("updated", "created"), limit=limit and limit + 1)
         records = memory.get_many(ids[:limit])
         if not records:
-            suggest_links(memory)
+            suggest_links(memory, as_json)
     if as_json:
         emit(records)
     elif records:
@@ -82,7 +82,7 @@ def search(
         text, where = memory.sources.for_records(query, where) if ":" in query else (query, where)
         hits = memory.search(text, limit, where=where) if among in ("record", "all") else []
         if not hits:
-            suggest_links(memory)
+            suggest_links(memory, as_json)
         if as_json:
             found = [{"type": "record", **plain(hit.record), "score": hit.score} for hit in hits]
             if among != "record":
