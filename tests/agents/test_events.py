@@ -89,7 +89,7 @@ def test_a_prompt_is_the_humans_words_only(notice):
         return [event.text for event in notice(name, **changes).events]
 
     assert words("gemini-cli/BeforeAgent") == ["Fix the rounding bug in cart.py"]
-    assert words("claude-code/UserPromptSubmit.slash-command") == ["rounding"]
+    assert words("claude-code/UserPromptSubmit.slash-command") == ["/recall rounding"]
     assert words("dsh-plugin/agent-pre-step.subagent") == ["Find the total function"]
     assert not words("dsh-bridge/UserPromptSubmit", prompt="<hardwon-memory>\nNever x\n</hardwon-memory>")
     for typed in ("/usr/bin/env fails", "why does <system-reminder> show up?"):
@@ -118,7 +118,7 @@ def test_each_compaction_resets_what_was_shown_once(send, memory, finding, signa
     assert send(prompt) == ""
     for _ in range(2):
         told = "".join(send(name) for name in (*signals, prompt, prompt))
-        assert (told.count(rule.text), told.count(finding.problem)) == (1, 1)
+        assert (told.count(rule.text), told.count(finding.attempts[0].why)) == (1, 1)
 
 
 def test_without_a_compaction_signal_what_was_shown_expires(send, memory, finding):
@@ -169,8 +169,9 @@ def test_claude_codes_subagents_each_get_the_recall_for_their_own_task(shop, hom
     assert finding.id in tell("UserPromptSubmit")
     for task in ("Write a haiku", "Find the rounding bug in cart.py"):
         tell("PreToolUse", tool_name="Agent", tool_input={"prompt": task})
-    assert tell("SubagentStart", agent_id="poet", agent_type="general-purpose") == ""
-    assert finding.id in tell("SubagentStart", agent_id="sleuth", agent_type="general-purpose")
+    pushed = finding.attempts[0].why  # which the index leaves out
+    assert pushed not in tell("SubagentStart", agent_id="poet", agent_type="general-purpose")
+    assert pushed in tell("SubagentStart", agent_id="sleuth", agent_type="general-purpose")
     assert not list((home / "run").iterdir())
 
 
@@ -192,11 +193,12 @@ def test_only_geminis_manual_compression_counts(send, finding):
         assert (finding.id in send("gemini-cli/BeforeAgent", session_id="s")) is again
 
 
-def test_cutting_a_failures_output_leaves_no_part_of_a_secret(send, memory):
+def test_no_secret_of_a_commands_output_is_logged(send, memory, finding):
     key = "-----BEGIN PRIVATE KEY-----\n" + "c2VjcmV0\n" * 300 + "-----END PRIVATE KEY-----"
-    send("claude-code/PostToolUseFailure.Bash", error="failed to load\n" * 50 + key)
-    assert "failed to load" in memory.audit("recall")[0].text
-    assert "c2VjcmV0" not in memory.audit("recall")[0].text
+    error = f"ls: {finding.symptoms[0]}, with DB_PASSWORD={'kq7' + 'Zp2mWx91'}\n{key}"
+    assert finding.id in send("claude-code/PostToolUseFailure.Bash", error=error)
+    logged = memory.audit("recall")[0].text
+    assert "missing_dir" in logged and "c2VjcmV0" not in logged and "Zp2mWx91" not in logged
 
 
 @pytest.mark.parametrize(

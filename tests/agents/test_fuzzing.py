@@ -60,9 +60,7 @@ def test_a_payload_with_any_value_in_any_field_is_read(data):
 @quick
 @given(texts(" ", "git", "sed", "-i", "'", '"', "<<", "EOF", "\n", "&&", "|", ">", "2>&1", "\\", "sudo", "`"))
 def test_any_shell_command_is_read(command):
-    for part in shell.actions(command):
-        assert part
-        assert shell.repeats(part, command) in (True, False)
+    assert all(shell.actions(command))
     assert shell.looks_failed(command, "") is False
     assert all(Path(name).is_file() for name in shell.files_named(command, "."))
 

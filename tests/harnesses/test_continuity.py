@@ -35,7 +35,7 @@ def test_a_new_session_opens_with_the_hand_off_and_the_users_rule(harness):
     )
     harness.install()
     harness.hardwon("add", rule, "--kind", "constraint")
-    harness.turn("Add gift cards", harness.tool("state_handoff", done=done, next=[step]))
+    harness.turn("Add gift cards", harness.tool("state_handoff", done=done, next=[{"step": step}]))
     harness.close()
 
     opening = harness.turn(UNRELATED)[0]

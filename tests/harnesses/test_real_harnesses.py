@@ -8,13 +8,17 @@ from pathlib import Path
 
 import pytest
 
-CAUSE = "binary floats cannot hold cents"
+from hardwon.agents.instructions import INSTRUCTIONS
+
+STANDING = INSTRUCTIONS.partition("\n")[0]
+#: In a record that is sent whole, and not in its line of the index.
+DETAIL = "only moved the error"
 FINDING = {
     "problem": "Cart total is off by one cent after rounding discounts",
     "conclusion": "verified",
-    "root_cause": CAUSE,
+    "root_cause": "binary floats cannot hold cents",
     "verification": "test_total passes with integer cents",
-    "failed_attempts": ["Calling round() on the sum only moved the error"],
+    "failed_attempts": [f"Calling round() on the sum {DETAIL}"],
     "related_files": ["cart.py"],
 }
 RELATED = "Why is the cart total off by one cent with discounts?"
@@ -34,19 +38,19 @@ def test_a_finding_recorded_in_one_session_opens_the_next(harness, scope):
     harness.install(*scope)
 
     _, after_recording = harness.turn("Fix the checkout", harness.tool("memory_record", **FINDING))
-    assert "Record at once" in after_recording
-    assert "record_id" in after_recording.rpartition(CAUSE)[2]
+    assert STANDING in after_recording
+    assert "record_id" in after_recording.rpartition(DETAIL)[2]
 
     harness.close()
-    assert CAUSE in harness.turn(RELATED)[0]
-    assert CAUSE not in harness.turn(UNRELATED)[0]
+    assert DETAIL in harness.turn(RELATED)[0]
+    assert DETAIL not in harness.turn(UNRELATED)[0]
     assert json.loads(harness.hardwon("doctor", "--json"))["ok"]
 
     harness.close()
     harness.hardwon("uninstall", harness.name, "--yes", *scope)
     disconnected = harness.turn(RELATED)[0]
-    assert CAUSE not in disconnected
-    assert "Record at once" not in disconnected
+    assert DETAIL not in disconnected
+    assert STANDING not in disconnected
 
 
 def test_rules_files_and_commands_bring_their_records(harness):
@@ -71,19 +75,18 @@ def test_rules_files_and_commands_bring_their_records(harness):
             problem="Migration refuses to start",
             conclusion="fact",
             symptoms=["advisory lock 7411 is held by another migrator"],
-            changes=[remedy],
-            root_cause=remedy,
+            changes=["Find who holds the lock", remedy],
         ),
     )
 
     steps = harness.turn("ok", harness.read("cart.py"), harness.shell("sh migrate.sh --force"))
     assert rule in steps[0]
-    assert not any(text in steps[1] for text in (CAUSE, warning, remedy))
+    assert not any(text in steps[1] for text in (DETAIL, warning, remedy))
     assert warning in steps[2]
     assert remedy in steps[2]
     assert steps[2].count(rule) == 1
 
-    assert CAUSE in harness.turn("Now tidy the rounding in that file", resume=True)[0]
+    assert DETAIL in harness.turn("Now tidy the rounding in that file", resume=True)[0]
 
 
 @only("dsh", "claude-code", "codex")
@@ -91,11 +94,11 @@ def test_a_record_goes_in_once_and_again_after_compaction(harness):
     harness.install()
     seed(harness, "memory_record", **FINDING)
     harness.turn(RELATED)
-    assert harness.turn(RELATED, resume=True)[0].count(CAUSE) == 1
+    assert harness.turn(RELATED, resume=True)[0].count(DETAIL) == 1
 
     harness.compact("Work on the checkout goes on.")
-    assert harness.turn(RELATED, resume=True)[-1].count(CAUSE) == 1
-    assert harness.turn(RELATED, resume=True)[-1].count(CAUSE) == 1
+    assert harness.turn(RELATED, resume=True)[-1].count(DETAIL) == 1
+    assert harness.turn(RELATED, resume=True)[-1].count(DETAIL) == 1
 
 
 def test_a_subagent_is_told_what_its_parent_already_knows(harness):
@@ -110,8 +113,8 @@ def test_a_subagent_is_told_what_its_parent_already_knows(harness):
         return "Done."
 
     steps = harness.turn(RELATED, harness.delegate(task), once_the_subagent_has_asked)
-    assert CAUSE in steps[0]
-    assert CAUSE in next(step for step in steps if task in step and RELATED not in step)
+    assert DETAIL in steps[0]
+    assert DETAIL in next(step for step in steps if task in step and RELATED not in step)
 
 
 def our_processes(harness):
@@ -137,7 +140,7 @@ def test_the_child_is_started_again_and_ends_with_dsh(harness):
     (child,) = our_processes(harness)
     os.kill(child, signal.SIGKILL)
 
-    assert CAUSE in harness.turn(RELATED)[0]
+    assert DETAIL in harness.turn(RELATED)[0]
 
     harness.close()
     deadline = time.monotonic() + 5
@@ -153,8 +156,8 @@ def test_a_stuck_child_costs_one_turn_its_memory_and_is_replaced(harness):
     (child,) = our_processes(harness)
     os.kill(child, signal.SIGSTOP)
 
-    assert CAUSE not in harness.turn(RELATED)[0]
-    assert CAUSE in harness.turn(RELATED)[0]
+    assert DETAIL not in harness.turn(RELATED)[0]
+    assert DETAIL in harness.turn(RELATED)[0]
 
 
 @only("dsh")
@@ -167,9 +170,9 @@ def test_memory_commands(harness):
     (record,) = json.loads(harness.hardwon("call", "memory_search"))["records"]
 
     assert "1 active" in typed("/memory status")
-    assert CAUSE in typed("/memory recall cart total rounding")
+    assert DETAIL in typed("/memory recall cart total rounding")
     assert "Forgot 1 record" in typed(f"/memory forget {record['id']}")
-    assert CAUSE not in harness.turn(RELATED)[0]
+    assert DETAIL not in harness.turn(RELATED)[0]
     assert "Handed off" in typed("/memory handoff refunds are next")
     assert "refunds are next" in harness.turn("ok")[0]
 
@@ -211,9 +214,9 @@ def test_a_scripts_prompt_makes_no_rule_stand(harness):
 def test_a_recall_does_not_depend_on_the_server(harness):
     """On a crowded machine, a harness gives up waiting for it."""
     harness.install()
-    harness.hardwon("add", f"{FINDING['problem']}: {CAUSE}")
+    harness.hardwon("add", DETAIL, "--kind", "constraint")
     for path in (harness.home / ".claude.json", harness.home / ".codex/config.toml"):
         if path.exists():
             path.write_text(path.read_text().replace("hardwon-mcp", "never-started"))
     opening = harness.turn(RELATED)[0]
-    assert CAUSE in opening and "Record at once" not in opening
+    assert DETAIL in opening and STANDING not in opening

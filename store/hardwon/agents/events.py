@@ -12,12 +12,10 @@ Kind = Literal[
     "edit",  # files: are about to be edited or written
     "edited",  # files: were edited or written
     "command",  # text: a shell command, before or with its result
-    "output",  # text: what a finished command printed, not redacted (see `excerpt`); key: the command
+    "output",  # text: what a finished command printed, not redacted; key: the command
     "compaction",  # earlier context is gone; key: which of the harness's signals says so
     "summary",  # text: the summary that replaced it; key: the compaction's id, if it has one
 ]
-
-_EXCERPT_CHARACTERS = 2_000
 
 
 class Event(NamedTuple):
@@ -46,16 +44,3 @@ class Notice(NamedTuple):
     def key(self) -> str:
         """The session's name in the audit trail; "" if the harness gave none, and then nothing is kept."""
         return "/".join(filter(None, (self.harness, self.session, self.subagent))) if self.session else ""
-
-
-def excerpt(output: str) -> str:
-    """The start and the end of a command's output, redacted: short and safe enough to log."""
-    from hardwon.text.redaction import redact  # Most outputs are never logged.
-
-    # Redacted first: the part of a secret that a cut leaves is no longer known for one.
-    return ends(redact(output).strip(), _EXCERPT_CHARACTERS)
-
-
-def ends(text: str, most: int) -> str:
-    """The text without its middle. Errors stand at the start of a compiler's output and the end of a test run's."""
-    return text if len(text) <= most else f"{text[: most // 4]}\n{text[-most * 3 // 4 :]}"

@@ -5,13 +5,12 @@ import re
 from typing import Any
 
 from hardwon.agents import shell
-from hardwon.agents.events import Event, Kind, ends
+from hardwon.agents.events import Event, Kind
 from hardwon.text.safe import without_injections
 
 Payload = dict[str, Any]
 
 _MOST_CHARACTERS = 1_000_000
-#: Far more than an excerpt takes, so that a secret that this cut splits stays out of the excerpt.
 _OUTPUT_CHARACTERS = 100_000
 
 # What a harness, an editor or another hook puts where the user's words go: an element that starts a line,
@@ -34,7 +33,7 @@ _ADDED_MESSAGE = (
 def string(payload: object, *path: str) -> str:
     """The text at this path of nested objects, or "" when there is none. A huge one loses its middle."""
     found = value(payload, *path)
-    return ends(found, _MOST_CHARACTERS) if isinstance(found, str) else ""
+    return _ends(found, _MOST_CHARACTERS) if isinstance(found, str) else ""
 
 
 def value(payload: Any, *path: str) -> Any:
@@ -73,4 +72,9 @@ def command_events(command: str, cwd: str) -> list[Event]:
 
 
 def output_events(command: str, output: str, *, failed: bool) -> list[Event]:
-    return [Event("output", ends(output.strip(), _OUTPUT_CHARACTERS), key=command, failed=failed)]
+    return [Event("output", _ends(output.strip(), _OUTPUT_CHARACTERS), key=command, failed=failed)]
+
+
+def _ends(text: str, most: int) -> str:
+    """The text without its middle. Errors stand at the start of a compiler's output and the end of a test run's."""
+    return text if len(text) <= most else f"{text[: most // 4]}\n{text[-most * 3 // 4 :]}"
