@@ -13,6 +13,7 @@ class Settings(NamedTuple):
     capture_rules: bool = True
     index_on_read: bool = True
     hold_agent_writes: bool = False
+    tools: str = "core"
     max_records: int = 3
     record_chars: int = 900
     total_chars: int = 2600
@@ -32,6 +33,7 @@ class Settings(NamedTuple):
     protected_paths: Sequence[str] = ("AGENTS.md", "docs/decisions/", "docs/adr/")
     llm_url: str = ""
     llm_model: str = ""
+    llm_command: str = ""
     llm_key_env: str = "HARDWON_LLM_API_KEY"
     llm_timeout: float = 20.0
     llm_summaries: bool = False

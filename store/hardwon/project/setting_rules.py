@@ -21,6 +21,10 @@ RULES = {
     "capture_rules": Rule("Turn lasting rules in your prompts into standing constraints."),
     "index_on_read": Rule("Index a file when an agent reads or edits it."),
     "hold_agent_writes": Rule("Keep what agents write out of recall until a person accepts it."),
+    "tools": Rule(
+        "Which tools agents are shown: the core eight, or all. Every tool can be called either way.",
+        choices=("core", "all"),
+    ),
     "max_records": Rule("Most records in one recall, standing constraints aside.", (1, 40)),
     "record_chars": Rule("Most characters for one record.", (120, 9000)),
     "total_chars": Rule("Most characters in one recall, headings and markers included.", (300, 9000)),
@@ -45,6 +49,7 @@ RULES = {
     "protected_paths": Rule("Paths that docs_sync never writes to."),
     "llm_url": Rule("An OpenAI-compatible endpoint for the optional language model; empty for none."),
     "llm_model": Rule("The language model's name at that endpoint."),
+    "llm_command": Rule("A harness, such as claude, or a command line that drafts leads; empty for none."),
     "llm_key_env": Rule("The environment variable that holds the endpoint's key."),
     "llm_timeout": Rule("Seconds to wait for the language model.", (0.1, 600)),
     "llm_summaries": Rule("Have the language model summarise document sections as they are indexed."),
