@@ -7,6 +7,8 @@ from hardwon.model.recall import Recall
 
 #: Stands where an erased record's text was.
 ERASED = "[erased]"
+#: The action of the entry for a call that a guard denied.
+CALL_STOPPED = "call-stopped"
 
 
 class AuditEntry(NamedTuple):
@@ -46,6 +48,15 @@ class Usage(NamedTuple):
     #: How often an agent chose to read it, and how often one of its triggers matched.
     opened: int = 0
     triggered: int = 0
+    #: How many calls its guard denied.
+    stopped: int = 0
+    #: How many indexes had a line for it. These are no part of `times`.
+    listed: int = 0
+
+    @property
+    def pushed(self) -> int:
+        """How often a prompt, or standing, brought it up."""
+        return self.times - self.opened - self.triggered - self.stopped
 
 
 class Fault(NamedTuple):

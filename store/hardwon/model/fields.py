@@ -15,6 +15,7 @@ NOTE_KINDS = ("fact", "decision", "constraint", "preference", "pitfall", "task",
 KINDS = (FINDING, *NOTE_KINDS)
 CONCLUSIONS = ("fact", "inferred", "verified", "decision")
 SCOPES = ("project", "global")
+GUARDS = ("off", "stop", "block")
 
 
 class Fact(NamedTuple):
@@ -241,6 +242,13 @@ FIELDS = (
         singular="trigger",
         agent_hint="When to show it unasked. Each has one key: command (words of the risky command), "
         "path (glob of files being edited) or error (exact output text).",
+    ),
+    Field(
+        "guard",
+        "Guard",
+        hint="stop denies a session's first match, block all",
+        choices=GUARDS,
+        person_only=True,
     ),
     Field(
         "files",

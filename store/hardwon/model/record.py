@@ -93,6 +93,7 @@ class Record(NamedTuple):
     # Both.
     when: tuple[str, ...] = ()
     triggers: tuple[Trigger, ...] = ()
+    guard: str = "off"
     files: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
@@ -124,6 +125,16 @@ class Record(NamedTuple):
     def live(self) -> bool:
         """Whether it can be recalled."""
         return self.status in LIVE
+
+    @property
+    def guarded(self) -> bool:
+        """Whether it denies the calls that its triggers match."""
+        return self.guard != "off" and self.live
+
+    def guard_terms(self) -> tuple[object, ...]:
+        """What it denies, where and why. Only a person may change these."""
+        said = self.texts(field for field in FIELDS if field.identifies) if self.guarded else None
+        return (self.guard, frozenset(self.triggers), self.scope, said) if said else ()
 
     @property
     def guessed(self) -> bool:
@@ -201,7 +212,7 @@ class Record(NamedTuple):
         document: dict[str, Any] = {
             name: value
             for name, value in zip(self._fields, self, strict=True)
-            if value or full or name == "standing"
+            if full or name == "standing" or (value and (name, value) != ("guard", "off"))
         }
         document["origin"], document["change"] = self.origin._asdict(), self.change._asdict()
         for name, value in document.items():

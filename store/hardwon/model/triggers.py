@@ -1,7 +1,9 @@
 """A trigger: the command, edited path or error at which a record reaches the agent."""
 
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
@@ -10,6 +12,16 @@ from hardwon.text import shell
 MOST_CHARS = 300
 #: A shorter error text is in nearly every output.
 _SHORTEST_ERROR = 4
+_CLAUSE_END = r"[.;:!]\s|\n|[。；，]|,\s(?=(?:use|run|prefer|always)\b)"
+_FORBIDDING = r"(?i)\b(?:never|not|no|avoid|instead of|rather than)\b|n['’]t\b|不要|禁止|别"
+#: Code in backticks; or, in plain prose, a well-known program with what follows it, a long option or a path.
+_NAMED = (
+    r"`(?P<code>[^`]+)`"
+    r"|\b(?:(?:git|gh|npm|npx|pnpm|yarn|bun|pip|uv|cargo|docker|kubectl|helm|terraform|alembic)"
+    r"(?: run)? [a-z][\w:-]*|(?<=run )make [a-z][\w-]*|rm(?= -))(?: --?[a-zA-Z][\w-]*)*"
+    r"|(?<![\w-])--[a-z][\w-]+"
+    r"|(?<![\w/:.*-])(?:(?:[\w.*-]+/)+(?:[\w*-]*\.[\w.]+|\*+|(?![\w-]))|[\w*-]+\.[a-z][\w.]+|\.env\b)"
+)
 
 
 class Trigger(NamedTuple):
@@ -51,16 +63,27 @@ class Trigger(NamedTuple):
             return self.matches_any(shell.simple_commands(text))
         if self.error:
             return searchable(self.error) in searchable(text)
+        glob = self.path
+        if sys.platform in ("darwin", "win32"):  # There, two cases name one file.
+            glob, text = glob.lower(), text.lower()
         # Brackets name a folder in some frameworks, so a path that is spelled out matches too.
-        if f"/{text}/".startswith(f"/{self.path.strip('/*')}/"):
-            return True
-        from pathspec import GitIgnoreSpec  # Slow to import, and most edits match no needle.
-
-        return GitIgnoreSpec.from_lines([self.path.removeprefix("./")]).match_file(text)
+        spelled = glob.rstrip("*").strip("/") if glob.endswith(("/*", "/**")) else glob.strip("/")
+        return f"/{text}/".startswith(f"/{spelled}/") or _glob(glob)(text)
 
     def matches_any(self, commands: Iterable[list[str]]) -> bool:
-        patterns = shell.simple_commands(self.command)
+        patterns = _patterns(self.command)
         return any(shell.has_in_order(words, pattern) for words in commands for pattern in patterns)
+
+
+#: A resident process tries the same triggers at every command.
+_patterns = lru_cache(maxsize=4096)(shell.simple_commands)
+
+
+@lru_cache(maxsize=4096)
+def _glob(pattern: str) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec  # Slow to import, and most edits match no needle.
+
+    return GitIgnoreSpec.from_lines([pattern.removeprefix("./")]).match_file
 
 
 def suggested(event: str, text: str) -> list[Trigger]:
@@ -74,6 +97,31 @@ def suggested(event: str, text: str) -> list[Trigger]:
             Trigger(path=line) if event == "edit" else Trigger(error=line[:MOST_CHARS]) for line in lines
         ]
     return [trigger for trigger in dict.fromkeys(found) if trigger.pattern and not _problem(trigger)][:3]
+
+
+def suggested_by(texts: Iterable[str], files: Iterable[str] = ()) -> list[Trigger]:
+    """Sound command and path triggers for what a record's texts name, likeliest first.
+
+    What follows "never" or "don't" comes first, and what the text recommends instead comes last.
+    """
+    ranked: list[tuple[int, Trigger]] = []
+    for clause in (clause for text in texts for clause in re.split(_CLAUSE_END, text[:2000])):
+        forbidding = re.search(_FORBIDDING, clause)
+        for named in re.finditer(_NAMED, clause):
+            forbidden = forbidding and forbidding.start() < named.start()
+            ranked.append((0 if forbidden else 2, _as_trigger(named["code"] or named[0].rstrip(".,"))))
+    ranked += [(1, Trigger(path=path)) for path in files]
+    found = dict.fromkeys(trigger for _, trigger in sorted(ranked, key=lambda pair: pair[0]))
+    return [trigger for trigger in found if trigger.pattern and not _problem(trigger)][:5]
+
+
+def _as_trigger(code: str) -> Trigger:
+    words = code.split()
+    if len(words) == 1 and re.search(r"/|\.\w+$", code) and not code.startswith("-"):
+        return Trigger(path=code.removeprefix("./")) if "://" not in code and "(" not in code else Trigger()
+    if words and re.fullmatch(r"[a-z./-][\w./-]*", words[0]):
+        return Trigger(command=" ".join(word for word in words if not re.fullmatch(r"<.*>|\.{3}|…", word)))
+    return Trigger()
 
 
 def _essence(words: list[str]) -> list[str]:

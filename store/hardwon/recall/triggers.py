@@ -4,8 +4,10 @@ import time
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
+from hardwon.db.store import Store
 from hardwon.db.workspace import Workspace
 from hardwon.model.recall import Candidate, Notes, Query, Recall
 from hardwon.model.record import FINDING, Record
@@ -15,7 +17,7 @@ from hardwon.recall import engine, rendering, sessions
 from hardwon.recall.query import make_query
 from hardwon.recall.selection import Selection
 from hardwon.text import shell
-from hardwon.text.paths import cite
+from hardwon.text.paths import cite, names_inside
 from hardwon.text.safe import as_data, one_line, shorten, well_formed
 from hardwon.text.terms import file_mark
 
@@ -128,21 +130,32 @@ def _select(
 
 
 def _named(
-    workspace: Workspace, kind: str, text: str, test: Callable[[Trigger], bool]
+    stores: Sequence[Store], kind: str, text: str, test: Callable[[Trigger], bool]
 ) -> Iterator[tuple[Record, Trigger]]:
     """The records with a trigger of this kind that passes `test`. `text` holds the needle of any that can."""
-    for store in workspace.stores:
+    for store in stores:
         if store.triggers.any_of(kind):
             tried = store.triggers.worth_trying(kind, well_formed(searchable(text)))
             matched = {doc: trigger for doc, trigger in tried if test(trigger)}
             yield from ((record, matched[doc]) for doc, record in store.numbered(matched).items())
 
 
-def _of_command(workspace: Workspace, line: str) -> Iterator[Match]:
+def of_command_triggers(stores: Sequence[Store], line: str) -> Iterator[Match]:
     commands = shell.simple_commands(line)
     words = " ".join(word for command in commands for word in command)
-    for record, trigger in _named(workspace, "command", words, lambda trigger: trigger.matches_any(commands)):
+    for record, trigger in _named(stores, "command", words, lambda trigger: trigger.matches_any(commands)):
         yield Match(record, f"this command matches `{trigger.pattern}`", line)
+
+
+def of_path_triggers(stores: Sequence[Store], worktree: Path, paths: Sequence[str]) -> Iterator[Match]:
+    for path in dict.fromkeys(name for path in paths for name in names_inside(well_formed(path), worktree)):
+        for record, trigger in _named(stores, "path", path, partial(Trigger.matches, text=path)):
+            yield Match(record, f"{path} matches `{trigger.pattern}`", path)
+
+
+def _of_command(workspace: Workspace, line: str) -> Iterator[Match]:
+    yield from of_command_triggers(workspace.stores, line)
+    commands = shell.simple_commands(line)
     if not all(map(shell.only_looks, commands)):
         from hardwon.recall import attempts  # Many commands only look.
 
@@ -153,7 +166,7 @@ def _of_command(workspace: Workspace, line: str) -> Iterator[Match]:
 
 def _of_error_triggers(workspace: Workspace, output: str) -> Iterator[Match]:
     # An error's needle is all of its text, so whatever the index offers is a match.
-    for record, trigger in _named(workspace, "error", output, lambda _: True):
+    for record, trigger in _named(workspace.stores, "error", output, lambda _: True):
         line = next((line for line in output.splitlines() if trigger.matches(line)), trigger.pattern)
         yield Match(
             record, f"the output has “{trigger.pattern}”", line if len(line) < 1000 else trigger.pattern
@@ -169,11 +182,8 @@ def _of_error_lines(workspace: Workspace, output: str, *, failed: bool) -> Itera
 
 
 def _of_edit(workspace: Workspace, paths: Sequence[str]) -> Iterator[Match]:
+    yield from of_path_triggers(workspace.stores, workspace.worktree, paths)
     for path in paths:
-        inside = not (path.startswith(("/", "../")) or path[1:2] == ":")
-        named = _named(workspace, "path", path, partial(Trigger.matches, text=path)) if inside else ()
-        for record, trigger in named:
-            yield Match(record, f"{path} matches `{trigger.pattern}`", path)
         for record in workspace.local.holding([file_mark(path)], _CITING_READ):
             if record.live and record.symbols and record.anchors and _binds(record):
                 from hardwon.sources.staleness import changed_symbols

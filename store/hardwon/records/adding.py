@@ -144,6 +144,7 @@ def combined(twin: Record, again: Record) -> Record:
     merged = twin._replace(
         seen=twin.seen + 1,
         standing=twin.standing or (again.standing and bool(twin.text)),
+        guard=twin.guard if again.guard == "off" else again.guard,
         vouched=twin.vouched or again.vouched,
         status="active" if twin.status == "pending" and again.vouched else twin.status,
         **lists,

@@ -46,7 +46,7 @@ def correct(
         raise HardwonError(f"A {status} record needs a replacement. Give new_problem, or use invalidated.")
     if status == "confirmed" and replacement is not None:
         raise HardwonError("A confirmed record is not replaced. Leave out new_problem, or use corrected.")
-    with writer.action(status):
+    with writer.action(status), writer.retiring([] if status == "confirmed" else [old]):
         _refuse_if_closed(writer, old, status)
         new = (_edited(writer, old, values) if values else old)._replace(status=status)
         successor = None
@@ -69,11 +69,11 @@ def supersede(writer: Writer, ids: Sequence[str], replacement: Record | str, rea
         olds = list({old.id: old for old in map(writer.get, ids)}.values())
         for old in olds:
             _refuse_if_closed(writer, old, "superseded")
-        successor = _succeed(writer, replacement, olds, reason)
-        for old in olds:
-            writer.save(
-                old, old._replace(status="superseded", superseded_by=successor.id), "superseded", reason
-            )
+        with writer.retiring(olds):
+            successor = _succeed(writer, replacement, olds, reason)
+            for old in olds:
+                retired = old._replace(status="superseded", superseded_by=successor.id)
+                writer.save(old, retired, "superseded", reason)
         return successor
 
 
@@ -219,6 +219,13 @@ def _succeed(writer: Writer, replacement: Record | str, olds: Sequence[Record], 
                 f"The replacement must be another record that is active, and {successor.id} is not."
             )
     else:
+        guarded = next((old for old in olds if old.guarded), None)
+        if guarded and replacement.guard == "off" and writer.actor.kind != "person":
+            # Accepting an agent's better wording must not lift the guard unnoticed.
+            triggers = tuple(dict.fromkeys(guarded.triggers + replacement.triggers))
+            replacement = replacement._replace(
+                guard=guarded.guard, triggers=triggers[: BY_NAME["triggers"].most]
+            )
         successor = adding.add(writer, replacement._replace(supersedes=ids), replaces=ids)
     if successor.scope != "global" and any(old.scope == "global" for old in olds):
         raise HardwonError("A global record needs a global replacement, or other projects would lose it.")

@@ -64,6 +64,8 @@ def content(record: Record) -> tuple[Any, ...]:
 def content_digest(record: Record) -> str:
     """The same on every machine for records that say the same, and unchanged by fields added later."""
     said = {name: value for name, value in zip(CONTENT, content(record), strict=True) if value}
+    if record.guard == "off":
+        del said["guard"]
     return blake2b(json.dumps(said, sort_keys=True).encode(), digest_size=12).hexdigest()
 
 

@@ -84,6 +84,20 @@ class Writer:
         """Whether this action's writes wait for a person to accept them."""
         return self._open.holding
 
+    def waits(self, record_id: str) -> bool:
+        """Whether a change to this record waits for a person."""
+        return self.workspace.local.table(registry.PROPOSALS).latest(record_id) is not None
+
+    @contextmanager
+    def retiring(self, records: Sequence[Record]) -> Iterator[None]:
+        """Inside an action. If one of the records is guarded, all that is written here waits for a person."""
+        before = self._open.holding
+        self._open.holding |= self.actor.kind != "person" and any(record.guarded for record in records)
+        try:
+            yield
+        finally:
+            self._open.holding = before
+
     @contextmanager
     def action(self, verb: str, *, undoable: bool = True, batch: bool = False) -> Iterator[None]:
         """Write under the lock. Actions nest: the outermost commits, and a failure undoes only its own."""
@@ -180,13 +194,23 @@ class Writer:
         if self.holding and old is None:
             record = record._replace(status="pending")
         elif self.holding and old and old.status != "pending":
-            proposal = {"record_id": old.id, "revision": old.revision, "record": record.to_document()}
-            self.put(registry.PROPOSALS, old.id, proposal)
-            return old
+            return self._propose(old, record)
         return self.install(old, record)
 
     def install(self, old: Record | None, record: Record, earlier: Sequence[Record] = ()) -> Record:
-        """Write a revision exactly as given, after any `earlier` ones that it brings along."""
+        """Write a revision as given, after any `earlier` ones that it brings along.
+
+        Every write passes here, so this is where anyone but a person is kept from setting or lifting a guard.
+        """
+        if self.actor.kind != "person" and (record.guarded or (old and old.guarded)):
+            if old is None or old.status == "pending":
+                record = record._replace(status="pending")
+                if old and old.same_as(record):
+                    return old
+            elif old.guard_terms() != record.guard_terms():
+                return self._propose(old, record)
+            else:
+                self._keep_proposal(old, record)
         store = self.store(record.scope)
         if old and old.scope != record.scope:
             earlier = [*self.workspace.history(old), *earlier]
@@ -211,6 +235,17 @@ class Writer:
             rows.put(after, before.doc_id if before else None)
         if before or after:
             self._open.steps.append(DocumentStep(table, key, before, after))
+
+    def _propose(self, old: Record, record: Record) -> Record:
+        proposal = {"record_id": old.id, "revision": old.revision, "record": record.to_document()}
+        self.put(registry.PROPOSALS, old.id, proposal)
+        return old
+
+    def _keep_proposal(self, old: Record, record: Record) -> None:
+        """A write that needs nobody's consent must not outdate the change that waits for it."""
+        proposal = self.workspace.local.table(registry.PROPOSALS).latest(old.id)
+        if proposal and proposal["revision"] == old.revision and "offer" not in proposal:
+            self.put(registry.PROPOSALS, old.id, {**proposal, "revision": record.revision})
 
     def _leave(self, old: Record, destination: Store) -> None:
         """The global file commits first, so a crash between the two leaves a spare copy and never none."""

@@ -120,9 +120,9 @@ class Reconciler:
             self._withdraw(record, "its file is not on this branch")
 
     def _arrive(self, theirs: Version, waiting: Record | None) -> None:
-        """Unless the repository is trusted, the record is stored as `Record.unreviewed`."""
+        """The record is stored as `Record.unreviewed`, unless the repository is trusted and it has no guard."""
         said = theirs.record
-        if not self._trusted:
+        if said.guarded or not self._trusted:
             said = said._replace(status="pending" if said.live else "forgotten")
         origin = Origin("sync", source=folder.name_of(said.id))
         record = self._with_content(waiting or Record(said.id, origin=origin), said, theirs)
@@ -280,7 +280,8 @@ class Reconciler:
     ) -> None:
         new = self._with_content(record, _said(theirs, record), theirs)
         revives = record.status in ("forgotten", "pending") and new.status != "forgotten"
-        if conflict or revives or reason == _DISCARDED or not self._trusted:
+        needs_consent = revives or reason == _DISCARDED or record.guard_terms() != new.guard_terms()
+        if conflict or needs_consent or not self._trusted:
             self._offer(record, new, share, theirs, reason, conflict=conflict)
             return
         self._proposals.discard(record.id)

@@ -1,5 +1,6 @@
 """Cited paths, whichever slash and however much of the path was typed."""
 
+import os
 import posixpath
 from pathlib import Path
 
@@ -15,6 +16,14 @@ def cite(path: str, worktree: Path) -> str:
             return cited
         cited = real if real.startswith(root) else cited
     return cited.removeprefix(root)
+
+
+def names_inside(path: str, worktree: Path) -> list[str]:
+    """A file's paths from the top of the worktree: as written, and with links followed. Empty if it is outside."""
+    real = path if "\0" in path else os.path.realpath(os.path.join(worktree, path))
+    names = dict.fromkeys((cite(path, worktree), cite(real, worktree)))
+    slash = "/" if path.endswith("/") else ""  # It tells a glob that this is a folder.
+    return [name + slash for name in names if not (name.startswith(("/", "../")) or name[1:2] == ":")]
 
 
 def base_name(path: str) -> str:

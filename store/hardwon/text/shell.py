@@ -1,11 +1,16 @@
 """Reads a shell command line as the simple commands that it would run. Nothing is expanded or executed."""
 
+import posixpath
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import dropwhile
+from typing import NamedTuple
 
 #: Of a longer command line, only this much is read.
 MOST_CHARS = 200_000
-_DEEPEST = 16
+_DEEPEST, _MOST_PATHS = 16, 200
+_ASSIGNMENT = re.compile(r"\w+=")
 _EXPANSION = r"(?P<open>\$\(|`)|(?P<escape>\\[\n\"'`$\\ ;|&<>()*\[\]!#])"
 _UNQUOTED = (
     r"(?s)(?P<plain>[^\s'\"\\$`;|&<>()#]+)(?![<>])|(?P<space>[^\S\n]+)|(?P<quote>\")|\$?'(?P<single>[^']*)'?"
@@ -20,21 +25,57 @@ _SHELLS = frozenset({"bash", "dash", "ksh", "powershell", "pwsh", "sh", "zsh"})
 _VIEWERS = frozenset(
     "cat cd echo find grep head jq less ls man nl printf pwd rg sed sort tail tee type wc which".split()  # noqa: SIM905
 )
+_WRITERS = frozenset({"cp", "mv", "rm", "sed", "tee", "touch", "truncate"})
 _GIT_VIEWS = frozenset({"blame", "diff", "grep", "log", "show", "status"})
 #: The options of git and gh whose value is a message.
 _MESSAGE_OPTIONS = frozenset({"-am", "-m", "--body", "--grep", "--message", "--title"})
 
 
+class _Command(NamedTuple):
+    words: list[str]
+    #: The files that its output is redirected to.
+    outputs: list[str]
+
+
 def simple_commands(line: str) -> list[list[str]]:
     """The words of each command in a list, pipeline, substitution or `sh -c`, without quotes and redirections."""
-    commands: list[list[str]] = []
-    _Scanner(line[:MOST_CHARS], commands).scan("", 0)
+    return [command.words for command in _read(line[:MOST_CHARS]) if command.words]
+
+
+def written_paths(line: str) -> list[str]:
+    """The files that it redirects to, or gives to a program such as `rm` or `sed -i`. It follows `cd`."""
+    folder, paths = "", []
+    for words, outputs in _read(line[:MOST_CHARS]):
+        words = list(dropwhile(_ASSIGNMENT.match, words))
+        words = words[1:] if words[:2] in (["git", "rm"], ["git", "mv"]) else words
+        name, operands = program(words), [word for word in words[1:] if not word.startswith("-")]
+        if name == "cd" and operands:
+            folder = posixpath.join(folder, operands[0])
+        elif name == "sed" and not only_looks(words):
+            operands = [operand for operand in operands if operand][1:]  # The first is the script.
+        elif name == "cp":
+            operands = operands[-1:]
+        elif name == "rm" and any(re.match(r"-[a-z]*r", word, re.IGNORECASE) for word in words):
+            operands = [operand.rstrip("/") + "/" for operand in operands]
+        written = [
+            *outputs,
+            *(operands if name in _WRITERS and (name == "tee" or not only_looks(words)) else ()),
+        ]
+        paths += [posixpath.join(folder, path) for path in written]
+    # Where a variable or `~` leads is not known.
+    return [path for path in dict.fromkeys(paths) if not path.startswith(("$", "~", "/dev/"))][:_MOST_PATHS]
+
+
+@lru_cache(maxsize=8)  # An event's command is read for its guards, its triggers and its output.
+def _read(line: str) -> list[_Command]:
+    commands: list[_Command] = []
+    _Scanner(line, commands).scan("", 0)
     return commands
 
 
 def program(words: Sequence[str]) -> str:
     """What a simple command runs, without its folder and the variables assigned before it."""
-    return _name(next((word for word in words if not re.match(r"\w+=", word)), ""))
+    return _name(next((word for word in words if not _ASSIGNMENT.match(word)), ""))
 
 
 def only_looks(words: Sequence[str]) -> bool:
@@ -81,7 +122,7 @@ def _name(word: str) -> str:
 
 
 class _Scanner:
-    def __init__(self, text: str, commands: list[list[str]]) -> None:
+    def __init__(self, text: str, commands: list[_Command]) -> None:
         self._text, self._at, self._commands = text, 0, commands
         self._heredocs: list[str] = []
 
@@ -89,19 +130,27 @@ class _Scanner:
         """Read commands up to `closer`, or to the end."""
         words: list[str] = []
         word: list[str] = []
-        quoted = redirected = False
+        outputs: list[str] = []
+        quoted, redirect = False, ""
+
+        def end_word() -> None:
+            if word and not redirect:
+                words.append("".join(word))
+            elif word and redirect.endswith((">", ">|")):
+                outputs.append("".join(word))
+
         while token := re.compile(_QUOTED if quoted else _UNQUOTED).match(self._text, self._at):
             self._at, kind, text = token.end(), token.lastgroup, token[token.lastgroup or 0]
             closes = text == closer and not quoted and kind in ("open", "end")
             if closes or kind in ("space", "end", "redirect", "heredoc"):
-                if word and not redirected:
-                    words.append("".join(word))
-                word, redirected = [], kind == "redirect" or (redirected and not word and kind == "space")
+                end_word()
+                awaited = redirect if kind == "space" and not word else ""
+                word, redirect = [], text if kind == "redirect" else awaited
                 if closes:
                     break
                 if kind == "end":
-                    self._add(words, depth)
-                    words = []
+                    self._add(words, outputs, depth)
+                    words, outputs = [], []
                 self._follow_heredocs(kind, text)
             elif kind == "quote":
                 quoted = not quoted
@@ -116,13 +165,13 @@ class _Scanner:
                 self._skip_to(r"(?m)$")
             else:
                 word.append(text)
-        self._add([*words, "".join(word)] if word and not redirected else words, depth)
+        end_word()
+        self._add(words, outputs, depth)
 
-    def _add(self, words: list[str], depth: int) -> None:
+    def _add(self, words: list[str], outputs: list[str], depth: int) -> None:
         start = next((place for place, word in enumerate(words) if word not in _PREFIXES), len(words))
-        if not (words := words[start:]):
-            return
-        script = " ".join(words[1:]) if words[0] == "eval" else ""
+        words = words[start:]
+        script = " ".join(words[1:]) if words[:1] == ["eval"] else ""
         if not _SHELLS.isdisjoint(map(_name, words[:4])):
             flags = (
                 place for place, word in enumerate(words[:-1]) if re.fullmatch(r"-[a-z]*c|-Command", word)
@@ -130,8 +179,9 @@ class _Scanner:
             script = next((words[place + 1] for place in flags), "")
         if script and depth < _DEEPEST // 4:
             _Scanner(script, self._commands).scan("", depth + 1)
-        else:
-            self._commands.append(words)
+            words = []
+        if words or outputs:
+            self._commands.append(_Command(words, outputs))
 
     def _follow_heredocs(self, kind: str | None, text: str) -> None:
         """A here-document is text. It begins on the line after the one that announces it."""

@@ -52,7 +52,7 @@ def _chain(details: Details) -> Iterator[Block]:
 
 
 def _recalls(details: Details, now: float) -> Iterator[Block]:
-    record, (times, last, opened, triggered) = details.revisions[-1], details.usage
+    record, (times, last, opened, triggered, *_) = details.revisions[-1], details.usage
     counts = {"pushed": times - opened - triggered, "triggered": triggered, "opened": opened}
     told = [f"{name} {counted(count, 'time')}" for name, count in counts.items() if count]
     yield Heading("RECALLS", ", ".join([*told, f"last {ago(last, now)}"]) if times else "never sent")
