@@ -1,13 +1,13 @@
 """The audit trail: a TinyDB file of its own, so that a recall never waits for a writer of records."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from hardwon.db import registry
 from hardwon.db.schema import AUDIT
 from hardwon.db.sqlite import DEFAULT_WAIT, Database
-from hardwon.db.tables import Documents, Table
+from hardwon.db.tables import Documents, Table, encode
 from hardwon.errors import NotFound
 from hardwon.model.audit import AuditEntry, Usage
 from hardwon.text.safe import well_formed
@@ -95,17 +95,41 @@ class Trail:
             row |= {name: row.get(name, 0) + 1 for name in ("times", *counters)}
             self._usage.put(row | {"last": time}, old.doc_id if old else None)
 
-    def usage(self, ids: Iterable[str] | None = None) -> dict[str, Usage]:
-        """By record id. Records that were never sent are left out."""
-        documents = self._usage if ids is None else self._usage.find_each(ids)
-        return {row["key"]: Usage(*(row.get(name, 0) for name in Usage._fields)) for row in documents}
+    def count_listed(self, ids: Sequence[str]) -> None:
+        """Add one to `listed`, inside a transaction. It is done in SQL, since a session's start waits for it."""
+        if ids:
+            self.database.rows(
+                f"""UPDATE tiny_{registry.USAGE} SET doc = json_set(doc, '$.listed', ifnull(doc ->> 'listed', 0) + 1)
+                WHERE key IN (SELECT value FROM json_each(?1));
+                INSERT INTO tiny_{registry.USAGE} (key, doc)
+                SELECT value, json_object('key', value, 'last', 0, 'listed', 1) FROM json_each(?1)
+                WHERE NOT EXISTS (SELECT 1 FROM tiny_{registry.USAGE} AS known WHERE known.key = value)""",
+                (encode(list(ids)),) * 2,
+            )
+
+    def set_usage(self, record_id: str, **counters: int) -> None:
+        """Set counters of `Usage` that do not mean that the record was sent."""
+        with self.database.transaction():
+            old = self._usage.latest(record_id)
+            row = {**(old or {"key": record_id, "last": 0}), **counters}
+            self._usage.put(row, old.doc_id if old else None)
+
+    def usage(self, ids: Iterable[str] | None = None, *, unsent: bool = False) -> dict[str, Usage]:
+        """By record id. Records that were never sent are left out, unless the `unsent` are wanted too."""
+        return {
+            row["key"]: Usage(*(row.get(name, 0) for name in Usage._fields))
+            for row in (self._usage if ids is None else self._usage.find_each(ids))
+            if unsent or "times" in row
+        }
 
     def most_wanted(self, limit: int) -> list[str]:
-        """The ids of the records that were opened or triggered most often."""
+        """The ids of the records that were opened, or whose subject came up, most often."""
         return self.database.column(
             f"""SELECT key FROM (
-                SELECT key, ifnull(doc ->> 'opened', 0) + ifnull(doc ->> 'triggered', 0) AS times
+                SELECT key, ifnull(doc ->> 'opened', 0) + ifnull(doc ->> 'triggered', 0)
+                    + ifnull(doc ->> 'stopped', 0) + ifnull(doc ->> 'learned', 0) AS times
                 FROM tiny_{registry.USAGE} WHERE instr(doc, 'opened') OR instr(doc, 'triggered')
+                    OR instr(doc, 'stopped') OR instr(doc, 'learned')
             ) ORDER BY times DESC LIMIT ?""",
             (limit,),
         )

@@ -9,6 +9,7 @@ from hardwon.model.recall import Recall
 ERASED = "[erased]"
 #: The action of the entry for a call that a guard denied.
 CALL_STOPPED = "call-stopped"
+_OFTEN_PUSHED = 10
 
 
 class AuditEntry(NamedTuple):
@@ -52,11 +53,18 @@ class Usage(NamedTuple):
     stopped: int = 0
     #: How many indexes had a line for it. These are no part of `times`.
     listed: int = 0
+    #: In how many past sessions what it says came up, as far as the history shows.
+    learned: int = 0
 
     @property
     def pushed(self) -> int:
         """How often a prompt, or standing, brought it up."""
         return self.times - self.opened - self.triggered - self.stopped
+
+    @property
+    def noisy(self) -> bool:
+        """Whether it is often pushed, and nothing shows that an agent needed it."""
+        return self.pushed >= _OFTEN_PUSHED and self.pushed == self.times
 
 
 class Fault(NamedTuple):

@@ -90,6 +90,7 @@ def log(workspace: Workspace, action: str, result: Recall, settings: Settings) -
     counters = ["triggered"] if result.notes.event in TRIGGER_EVENTS else []
     with workspace.trail.database.transaction():
         workspace.trail.count_use(result.injected, result.time, *counters)
+        workspace.trail.count_listed(result.listed)
         return result._replace(id=str(workspace.trail.add(entry, settings.audit_limit)))
 
 

@@ -71,7 +71,7 @@ def _decide(workspace: Workspace, event: str, matches: Iterable[Match], call: st
 def _is_due(workspace: Workspace, session: sessions.Session, match: Match) -> bool:
     digest, time = session.said.get(f"stop {match.record.id}", (None, 0))
     lapsed = not workspace.actor.session and workspace.clock() - time > _UNNAMED_SECONDS
-    return lapsed or digest != match.record.digest()
+    return bool(lapsed or digest != match.record.digest())
 
 
 def _log(

@@ -36,6 +36,7 @@ _KINDS = {
 _PER_WEIGHT, _CONFIRMED = 0.1, 0.1
 #: For each doubling of how often it was opened, or came up again.
 _PER_OPENING, _PER_RECURRENCE = 0.3, 0.25
+_NOISY = 0.2
 _BRANCH, _RECENT, _RECENT_DAYS = 0.25, 0.3, 14
 
 _HEADING = (
@@ -177,7 +178,7 @@ def _branch_files(workspace: Workspace, known: Sequence[str]) -> list[str]:
 def _ranked(
     workspace: Workspace, records: Sequence[Record], files: Sequence[str], weights: Mapping[str, float]
 ) -> list[Scored]:
-    usage, now = workspace.trail.usage(record.id for record in records), workspace.clock()
+    usage, now = workspace.trail.usage((record.id for record in records), unsent=True), workspace.clock()
     scored = []
     for record in records:
         candidate = Candidate.of(record)
@@ -190,15 +191,21 @@ def _ranked(
 
 def _signals(record: Record, usage: Usage, files: Sequence[str], now: float) -> dict[str, tuple[float, str]]:
     confirmed = _CONFIRMED if record.status == "confirmed" else 0.0
-    recurrences, days = record.seen - 1 + usage.triggered, max(now - record.updated_at, 0) // 86_400
+    # The history holds the sessions in which it was triggered too.
+    recurrences = record.seen - 1 + max(usage.triggered + usage.stopped, usage.learned)
+    days = max(now - record.updated_at, 0) // 86_400
     cited = next((path for path in record.files if path in files), "")
+    if usage.noisy and not (record.standing or confirmed):
+        opened = -_NOISY, f"pushed {usage.pushed:,}× and never opened"
+    else:
+        opened = _PER_OPENING * log2(1 + usage.opened), f"by agents, {usage.opened:,}×"
     return {
         "kind": (
             _KINDS[record.kind].points + _PER_WEIGHT * (record.weight - 1) + confirmed,
             f"{record.kind}, weight {record.weight}",
         ),
-        "opened": (_PER_OPENING * log2(1 + usage.opened), f"by agents, {usage.opened:,}×"),
-        "recurs": (_PER_RECURRENCE * log2(1 + recurrences), f"triggered or written again {recurrences:,}×"),
+        "opened": opened,
+        "recurs": (_PER_RECURRENCE * log2(1 + recurrences), f"came up or was written again {recurrences:,}×"),
         "branch": (_BRANCH if cited else 0.0, cited),
         "recent": (
             _RECENT / (1 + days / _RECENT_DAYS),

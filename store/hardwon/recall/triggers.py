@@ -148,7 +148,7 @@ def of_command_triggers(stores: Sequence[Store], line: str) -> Iterator[Match]:
 
 
 def of_path_triggers(stores: Sequence[Store], worktree: Path, paths: Sequence[str]) -> Iterator[Match]:
-    for path in dict.fromkeys(name for path in paths for name in names_inside(well_formed(path), worktree)):
+    for path in dict.fromkeys(name for one in paths for name in names_inside(well_formed(one), worktree)):
         for record, trigger in _named(stores, "path", path, partial(Trigger.matches, text=path)):
             yield Match(record, f"{path} matches `{trigger.pattern}`", path)
 
