@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from hardwon.continuity.api import Continuity
     from hardwon.curation.api import Curation
     from hardwon.exchange import Exchange
+    from hardwon.history.api import History
     from hardwon.records.projects import Projects
     from hardwon.sources.repository import Repository
 
@@ -355,6 +356,12 @@ class Memory:
         from hardwon.sources.repository import Repository
 
         return Repository(self.workspace)
+
+    @cached_property
+    def past(self) -> History:
+        from hardwon.history.api import History
+
+        return History(self.workspace)
 
     @cached_property
     def curation(self) -> Curation:

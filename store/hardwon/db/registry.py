@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 Document = Mapping[str, Any]
-STORE_FILE, TRAIL_FILE = "memory.db", "audit.db"
+STORE_FILE, TRAIL_FILE, HISTORY_FILE = "memory.db", "audit.db", "history.db"
 
 
 class TableSpec(NamedTuple):

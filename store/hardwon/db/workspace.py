@@ -20,6 +20,7 @@ from hardwon.project.home import make_private, refusing_os_errors
 from hardwon.project.settings import SettingsFiles
 
 if TYPE_CHECKING:
+    from hardwon.db.history import HistoryFile
     from hardwon.db.upkeep import Upkeep
 
 T = TypeVar("T")
@@ -58,6 +59,11 @@ class Workspace:
     @property
     def settings(self) -> Settings:
         return self.settings_files.current()
+
+    @property
+    def past(self) -> "HistoryFile":
+        """The history of sessions and commits."""
+        return self.keep(_history_file)
 
     def acting_as(self, actor: Actor) -> "Workspace":
         """The same open files, for another actor."""
@@ -130,6 +136,12 @@ class Workspace:
             getattr(self._kept.popitem()[1], "close", lambda: None)()
         for opened in (*self.stores, self.trail):
             opened.database.close()
+
+
+def _history_file(workspace: Workspace) -> "HistoryFile":
+    from hardwon.db import history  # Many hook events need none.
+
+    return history.HistoryFile(workspace.project.folder / history.FILE, workspace.wait)
 
 
 def _upkeep(workspace: Workspace) -> "Upkeep":
