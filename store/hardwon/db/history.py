@@ -20,7 +20,7 @@ _SCHEMA = Schema(
             files TEXT, typed INTEGER, call TEXT, hash TEXT, reverts TEXT, id INTEGER PRIMARY KEY AUTOINCREMENT,
             digest INTEGER, live INTEGER
         );
-        CREATE INDEX entries_session ON entries (session, digest);
+        CREATE INDEX entries_session ON entries (session, time);
         CREATE INDEX entries_kind ON entries (kind, time);
         CREATE VIRTUAL TABLE words USING fts5(
             text, content='', contentless_delete=1, tokenize='porter unicode61 remove_diacritics 2'
@@ -52,10 +52,15 @@ class HistoryFile:
         with_errors: bool = False,
         since: float = 0.0,
         after: int = 0,
+        containing: str = "",
         newest: int | None = None,
     ) -> list[Entry]:
-        """Oldest first. `since` is a time, `after` an entry's id, and `newest` keeps only that many."""
+        """Oldest first. `since` is a time, `after` an entry's id, and `newest` keeps only that many.
+
+        `containing` is looked for in the text, the errors and the files, with ASCII letters in either case.
+        """
         filters = {"kind = ?": kind, "session = ?": session, "time >= ?": since, "id > ?": after}
+        filters["instr(lower(text || errors || files), lower(?))"] = containing
         # The unary plus keeps SQLite on the index of sessions, which is the narrower.
         wanted = {
             ("+" * (bool(session) and test == "kind = ?") + test): v for test, v in filters.items() if v
@@ -71,6 +76,15 @@ class HistoryFile:
         """In the order asked for, without those that are gone."""
         found = (self._rows(f"SELECT {_FIELDS} FROM entries WHERE id = ?", (number,)) for number in ids)
         return [_entry(rows[0]) for rows in found if rows]
+
+    def following(self, entry: Entry, most: int) -> list[Entry]:
+        """What the same agent did next in its session."""
+        rows = self._rows(
+            f"""SELECT {_FIELDS} FROM entries WHERE session = ? AND subagent = ? AND (time, id) > (?, ?)
+            ORDER BY time, id LIMIT ?""",
+            (entry.session, entry.subagent, entry.time, entry.id, most),
+        )
+        return list(map(_entry, rows))
 
     def sessions(self) -> list[PastSession]:
         """The latest first."""
@@ -134,7 +148,7 @@ class HistoryFile:
         page = f"SELECT {_FIELDS}, digest, live FROM entries WHERE id > ? ORDER BY id LIMIT {_PAGE}"
         while rows := self._rows(page, (last,)):
             last = rows[-1][-3]
-            yield [(_entry(row[:-2]), *row[-2:]) for row in rows]
+            yield [(_entry(row[:-2]), row[-2], row[-1]) for row in rows]
 
     def stamps(self) -> dict[str, str]:
         """By transcript or repository, the state in which it was last read."""

@@ -129,6 +129,17 @@ REVIEWED = _declare(
     link="merge", export="rows", salvage="fill", backup=True, erase="skip",
     restore={"key": str, "record_id": str, "revision": int, "mark": int | str},
 )
+#: Leads that a person accepted or dismissed, by hash.
+LEADS = _declare(
+    "leads",
+    link="merge", export="rows", salvage="fill", backup=True, erase="skip",
+    restore={"key": str, "decision": str},
+)
+#: What a language model wrote from a lead's evidence.
+LEAD_DRAFTS = _declare(
+    "lead_drafts",
+    link="skip", export="skip", restore="skip", salvage="skip", backup=False, erase="prompts",
+)
 #: Changes to records that wait for a person.
 PROPOSALS = _declare(
     "proposals",
@@ -139,6 +150,11 @@ PROPOSALS = _declare(
 TOMBSTONES = _declare(
     "tombstones", identity=("key", "value"),
     link="merge", export="custom", restore="custom", salvage="fill", backup=True, erase="skip",
+)
+#: Salted hashes of what erased records said, by which the history refuses to learn it again.
+ERASED_TRACES = _declare(
+    "erased_traces", identity=("salt",),
+    link="merge", export="skip", restore="skip", salvage="fill", backup=True, erase="custom",
 )
 #: Erases that are committed, and whose clean-up is not finished.
 ERASURES = _declare(

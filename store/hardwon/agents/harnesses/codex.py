@@ -42,8 +42,8 @@ class Codex(Harness):
         rules=("AGENTS.override.md", "AGENTS.md"),
         overridden_by={"AGENTS.md": ("AGENTS.override.md",)},
         user_rules=("AGENTS.override.md", "AGENTS.md"),
-        stores={"memories": "task groups"},
-        loaded_memory=("memories/memory_summary.md",),
+        stores={"memories": "task groups", "memories_v2": "task groups"},
+        loaded_memory=("memories/memory_summary.md", "memories_v2/memory_summary.md"),
     )
     shell_tools, read_tools, edit_tools, subagent_tools = ("Bash",), (), ("apply_patch",), ()
     has_tool_hooks = True
