@@ -28,6 +28,14 @@ class SessionLog:
         self._time = time
         self._stamp: Any = None
 
+    @staticmethod
+    def text(content: Any) -> str:
+        """A message's content, which is a string or a list of blocks, without the model's thoughts."""
+        if not isinstance(content, list):
+            return content if isinstance(content, str) else ""
+        shown = (b for b in content if "text" in b and not b.get("thought") and b.get("type") != "reasoning")
+        return "\n".join(block["text"] for block in shown)
+
     def at(self, stamp: Any) -> None:
         """Set the time: ISO 8601, or seconds or milliseconds since 1970. Anything else leaves it as it was."""
         self._stamp = stamp or self._stamp

@@ -9,17 +9,19 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardwon.agents.harnesses.base import Harness
-from hardwon.agents.payload import Payload, string
+from hardwon.agents.payload import Payload, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
 
 if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection
     from hardwon.agents.config.files import Change, Settings
+    from hardwon.history.session_log import SessionLog
+    from hardwon.model.history import Transcript
 
 #: The version that first knew each of the later events. An earlier one discards a file that names it.
 _KNOWN_SINCE = {"SubagentStart": (2, 0, 43), "PostToolUseFailure": (2, 1, 0), "PostCompact": (2, 1, 76)}
@@ -27,6 +29,11 @@ _MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": "C:/Program Files/ClaudeCode",
 }
+_APPROVED_PLAN = "Implement the following plan:\n"
+_BOOKKEEPING = (
+    r"attachment|system|progress|summary|api-request.*|call-started|queue-operation|last-prompt|tools-used"
+    r"|file-history-.*|.*-(?:latch|state|title|name|mode|link|snapshot)|mode|tag"
+)
 
 
 class ClaudeCode(Harness):
@@ -50,11 +57,73 @@ class ClaudeCode(Harness):
     def is_scripted(self, payload: Payload) -> bool:
         # Whatever runs inside a session inherits the entry point, but only a hook gets the project's folder.
         from_sdk = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk-")
-        approved_plan = string(payload, "prompt").startswith("Implement the following plan:\n")
+        approved_plan = string(payload, "prompt").startswith(_APPROVED_PLAN)
         return approved_plan or (from_sdk and self.project_variable in os.environ)
 
     def call_ids(self, meta: Mapping[str, object]) -> tuple[str, str]:
         return string(meta, "claudecode/toolUseId"), ""
+
+    def transcripts(self, folders: Sequence[str]) -> Iterator[Transcript]:
+        from hardwon.model.history import Transcript
+
+        def letters(path: str) -> str:
+            """A project's folder is named for its path, with dashes for all else, and cut if it is long."""
+            return re.sub(r"[^a-z0-9]", "", path[:150].lower())
+
+        for project in self.files.home().glob("projects/*"):
+            if letters(project.name).startswith(tuple(letters(folder[:100]) for folder in folders)):
+                paths = (*project.glob("*.jsonl"), *project.glob("*/subagents/**/agent-*.jsonl"))
+                yield from (Transcript(str(path)) for path in paths)
+
+    def read_line(self, line: Payload, log: SessionLog) -> bool:
+        kind = line["type"]
+        queued = kind == "attachment" and line["attachment"].get("type") == "queued_command"
+        if kind not in ("user", "assistant") and not queued:
+            return bool(re.fullmatch(_BOOKKEEPING, kind))
+        log.at(line.get("timestamp"))
+        # A fork begins with a copy of the session that it left.
+        log.session = string(line, "forkedFrom", "sessionId") or string(line, "sessionId") or log.session
+        log.subagent = (string(line, "agentId") or "subagent") if line.get("isSidechain") else ""
+        log.cwd = string(line, "cwd") or log.cwd
+        content = line["attachment"].get("prompt") if queued else line["message"]["content"]
+        blocks = content if isinstance(content, list) else []
+        results = [block for block in blocks if block.get("type") == "tool_result"]
+        if kind == "assistant":
+            if not line.get("isApiErrorMessage") and line["message"].get("model") != "<synthetic>":
+                log.said(log.text(content))
+            for block in blocks:
+                if block.get("type") == "tool_use":
+                    log.called(block["id"], block["name"], block["input"])
+        elif results:
+            for result in results:
+                self._read_result(result, log)
+        elif line.get("isCompactSummary"):
+            log.summary(log.text(content))
+        elif _is_the_users(line["attachment"] if queued else line):
+            words = users_words(log.text(content))
+            from_program = line.get("entrypoint") in ("sdk-py", "sdk-ts")
+            log.prompt(words, typed=not (from_program or words.startswith(_APPROVED_PLAN)))
+        return True
+
+    def _read_result(self, result: Payload, log: SessionLog) -> None:
+        tool, arguments = log.answered(result["tool_use_id"])
+        failed = bool(result.get("is_error"))
+        if not (failed or tool in self.shell_tools or tool in self.edit_tools):
+            return
+        text = log.text(result.get("content")).partition("<system-reminder>")[0]
+        command, paths = string(arguments, "command"), self.paths({"tool_input": arguments})
+        if failed and text.startswith("The user doesn't want to proceed"):
+            reason = text.partition("the user said:\n")[2].partition("\n\nNote: The user's next message")[0]
+            log.rejected(command or f"{tool} {paths[0]}".strip(), users_words(reason))
+        elif tool in self.edit_tools and not failed:
+            log.edit(*paths)
+        elif tool in self.shell_tools and not failed:
+            log.command(command, text, failed=False)
+        elif tool in self.shell_tools and text.startswith("Exit code "):  # Otherwise it never ran.
+            log.command(command, text.partition("\n")[2], failed=True)
+
+    def one_shot(self, folder: Path) -> list[str]:
+        return [self.program, "-p", "--safe-mode", "--tools", "", "--no-session-persistence"]
 
     def plan(self, project: Path | None, connect: bool) -> list[Change]:
         from hardwon.agents.config import entries, files
@@ -147,6 +216,12 @@ class ClaudeCode(Harness):
             if re.fullmatch(r"\d+\.\d+\.\d+", text):
                 return tuple(map(int, text.split(".")))
         return ()
+
+
+def _is_the_users(message: Payload) -> bool:
+    """Versions differ in how they mark what the harness, a hook or another agent put in the user's place."""
+    marks = (message.get("rowSource"), message.get("commandMode"), value(message, "origin", "kind"))
+    return not message.get("isMeta") and all(mark in (None, "local", "prompt", "human") for mark in marks)
 
 
 HARNESS = ClaudeCode("claude-code")

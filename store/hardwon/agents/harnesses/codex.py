@@ -5,18 +5,20 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardwon.agents import shell
 from hardwon.agents.harnesses.base import Harness, command_of
-from hardwon.agents.payload import Payload, string, value
+from hardwon.agents.payload import Payload, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
 
 if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection
     from hardwon.agents.config.files import Change, Settings
+    from hardwon.history.session_log import SessionLog
+    from hardwon.model.history import Transcript
 
 _APPROVAL = "Open Codex, type /hooks and approve Hardwon's hooks. Until then it skips them without a word."
 
@@ -32,6 +34,9 @@ _FORWARDED = [
 
 # Left behind Codex's tool search, the model would see no tool and one line of the instructions.
 _TOOL_ACCESS = {"default_tools_approval_mode": "approve", "omit_tools_from": ["deferred"]}
+_BOOKKEEPING = ("event_msg", "response_item", "world_state", "token_usage_record")
+#: The tools that ran commands before a transcript had items.
+_OLDER_SHELL_TOOLS = ("exec_command", "write_stdin", "shell_command", "shell", "container.exec")
 
 
 class Codex(Harness):
@@ -83,6 +88,63 @@ class Codex(Harness):
 
     def call_ids(self, meta: Mapping[str, object]) -> tuple[str, str]:
         return string(meta, "callId"), string(meta, "threadId")
+
+    def transcripts(self, folders: Sequence[str]) -> Iterator[Transcript]:
+        from hardwon.model.history import Transcript
+
+        for folder in ("sessions", "archived_sessions"):
+            for parent, _, names in os.walk(self.files.home() / folder):
+                wanted = (name for name in names if name.endswith((".jsonl", ".jsonl.zst")))
+                yield from (Transcript(os.path.join(parent, name)) for name in filter(_is_transcript, wanted))
+
+    def read_line(self, line: Payload, log: SessionLog) -> bool:
+        kind, payload = line["type"], line["payload"]
+        log.at(line.get("timestamp"))
+        match kind, payload.get("type"):
+            case "event_msg", "item_completed":
+                _read_item(payload["item"], log)
+            case "event_msg", "task_complete":
+                log.end_turn()
+            case "session_meta", _ if not log.notes.get("begun"):  # A fork repeats its parent's.
+                spawn = value(payload, "source", "subagent", "thread_spawn")
+                parent = string(payload, "parent_thread_id") or string(spawn, "parent_thread_id")
+                log.session, log.subagent = (parent, payload["id"]) if parent else (payload["id"], "")
+                log.scripted, log.notes["begun"] = bool(value(payload, "source", "subagent")), True
+            case "turn_context" | "session_meta", _:
+                log.cwd = string(payload, "cwd") or log.cwd
+            case "compacted", _:
+                log.summary(string(payload, "message"))
+            case _ if kind not in _BOOKKEEPING:
+                return False
+            case _ if not log.notes.get("has items"):
+                self._read_older(payload, log)
+        return True
+
+    def _read_older(self, payload: Payload, log: SessionLog) -> None:
+        match payload.get("type"):
+            case "user_message":
+                log.prompt(_request(string(payload, "message")))
+            case "agent_message":
+                log.said(string(payload, "message"))
+            case "function_call" | "custom_tool_call":
+                log.called(
+                    payload["call_id"], payload["name"], payload.get("arguments") or payload.get("input")
+                )
+            case "function_call_output" | "custom_tool_call_output":
+                tool, arguments = log.answered(payload["call_id"])
+                if tool in _OLDER_SHELL_TOOLS:
+                    _read_older_command(json.loads(arguments), log.text(payload["output"]), log)
+                elif tool in self.edit_tools and "Success." in log.text(payload["output"])[:200]:
+                    log.edit(*self.paths({"tool_input": {"command": arguments}}))
+
+    def one_shot(self, folder: Path) -> list[str]:
+        features = ("hooks", "shell_tool", "view_image", "goals", "image_generation")
+        off = [word for feature in features for word in ("--disable", feature)]
+        if value(
+            self._config(None), "mcp_servers", "hardwon"
+        ):  # Without that server, the override is refused.
+            off += ["-c", "mcp_servers.hardwon.enabled=false"]
+        return [self.program, "exec", "--ephemeral", "--skip-git-repo-check", "-s", "read-only", *off]
 
     def plan(self, project: Path | None, connect: bool) -> list[Change]:
         import tomllib
@@ -176,6 +238,55 @@ class Codex(Harness):
             ):
                 return False
         return True
+
+
+def _read_item(item: Payload, log: SessionLog) -> None:
+    declined = item.get("status") == "declined"
+    match item["type"]:
+        case "UserMessage":
+            log.notes["has items"] = True
+            log.prompt(_request(log.text(item["content"])))
+        case "AgentMessage":
+            log.said(log.text(item["content"]))
+        case "CommandExecution" if declined:
+            log.rejected(_command_line(item["command"]))
+        case "CommandExecution" if item.get("exit_code") is not None:
+            output = string(item, "aggregated_output")
+            log.command(_command_line(item["command"]), output, failed=item["exit_code"] != 0)
+        case "FileChange" if declined:
+            log.rejected(" ".join(["apply_patch", *item["changes"]]))
+        case "FileChange" if item.get("status") != "failed":
+            log.edit(*item["changes"])
+
+
+def _read_older_command(arguments: Payload, result: str, log: SessionLog) -> None:
+    """A slow command answers in parts: the agent polls its process until one has the exit code."""
+    asked = _command_line(arguments.get("cmd") or arguments.get("command") or ""), ""
+    command, earlier = log.notes.pop(f"process {arguments.get('session_id')}", asked)
+    if result.startswith('{"output"'):
+        older = json.loads(result)
+        result = f"Exit code: {older['metadata']['exit_code']}\nOutput:\n{older['output']}"
+    head, _, output = result.partition("\nOutput:\n")
+    if status := re.search(r"(?m)^(?:Process exited with code|Exit code:) (-?\d+)", head):
+        log.command(command, earlier + output, failed=status[1] != "0")
+    elif running := re.search(r"Process running with session ID (\d+)", head):
+        log.notes[f"process {running[1]}"] = command, earlier + output
+    elif "rejected by user" in head:
+        log.rejected(command)
+
+
+def _command_line(command: str | list[str]) -> str:
+    """What the agent wrote, without the shell that was started for it."""
+    import shlex
+
+    if isinstance(command, str):
+        return command
+    return command[-1] if command[-2:-1] in (["-lc"], ["-c"], ["-Command"]) else shlex.join(command)
+
+
+def _request(message: str) -> str:
+    """The editor's extension puts the open files before what the user typed."""
+    return users_words(message.rpartition("## My request for Codex:\n")[2])
 
 
 def _approval_hash(event: str, matcher: str, handler: Settings) -> str:

@@ -6,7 +6,9 @@ common protocol, with dsh's names for tools.
 
 from __future__ import annotations
 
+import json
 import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +28,8 @@ from hardwon.model.harness_files import HarnessFiles
 if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection
     from hardwon.agents.config.files import Change, Settings
+    from hardwon.history.session_log import SessionLog
+    from hardwon.model.history import Transcript
 
 # -P keeps the project's own files off the module path.
 _CHILD = ["-P", "-m", "hardwon.agents.dsh_child"]
@@ -86,6 +90,54 @@ class Dsh(Harness):
                     Event("summary", summary, key=string(request, "data", "compactionId")),
                 ]
         return []
+
+    def transcripts(self, folders: Sequence[str]) -> Iterator[Transcript]:
+        from hardwon.model.history import Transcript
+
+        paths = self.files.home().glob("sessions/*/*/session*.jsonl*")
+        return (Transcript(str(path)) for path in paths if path.suffix in (".jsonl", ".zstd"))
+
+    def read_line(self, line: Payload, log: SessionLog) -> bool:
+        data: Any = line.get("data")
+        log.at(line.get("time"))
+        match line["type"]:
+            case "session":
+                parent = string(line, "parentSession") if line.get("origin") == "subagent" else ""
+                log.session, log.subagent = (parent, line["id"]) if parent else (line["id"], "")
+            case "user/message":
+                for event in _prompt({"messages": [data]}):
+                    log.prompt(event.text)
+            case "assistant/message":
+                log.said(log.text(data["message"]["content"]))
+            case "tool/call":
+                log.called(data["callId"], data["name"], data["arguments"])
+            case "tool/result":
+                self._read_result(data, log)
+            case "turn/end":
+                log.end_turn()
+            case "compaction/summary":
+                log.summary(log.text(data["summary"]))
+            case kind:
+                return "/" in kind or kind.endswith("-chunks")
+        return True
+
+    def _read_result(self, data: Payload, log: SessionLog) -> None:
+        result = data["message"]
+        if result["content"] and result["content"][0].get("type") == "tool-result":  # Before format 4.
+            result = result["content"][0]
+        tool, written = log.answered(result["toolCallId"])
+        if tool not in self.shell_tools + self.edit_tools:
+            return
+        text, arguments = log.text(result["content"]), json.loads(written)
+        command, path = string(arguments, "command"), string(arguments, "file_path")
+        if result.get("isError"):
+            if "the user rejected" in text[:200].lower():
+                log.rejected(command or f"{tool} {path}")
+        elif tool in self.edit_tools:
+            log.edit(string(data, "meta", "path") or path)
+        else:
+            output, failed = self.output({"tool_response": text})
+            log.command(command, output, failed=failed)
 
     def plan(self, project: Path | None, connect: bool) -> list[Change]:
         from hardwon.agents.config import files, yaml_rows

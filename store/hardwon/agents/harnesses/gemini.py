@@ -5,20 +5,27 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardwon.agents.events import Event
 from hardwon.agents.harnesses.base import Harness, command_of, split_exit_code
-from hardwon.agents.payload import Payload, command_events, string, value
+from hardwon.agents.payload import Payload, command_events, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
 
 if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection
     from hardwon.agents.config.files import Change, Settings
+    from hardwon.history.session_log import SessionLog
+    from hardwon.model.history import Transcript
 
 _SYSTEM_FOLDERS = {"darwin": "/Library/Application Support/GeminiCli", "win32": "C:/ProgramData/gemini-cli"}
 _AROUND_OUTPUT = r"(?m)^(</?untrusted_context>|Output: (\(empty\))?|Process Group PGID: \d+)"
+#: Older versions name every part of a result, also an empty one.
+_OLDER_FIELDS = (
+    r"(?s)\ACommand: .*?\n(?=Output: )|\n(?:Error: \(none\)|Exit Code: [0(]|Signal: \(none\)).*?(?=\n|\Z)"
+)
 
 
 class Gemini(Harness):
@@ -77,6 +84,78 @@ class Gemini(Harness):
     def empties_context(self, source: str) -> bool:
         """It rebuilds a resumed session's history without what hooks added to it."""
         return source == "resume" or super().empties_context(source)
+
+    def transcripts(self, folders: Sequence[str]) -> Iterator[Transcript]:
+        """A transcript does not name its folder. Its own folder is listed by name, or named by the path's hash."""
+        from hashlib import sha256
+
+        from hardwon.agents.config.files import read_json
+        from hardwon.model.history import Transcript
+
+        home = self.files.home()
+        cwds = {sha256(os.fsencode(folder)).hexdigest(): folder for folder in folders}
+        cwds |= {name: cwd for cwd, name in read_json(home / "projects.json").get("projects", {}).items()}
+        for marker in home.glob("tmp/*/.project_root"):
+            cwds[marker.parent.name] = os.fsdecode(marker.read_bytes().strip())
+        for chats in home.glob("tmp/*/chats"):
+            if cwd := cwds.get(chats.parent.name):
+                paths = (path for path in chats.glob("**/*.json*") if path.suffix in (".json", ".jsonl"))
+                yield from (Transcript(str(path), cwd) for path in paths)
+
+    def read_line(self, line: Payload, log: SessionLog) -> bool:
+        """What a rewind takes back has still happened, so it stays."""
+        if "sessionId" in line:
+            log.session, parent = line["sessionId"], os.path.basename(os.path.dirname(log.path))
+            if line.get("kind") == "subagent":
+                log.session, log.subagent = log.session if parent == "chats" else parent, log.session
+        elif not ("id" in line or line.keys() & {"$set", "$patch", "$rewindTo"}):
+            return False
+        several = line.get("messages") or value(line, "$set", "messages") or value(line, "$patch", "updates")
+        for message in several or [line]:
+            self._read_message(message, log)
+        return True
+
+    def _read_message(self, message: Payload, log: SessionLog) -> None:
+        """A message is written again as it grows, so `log.notes` holds the ids of what has been taken."""
+        log.at(message.get("timestamp"))
+        text = log.text(message.get("displayContent") or message.get("content"))
+        if text and log.notes.get(message["id"]) != text:
+            known, log.notes[message["id"]] = message["id"] in log.notes, text
+            if "<state_snapshot>" in text[:200] and not known:
+                log.summary(text)
+            elif message.get("type") == "gemini":
+                log.said(text)
+            elif message.get("type") == "user" and not known:
+                log.prompt(
+                    users_words(_without_hooks(text).partition("\n--- Content from referenced files")[0])
+                )
+        for call in message.get("toolCalls") or ():
+            if call.get("status") in ("success", "error", "cancelled") and call["id"] not in log.notes:
+                log.notes[call["id"]] = ""
+                log.called(call["id"], call["name"], call["args"])
+                self._read_call(call, log)
+
+    def _read_call(self, call: Payload, log: SessionLog) -> None:
+        tool, arguments = log.answered(call["id"])
+        command, path = string(arguments, "command"), string(arguments, "file_path")
+        response = value((call.get("result") or [{}])[0], "functionResponse", "response")
+        if call["status"] == "cancelled" and re.search(
+            "User (denied|did not allow)", string(response, "error")
+        ):
+            log.rejected(command or f"{tool} {path}".strip())
+        elif tool in self.edit_tools and call["status"] == "success":
+            log.edit(path)
+        elif tool in self.shell_tools and (result := _without_hooks(string(response, "output"))):
+            if result.startswith("Command: "):
+                result = re.sub(_OLDER_FIELDS, "", result).partition("\nBackground PIDs: ")[0]
+            output, failed = self.output({"tool_response": {"llmContent": result}})
+            log.command(command, output, failed=failed)
+
+    def one_shot(self, folder: Path) -> list[str]:
+        (folder / self.files.folder).mkdir(exist_ok=True)
+        self._settings(folder).write_text('{"hooksConfig": {"enabled": false}, "tools": {"core": []}}')
+        bare = ["--skip-trust", "-e", "none", "--allowed-mcp-server-names", "none"]
+        return [self.program, *bare, "-p", "Answer as the text above asks."]
 
     def plan(self, project: Path | None, connect: bool) -> list[Change]:
         from hardwon.agents.config import entries, files
@@ -145,6 +224,10 @@ class Gemini(Harness):
         )
         task = value(payload, "tool_input", "prompt")
         return task if delegating and isinstance(task, str) else ""
+
+
+def _without_hooks(text: str) -> str:
+    return re.sub(r"(?s)<hook_context>.*?(?:</hook_context>|\Z)", "", text).strip()
 
 
 HARNESS = Gemini("gemini")
