@@ -30,10 +30,15 @@ _INSIGHTS = "00080000/dsh-project-memory"
 _JELEE = "Jelee0145/dsh-mem"
 _ATOMS = "iv3rins/dsh-memory"
 _EXPORT = "Hardwon export"
+_GRAPH = "MCP knowledge graph"
+_SERENA = ".serena/memories"
+_BANK = "memory-bank"
+_PROJECT_MARKER = ".project_root"
 _GLOBAL_INSIGHTS = ".config/dsh-project-memory/global.json"
 #: The rule files of tools that Hardwon is not installed into.
 _OTHER_RULE_FILES = (
-    *(".cursor/rules/**/*.mdc", ".cursorrules", ".windsurfrules"),
+    *(".cursor/rules/**/*.mdc", ".cursorrules", ".windsurfrules", ".windsurf/rules/**/*.md"),
+    *(".clinerules", ".clinerules/**/*.md"),
     *(".github/copilot-instructions.md", ".github/instructions/**/*.instructions.md"),
 )
 _OPENING_BYTES = 1 << 20
@@ -52,6 +57,7 @@ class Discovered(NamedTuple):
 def usual(worktree: Path) -> Discovered:
     """The stores in a project and in the harnesses' homes."""
     homes = [source for files in declared().values() for source in _in_harness(files.home(), files)]
+    homes += _moved_stores(worktree, of_user=True)
     return _discovered(
         [*homes, *_in_user_home(Path.home()), *_in_project(worktree, nested=True)], [worktree, *_homes()]
     )
@@ -83,6 +89,10 @@ def _file(path: Path) -> Source:
     for folder in path.parents[:2] if any(map(path.match, _PARTS_OF_STORES)) else ():
         if store := next(_store(folder), None):
             return store
+    for folder in path.parents if path.suffix == ".md" else ():
+        if folder.name == _BANK or folder.match(_SERENA):
+            for store in _store(folder):
+                return store
     if path.name == "atoms.jsonl":
         return Source(_ATOMS, path, atoms.read_atoms)
     for files in declared().values():
@@ -110,7 +120,7 @@ def _by_content(path: Path) -> Source:
         return Source(_EXPORT, path, exports.read_json)
     first = _first_objects(start)
     if any(raw.get("type") in knowledge_graph.TYPES and "text" not in raw for raw in first):
-        return Source("MCP knowledge graph", path, knowledge_graph.read)
+        return Source(_GRAPH, path, knowledge_graph.read)
     if any(raw.keys() & {"text", "problem"} for raw in first):
         return Source(_EXPORT, path, exports.read_json if opening.startswith(b"[") else exports.read_lines)
     if b'"nextId"' in opening or (b'"entries"' in opening and b'"version"' in start):
@@ -152,6 +162,7 @@ def _in_folder(folder: Path) -> list[Source]:
     return [
         *_in_project(folder, nested=_has(folder, ".git", *_rule_patterns())),
         *_store(folder / FOLDER),
+        *_moved_stores(folder, of_user=False),
     ]
 
 
@@ -165,6 +176,15 @@ def _store(folder: Path) -> Iterator[Source]:
         yield Source(_INSIGHTS, folder, insights.read, folder.parent)
     elif folder.name == ".dsh-memory" or _has(folder, "memory/atoms.jsonl"):
         yield Source(_ATOMS, folder, atoms.read, folder.parent)
+    elif folder.match(f"{_SERENA}/global") and _has(folder, "**/*.md"):
+        yield Source("Serena memory", folder, markdown.read_serena)
+    elif folder.match(_SERENA) and _has(folder, "**/*.md"):
+        if _has(folder, "global"):  # The topic is reserved, so this is the user's own folder.
+            yield from _store(folder / "global")
+        else:
+            yield Source("Serena memory", folder, markdown.read_serena, folder.parent.parent)
+    elif folder.name == _BANK and _has(folder, "project[bB]rief.md", "activeContext.md"):
+        yield Source("Cline memory bank", folder, markdown.read_memory_bank, folder.parent)
     elif _has(folder, "memory_summary.md", "raw_memories.md") or (
         folder.name == "memories" and _has(folder, "MEMORY.md")
     ):
@@ -174,7 +194,8 @@ def _store(folder: Path) -> Iterator[Source]:
     elif (folder.name == "memory" and _has(folder, "*.md")) or (
         _has(folder, "MEMORY.md") and not _has(folder, ".git", *_rule_patterns())
     ):
-        yield Source("Claude Code memory", folder, markdown.read_lessons)
+        owner = "Gemini CLI" if _has(folder.parent, _PROJECT_MARKER) else "Claude Code"
+        yield Source(f"{owner} memory", folder, markdown.read_lessons)
     elif folder.name == "dsh-project-memory" and _has(folder, "global.json"):
         yield Source(_INSIGHTS, folder / "global.json", insights.read_global)
     elif folder.match(FOLDER) and folder.is_dir():
@@ -185,19 +206,34 @@ def _in_project(folder: Path, *, nested: bool) -> Iterator[Source]:
     for name in (".dsh-project-memory", ".dsh-memory"):
         if (folder / name).is_dir():
             yield from _store(folder / name)
+    for store in (folder / _BANK, folder / "docs" / _BANK, folder / _SERENA):
+        # A repository's files never make global notes.
+        yield from (found._replace(within=folder) for found in _store(store) if found.within)
+    if (graph := folder / "memory.jsonl").is_file() and _by_content(graph).format == _GRAPH:
+        yield Source(_GRAPH, graph, knowledge_graph.read, folder)
     patterns = _rule_patterns()
-    for file in (file for pattern in patterns for file in sorted(folder.glob(pattern))):
+    for file in (file for pattern in patterns for file in sorted(folder.glob(pattern)) if not file.is_dir()):
         yield Source("rules", file, markdown.read_rules, folder)
     if nested and not is_too_wide(resolved(folder)):
+        starts = {pattern.partition("/")[0] for pattern in patterns}
         for name in sorted(walk.list_files(folder)):
-            subfolder, _, base = name.rpartition("/")
-            if subfolder and base in patterns and os.path.lexists(folder / name):
-                yield Source("rules", folder / name, markdown.read_rules, folder, folder=subfolder)
+            file = folder / name
+            ruled = None if starts.isdisjoint(name.split("/")[1:]) else _rule_folder(file)
+            if ruled and folder in ruled.parents and os.path.lexists(file):
+                subfolder = ruled.relative_to(folder).as_posix()
+                yield Source("rules", file, markdown.read_rules, folder, folder=subfolder)
+
+
+def _moved_stores(worktree: Path, *, of_user: bool) -> Iterator[Source]:
+    for files in declared().values():
+        if store := files.moved_store(worktree, of_user=of_user):
+            yield Source("Claude Code memory", store, markdown.read_lessons)
 
 
 def _in_user_home(folder: Path) -> Iterator[Source]:
     if (folder / _GLOBAL_INSIGHTS).is_file():
         yield Source(_INSIGHTS, folder / _GLOBAL_INSIGHTS, insights.read_global)
+    yield from _store(folder / _SERENA / "global")
     for files in declared().values():
         yield from _in_harness(folder / files.folder, files)
 
@@ -212,8 +248,7 @@ def _in_harness(folder: Path, files: HarnessFiles) -> Iterator[Source]:
     found = []
     for pattern, layout in files.stores.items():
         for store in sorted(folder.glob(pattern)):
-            # Where each project has a store, the folder above it is named after the project.
-            project = store.parent.name if "*" in pattern else ""
+            project = _project_of(store.parent) if "*" in pattern else ""
             stores = [
                 s for s in _store(store) if s.read is not markdown.read_lessons or layout == "memory folder"
             ]
@@ -222,6 +257,12 @@ def _in_harness(folder: Path, files: HarnessFiles) -> Iterator[Source]:
     for pattern in files.user_rules if found or folder == files.home() else ():
         for file in sorted(filter(os.path.isfile, folder.glob(pattern))):
             yield Source("rules", file, markdown.read_user_rules)
+
+
+def _project_of(folder: Path) -> str:
+    """A harness's folder for one project is named after it. Gemini CLI also writes down the path."""
+    marker = folder / _PROJECT_MARKER
+    return marker.read_text("utf-8", "replace").strip() if marker.is_file() else folder.name
 
 
 def _markdown_folder(folder: Path) -> list[Source]:

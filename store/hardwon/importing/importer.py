@@ -4,7 +4,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from functools import cache
 from pathlib import Path
 
 from hardwon.db.workspace import Workspace
@@ -58,7 +57,7 @@ class Import:
         self._destinations = Destinations(writer.workspace, mapped)
         self._dry_run, self._elsewhere, self._progress = dry_run, elsewhere, progress
         self._done = self._total = 0
-        self._contents, self._resolved = Contents(None), cache(resolved)
+        self._contents = Contents(None)
         self._other_projects: dict[Path, dict[SourceTally, list[Routed]]] = defaultdict(
             lambda: defaultdict(list)
         )
@@ -115,7 +114,7 @@ class Import:
         if isinstance(item, Incoming):
             if item.place:
                 text = redact(well_formed(item.document["text"]).strip())
-                self._contents.checksums[self._resolved(item.place.file)].add(checksum(text))
+                self._contents.checksums[self._contents.resolved(item.place.file)].add(checksum(text))
                 if destination is None:
                     self._contents.unplaced.update(map(checksum, [text, *item.place.earlier_texts]))
             tally.count_for_project(project, destination.worktree if destination else None)
@@ -184,6 +183,8 @@ class Import:
             tally.unreadable(item.name, error)
             return
         outcome, record_id, reason = merger.merge(record, history, item.place)
+        if record.guard != "off" and outcome in ("taken", "updated", "merged"):
+            reason = merger.guard_remark(record_id) or reason
         # The report must not bring erased text back to the screen.
         title = record.title if record_id else ""
         tally.count(

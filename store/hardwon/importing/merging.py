@@ -63,6 +63,12 @@ class Merger:
         self._same_source.add(record.id)
         return merged
 
+    def guard_remark(self, record_id: str) -> str:
+        """Only a person sets a guard, so the writer holds one that an import brings."""
+        stored = self._workspace.find(record_id)
+        waiting = stored and (stored.status == "pending" or self._writer.waits(record_id))
+        return "Its guard waits in Review." if waiting else ""
+
     def _new(self, record: Record, history: Sequence[Record] | None) -> Merged:
         twins = self._twins(record, history or ())
         if sync.shared(self._workspace, [record.id]):
@@ -78,9 +84,8 @@ class Merger:
         self._refuse_revival(record, twins)
         if self._place and (earlier := self._earlier_form(record, self._place)):
             extra = {**earlier.extra, "merged": {**_merged_into(earlier), record.id: dict(record.extra)}}
-            self._revise(
-                "updated", earlier, earlier._replace(text=record.text, kind=record.kind, extra=extra)
-            )
+            whole = earlier._replace(text=record.text, kind=record.kind, extra=extra)
+            self._revise("updated", earlier, whole._replace(triggers=earlier.triggers or record.triggers))
             return Merged("updated", earlier.id, "It now has its headings and lead-in.")
         if history is None:
             record = record._replace(anchors=adding.anchors(self._workspace, record, thorough=False))

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 from hardwon.model import file_ties
@@ -18,6 +19,8 @@ class Contents:
     def __init__(self, would_find: Callable[[Path], bool] | None) -> None:
         """`would_find` says whether the import would have read a file, had it existed."""
         self.would_find = would_find
+        #: Thousands of records name the same file.
+        self.resolved = cache(resolved)
         self.checksums: defaultdict[Path, set[int]] = defaultdict(set)
         #: The files that were read to their end, each with the path of its source.
         self.files: dict[Path, Path] = {}
@@ -86,7 +89,7 @@ def _check_tied(
 ) -> Iterator[tuple[Path, ImportedItem]]:
     project, left = writer.workspace.project, {}
     for name, imported in ties.files.items():
-        file = resolved(project.worktree / name)
+        file = contents.resolved(project.worktree / name)
         if file in contents.files:
             missing = imported not in contents.checksums[file]
         else:  # A file that git ignores, such as CLAUDE.local.md, may be in the main checkout alone.

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 from hardwon.model.record import Record
@@ -54,6 +53,5 @@ class FileTies(NamedTuple):
         return FileTies(files, tuple(name for name in self.deferred if name not in names), self.made)
 
 
-@lru_cache(maxsize=2)  # An import asks several times for each record.
 def checksum(text: str) -> int:
     return zlib.crc32(canonical(text).encode("utf-8", "replace"))

@@ -1,5 +1,6 @@
 """Where a harness keeps its files, and which of them it shows its agent by itself."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -36,11 +37,22 @@ class HarnessFiles(NamedTuple):
     stores: Mapping[str, str] = {}
     #: The files of those folders that it loads at a session's start, from its home.
     loaded_memory: tuple[str, ...] = ()
+    #: The key of its settings that moves its memory folder.
+    store_setting: str = ""
 
     def home(self) -> Path:
         if not (chosen := os.environ.get(self.variable)):
             return Path.home() / self.folder
         return Path(chosen, self.folder if self.variable_names_parent else "").expanduser()
+
+    def moved_store(self, worktree: Path, *, of_user: bool = True) -> Path | None:
+        """The memory folder that the project's settings name, or else the user's, if it has an index."""
+        project = [worktree / self.folder / name for name in ("settings.local.json", "settings.json")]
+        for file in [*project, *[self.home() / "settings.json"] * of_user] if self.store_setting else ():
+            if named := _setting(file, self.store_setting):
+                folder = Path(os.path.expanduser(named))
+                return folder if folder.is_absolute() and os.path.isfile(folder / "MEMORY.md") else None
+        return None
 
     def loads(self, file: Path, worktree: Path) -> bool:
         """Whether a session at the top of this checkout starts with the file in its context."""
@@ -53,6 +65,8 @@ class HarnessFiles(NamedTuple):
         ):
             return True
         files = [*self._rule_files(worktree, self.rules), *self._rule_files(home, self.user_rules)]
+        if file.name == "MEMORY.md" and (store := self.moved_store(worktree)):
+            files.append(store / file.name)
         seen: set[str] = set()
         for _ in range(_INCLUDE_DEPTH + 1):
             fresh = set(map(os.path.realpath, files)) - seen
@@ -68,16 +82,32 @@ class HarnessFiles(NamedTuple):
                 yield from folder.glob(pattern) if "*" in pattern else [folder / pattern]
 
 
-def already_loaded(record: "Record", harness: str, worktree: Path) -> bool:
-    """Whether the harness shows its agent this record's text by itself, from a file that it was imported from."""
+def already_loaded(record: "Record", harness: str, worktree: Path, *, at_edit: bool = False) -> bool:
+    """Whether the harness shows its agent this record's text by itself, from a file that it was imported from.
+
+    `at_edit`, it also has the rules that are scoped to the edited file by a glob or a subfolder.
+    """
     from hardwon.model.file_ties import FileTies, checksum  # Every run of the hook imports this module.
 
     ties = FileTies.of(record)
     if ties is None or (files := declared().get(harness)) is None:
         return False
     text = checksum(record.text)
-    names = [name for name, imported in ties.files.items() if imported == text and name not in ties.deferred]
-    return any(files.loads(worktree / name, worktree) for name in names)
+    names = [name for name, imported in ties.files.items() if imported == text]
+    if at_edit:
+        return any(
+            files.loads(worktree / name, worktree / top) for name in names for top in Path(name).parents
+        )
+    return any(files.loads(worktree / name, worktree) for name in names if name not in ties.deferred)
+
+
+def _setting(file: Path, key: str) -> str:
+    """A harness passes over a settings file that is missing or damaged, and so does this."""
+    try:
+        value = json.loads(file.read_bytes())[key] if file.is_file() else ""
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return ""
+    return value if isinstance(value, str) and "\0" not in value else ""
 
 
 def _included(path: str) -> list[Path]:

@@ -1,6 +1,7 @@
 """When two texts are the same: prose may differ in case, width, spacing and a final stop, but code may not."""
 
 import re
+from functools import lru_cache
 
 _CODE_SPAN = r"(?s)(```.*?```|`[^`]+`)"
 _QUOTED_SPACE = r"""(?<!\w)(['"])[ \t]+\1"""
@@ -13,6 +14,7 @@ _BESIDE_A_NAME = frozenset(
 )
 
 
+@lru_cache(maxsize=8)  # A write asks several times for each text.
 def canonical(text: str) -> str:
     """The form in which two texts are compared. Texts with the same form are also the same once `normalised`."""
     return " ".join(spelling if code else spelling.lower() for spelling, code in words(text))
@@ -40,17 +42,18 @@ def words(text: str) -> list[tuple[str, bool]]:
 
 
 def _is_code(before: str, chunk: str, after: str) -> bool:
-    plain = re.fullmatch(_PLAIN_WORD, chunk)
-    if not plain:
-        return not "\u3000" <= chunk[0] <= "\u9fff"
-    word = plain[1]
-    if not all(part.isupper() or part[1:] == part[1:].lower() for part in word.split("-")):
-        return True  # camelCase
+    word = chunk
+    if not (chunk.isascii() and chunk.isalpha() and chunk.islower()):  # Most are, and need no pattern.
+        if not (plain := re.fullmatch(_PLAIN_WORD, chunk)):
+            return not "\u3000" <= chunk[0] <= "\u9fff"
+        word = plain[1]
+        if not all(part.isupper() or part[1:] == part[1:].lower() for part in word.split("-")):
+            return True  # camelCase
     if len(word) == 1:
         return word not in "aAiI"
     if before[-1:].isdigit() and len(word) <= 4 and re.search("(?i)b", word):
         return True  # Mb is not MB.
-    if "=" in (before[-1:], after[:1]) or re.fullmatch(r"--?[a-z][\w-]*", before):
+    if "=" in (before[-1:], after[:1]) or (before[:1] == "-" and re.fullmatch(r"--?[a-z][\w-]*", before)):
         return True
     # The capital that opens a sentence says nothing.
     opens = before[-1:] in ("", ".", "!", "?", ":")

@@ -7,6 +7,7 @@ from typing import Any
 
 from hardwon.errors import HardwonError
 from hardwon.exporting import MARKDOWN_MARK
+from hardwon.importing.formats import globs
 from hardwon.importing.formats.items import (
     FileRead,
     Incoming,
@@ -47,9 +48,12 @@ def read_rules(source: Source, scope: str = "project") -> Iterator[Item]:
     file = source.path
     front_matter, body = split_front_matter(read_text(source, file))
     fields = _fields(front_matter)
-    paths = _strings(fields.get("paths") or fields.get("globs") or fields.get("applyto"))
-    if label(fields.get("alwaysapply")) == "true":
-        paths = []
+    scoped = _strings(fields.get("paths") or fields.get("globs") or fields.get("applyto"))
+    always = label(str(fields.get("alwaysapply"))) == "true"
+    paths = [] if always else globs.listed(scoped)
+    # Cursor and Copilot load a rule file that names no files only when it is asked for.
+    on_request = not (always or scoped) and file.name.endswith((".mdc", ".instructions.md"))
+    triggers = globs.triggers(paths, source.folder)
     above = [f"In {source.folder}/"] if source.folder else []
     above += [f"For {', '.join(paths)}"] if paths else []
     if not _TITLE.match(body.lstrip()):
@@ -58,8 +62,8 @@ def read_rules(source: Source, scope: str = "project") -> Iterator[Item]:
     if front_matter:
         yield LeftOut(f"{file.name} line 1", front_matter, "front matter")
     for passage in passages(body):
-        item = passage_note(file, passage, above, scope=scope, kind=_kind(passage))
-        yield _deferred(item) if paths else item
+        item = passage_note(file, passage, above, scope=scope, kind=_kind(passage), triggers=triggers)
+        yield _deferred(item) if paths or on_request else item
     yield FileRead(file)
 
 
@@ -82,6 +86,21 @@ def read_lessons(source: Source) -> Iterator[Item]:
         name = file.relative_to(source.path).as_posix()
         items = _index(source, file) if name == "MEMORY.md" else _lesson(source, file, name)
         yield from guarded(name, items)
+
+
+def read_memory_bank(source: Source) -> Iterator[Item]:
+    """Cline's: a note for each passage. Those that say where the work stands are summaries."""
+    for file in sorted(source.path.rglob("*.md")):
+        yield from guarded(file.name, _bank_file(source, file))
+
+
+def read_serena(source: Source) -> Iterator[Item]:
+    """A lesson in each file. Serena's agent knows a memory by its name, so that is the title if it has none."""
+    scope = "global" if source.path.name == "global" else "project"
+    for file in sorted(source.path.rglob("*.md")):
+        name = file.relative_to(source.path).as_posix()
+        title = re.sub(r"[_-]+", " ", name.removesuffix(".md"))
+        yield from guarded(name, _lesson(source, file, name, title, scope))
 
 
 def repository_of(path: Path) -> Path | None:
@@ -139,18 +158,28 @@ def _index(source: Source, file: Path) -> Iterator[Item]:
     yield FileRead(file)
 
 
-def _lesson(source: Source, file: Path, name: str) -> Iterator[Item]:
+def _bank_file(source: Source, file: Path) -> Iterator[Item]:
+    front_matter, body = split_front_matter(read_text(source, file))
+    if front_matter:
+        yield LeftOut(f"{file.name} line 1", front_matter, "front matter")
+    passing = file.stem.lower() in ("activecontext", "progress")
+    for passage in passages(body):
+        yield passage_note(file, passage, kind="summary" if passing else _kind(passage))
+    yield FileRead(file)
+
+
+def _lesson(source: Source, file: Path, name: str, title: str = "", scope: str = "project") -> Iterator[Item]:
     """One record that begins with its title, so that no line of it goes out alone."""
     front_matter, numbered = split_front_matter(read_text(source, file))
     fields, body = _fields(front_matter), numbered.strip()
-    titles = _titles(fields, body)
+    titles = _titles(fields, body) or _strings(body and title)
     if heading := _TITLE.match(body):
         body = f"{heading[1]}\n{body[: heading.start(1) - 2].rstrip('# ')}{body[heading.end() :]}"
     missing = [title for title in titles if normalised(title) not in normalised(body)]
     text = re.sub(r"\A([^\n]*)\n{3,}", r"\1\n\n", "\n\n".join([*missing, body]).strip())
     if len(text) > FIELD_CHARS:  # Too long for one record, so each part goes under the title.
         yield from [LeftOut(f"{name} line 1", front_matter, "front matter")] if front_matter else []
-        yield from (passage_note(file, passage, missing) for passage in passages(numbered))
+        yield from (passage_note(file, passage, missing, scope=scope) for passage in passages(numbered))
     elif text:
         metadata = fields.get("metadata")
         kind = label((metadata if isinstance(metadata, dict) else fields).get("type"))
@@ -158,6 +187,7 @@ def _lesson(source: Source, file: Path, name: str) -> Iterator[Item]:
             "id": _lesson_id(source, file, name),
             "kind": "preference" if kind in ("user", "feedback") else note_kind(kind),
             "text": text,
+            "scope": scope,
             "tags": [kind, *_strings(fields.get("tags"))],
             "created_at": file.stat().st_mtime,
             "extra": {str(key): str(value) for key, value in fields.items() if key != "description"},

@@ -29,7 +29,7 @@ def read(source: Source) -> Iterator[Item]:
         if (source.path / name).exists():
             yield from guarded(name, _file(source, source.path / name))
     if (source.path / "raw_memories.md").exists() or (source.path / "rollout_summaries").exists():
-        yield Remark("Its raw memories and rollout summaries are not copied: MEMORY.md is made from them.")
+        yield Remark("Its raw memories and rollout summaries are not copied: its notes are made from them.")
 
 
 def _file(source: Source, file: Path) -> Iterator[Item]:
