@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from hardwon.curation.api import Curation
     from hardwon.exchange import Exchange
     from hardwon.history.api import History
+    from hardwon.model.outcomes import Outcome, Trial
     from hardwon.records.projects import Projects
     from hardwon.sources.repository import Repository
 
@@ -334,6 +335,18 @@ class Memory:
     def usage(self, record_id: str) -> Usage | None:
         """How often and when the record was last sent to an agent, or None if it never was."""
         return self.trail.usage([record_id]).get(record_id)
+
+    def outcome(self, record_id: str) -> Outcome:
+        """How often the record was used, and how many sessions hit its error before it and since."""
+        from hardwon.curation import outcomes
+
+        return outcomes.of(self.workspace, self.get(record_id))
+
+    def trial(self, triggers: Iterable[Any], *, guard: bool = False) -> list[Trial]:
+        """What each trigger would have matched in past sessions. Nothing is saved."""
+        from hardwon.curation import trials
+
+        return trials.run(self.workspace, triggers, guard=guard)
 
     def faults(self) -> list[Fault]:
         """What went wrong in hooks and background work, newest first."""

@@ -56,6 +56,7 @@ def edit(send, shop):
         'echo "result: $(git push --force)"',
         "bash -lc 'git fetch; git push --force'",
         "cat <<EOF > notes\nit's text\nEOF\ngit push --force",
+        "git push --force=yes",
         "timeout 30 git push --force # again",
     ],
 )
@@ -78,6 +79,7 @@ def test_a_command_matches_wherever_it_would_run(line):
         'git commit -m "$(cat <<EOF\ngit push --force\nEOF\n)"',
         "git push # --force",
         "git push > --force",
+        "git stash push --force",
     ],
 )
 def test_text_and_other_commands_do_not(line):
@@ -106,6 +108,18 @@ def test_quoting_chaining_and_options_change_no_match(between, after, quote, mat
         Trigger(command="terraform destroy").matches(before + " ".join(map(quote, words)) + behind)
         is matching
     )
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.permutations("rfv"), st.integers(1, 3), st.sets(st.sampled_from("rfv")))
+def test_short_options_match_however_they_are_joined(order, cut, left_out):
+    groups = (
+        "".join(letter for letter in part if letter not in left_out) for part in (order[:cut], order[cut:])
+    )
+    line = " ".join(["rm", *(f"-{group}" for group in groups if group), "build"])
+    trigger = Trigger(command="rm -rf")
+    assert trigger.matches(line) is (left_out <= {"v"})
+    assert trigger.needle() in line
 
 
 @pytest.mark.parametrize(

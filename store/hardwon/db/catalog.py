@@ -76,7 +76,7 @@ class Catalog:
         )
 
     def ordered(self, where: Filter, sort: str, descending: bool, limit: int) -> list[tuple[Any, str]]:
-        """Sort key and id of the records that pass a filter. `sort` is one of `SORTS`."""
+        """Sort key and id of the records that pass a filter. `sort` is a column."""
         clause, args = _clause(where)
         way = "DESC" if descending else "ASC"
         sql = f"SELECT {sort}, id FROM catalog WHERE {clause} ORDER BY {sort} {way}, doc {way} LIMIT ?"

@@ -127,9 +127,9 @@ class Trail:
         return self.database.column(
             f"""SELECT key FROM (
                 SELECT key, ifnull(doc ->> 'opened', 0) + ifnull(doc ->> 'triggered', 0)
-                    + ifnull(doc ->> 'stopped', 0) + ifnull(doc ->> 'learned', 0) AS times
+                    + ifnull(doc ->> 'enforced', 0) + ifnull(doc ->> 'learned', 0) AS times
                 FROM tiny_{registry.USAGE} WHERE instr(doc, 'opened') OR instr(doc, 'triggered')
-                    OR instr(doc, 'stopped') OR instr(doc, 'learned')
+                    OR instr(doc, 'enforced') OR instr(doc, 'learned')
             ) ORDER BY times DESC LIMIT ?""",
             (limit,),
         )

@@ -29,6 +29,10 @@ class TriggerIndex:
     def any_of(self, kind: str) -> bool:
         return bool(self._database.rows("SELECT 1 FROM triggers WHERE kind = ? LIMIT 1", (kind,)))
 
+    def holders(self, kind: str) -> list[int]:
+        """The document ids of the records with a trigger of this kind."""
+        return self._database.column("SELECT DISTINCT doc FROM triggers WHERE kind = ?", (kind,))
+
     def worth_trying(self, kind: str, searchable: str) -> list[tuple[int, Trigger]]:
         """Document id and trigger of each one of this kind whose needle is in the text."""
         sql = "SELECT doc, pattern FROM triggers WHERE kind = ? AND instr(?, needle)"

@@ -50,7 +50,7 @@ class Usage(NamedTuple):
     opened: int = 0
     triggered: int = 0
     #: How many calls its guard denied.
-    stopped: int = 0
+    enforced: int = 0
     #: How many indexes had a line for it. These are no part of `times`.
     listed: int = 0
     #: In how many past sessions what it says came up, as far as the history shows.
@@ -59,7 +59,7 @@ class Usage(NamedTuple):
     @property
     def pushed(self) -> int:
         """How often a prompt, or standing, brought it up."""
-        return self.times - self.opened - self.triggered - self.stopped
+        return self.times - self.opened - self.triggered - self.enforced
 
     @property
     def noisy(self) -> bool:

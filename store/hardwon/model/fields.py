@@ -15,7 +15,11 @@ NOTE_KINDS = ("fact", "decision", "constraint", "preference", "pitfall", "task",
 KINDS = (FINDING, *NOTE_KINDS)
 CONCLUSIONS = ("fact", "inferred", "verified", "decision")
 SCOPES = ("project", "global")
-GUARDS = ("off", "stop", "block")
+GUARDS = {
+    "off": "it comes with the call's result",
+    "stop": "a session's first match is denied",
+    "block": "every match is denied",
+}
 
 
 class Fact(NamedTuple):
@@ -246,8 +250,8 @@ FIELDS = (
     Field(
         "guard",
         "Guard",
-        hint="stop denies a session's first match, block all",
-        choices=GUARDS,
+        hint="deny a matching call once, or always",
+        choices=tuple(GUARDS),
         person_only=True,
     ),
     Field(

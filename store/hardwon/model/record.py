@@ -253,4 +253,6 @@ class Filter(NamedTuple):
 
 RECALLABLE = Filter()
 EVERYTHING = Filter(statuses=())
-SORTS = ("updated", "created", "title", "status", "kind")
+#: What is counted for each record, in `Usage`.
+COUNTS = ("listed", "pushed", "triggered", "opened", "enforced")
+SORTS = ("updated", "created", "title", "status", "kind", *COUNTS)

@@ -50,7 +50,7 @@ class Trigger(NamedTuple):
             pieces = [
                 piece
                 for words in shell.simple_commands(self.command)
-                for word in words
+                for word in shell.literal_words(words)
                 for piece in word.split("*")
             ]
         else:
@@ -115,9 +115,14 @@ def suggested_by(texts: Iterable[str], files: Iterable[str] = ()) -> list[Trigge
     return [trigger for trigger in found if trigger.pattern and not _problem(trigger)][:5]
 
 
+def is_path(code: str) -> bool:
+    """Whether a piece of code reads as a path or a glob, and not as a command."""
+    return bool(re.fullmatch(r"(?!-)\S*(?:/\S*|\.[\w*]+)", code))
+
+
 def _as_trigger(code: str) -> Trigger:
     words = code.split()
-    if len(words) == 1 and re.search(r"/|\.\w+$", code) and not code.startswith("-"):
+    if is_path(code):
         return Trigger(path=code.removeprefix("./")) if "://" not in code and "(" not in code else Trigger()
     if words and re.fullmatch(r"[a-z./-][\w./-]*", words[0]):
         return Trigger(command=" ".join(word for word in words if not re.fullmatch(r"<.*>|\.{3}|…", word)))

@@ -80,7 +80,7 @@ def _log(
     now, ids = workspace.clock(), [match.record.id for match in matches]
     for record, *_ in matches:
         session.said |= {f"stop {record.id}": (record.digest(), now), f"trigger {record.id}": record.digest()}
-    workspace.trail.count_use(ids, now, "stopped")
+    workspace.trail.count_use(ids, now, "enforced")
     text = make_query(call, (), (), workspace.worktree).prompt if workspace.settings.log_prompts else ""
     workspace.log(CALL_STOPPED, ids, text, {"guard": matches[0].record.guard, "event": event})
 

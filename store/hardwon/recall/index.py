@@ -192,7 +192,7 @@ def _ranked(
 def _signals(record: Record, usage: Usage, files: Sequence[str], now: float) -> dict[str, tuple[float, str]]:
     confirmed = _CONFIRMED if record.status == "confirmed" else 0.0
     # The history holds the sessions in which it was triggered too.
-    recurrences = record.seen - 1 + max(usage.triggered + usage.stopped, usage.learned)
+    recurrences = record.seen - 1 + max(usage.triggered + usage.enforced, usage.learned)
     days = max(now - record.updated_at, 0) // 86_400
     cited = next((path for path in record.files if path in files), "")
     if usage.noisy and not (record.standing or confirmed):

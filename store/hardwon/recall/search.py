@@ -11,7 +11,7 @@ from hardwon.db.words import all_text, literal_text
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.recall import Hit, Notes
-from hardwon.model.record import SORTS, Filter, Record
+from hardwon.model.record import COUNTS, SORTS, Filter, Record
 from hardwon.recall.embeddings import upkeep
 from hardwon.recall.query import make_query
 from hardwon.recall.ranking import Ranker
@@ -122,6 +122,10 @@ def browse(workspace: Workspace, where: Filter, sort: str, descending: bool, lim
     """The ids of the records that pass a filter, in order."""
     if sort not in SORTS:
         raise HardwonError(f"sort must be one of {', '.join(SORTS)}, not {sort!r}.")
+    if sort in COUNTS:
+        counts = {key: getattr(usage, sort) for key, usage in workspace.trail.usage(unsent=True).items()}
+        newest = browse(workspace, where, "updated", True, None)
+        return sorted(newest, key=lambda key: counts.get(key, 0), reverse=descending)[:limit]
     stores = [store for store in workspace.stores if where.scope in ("", store.scope)]
     most = -1 if limit is None else min(limit, _MOST)
     lists = [

@@ -182,7 +182,8 @@ def _of_error_lines(workspace: Workspace, output: str, *, failed: bool) -> Itera
 
 
 def _of_edit(workspace: Workspace, paths: Sequence[str]) -> Iterator[Match]:
-    yield from of_path_triggers(workspace.stores, workspace.worktree, paths)
+    named = of_path_triggers(workspace.stores, workspace.worktree, paths)
+    yield from (match for match in named if not _harness_loads(workspace, match.record))
     for path in paths:
         for record in workspace.local.holding([file_mark(path)], _CITING_READ):
             if record.live and record.symbols and record.anchors and _binds(record):
@@ -190,6 +191,15 @@ def _of_edit(workspace: Workspace, paths: Sequence[str]) -> Iterator[Match]:
 
                 if changed := changed_symbols(workspace.worktree, record.anchors, path):
                     yield Match(record, f"this edit changes {', '.join(changed[:3])}", path, "symbol")
+
+
+def _harness_loads(workspace: Workspace, record: Record) -> bool:
+    """Whether it was imported from a rule file that the session's harness reads by itself at such an edit."""
+    if not record.extra:
+        return False
+    from hardwon.model.harness_files import already_loaded  # Few records were imported.
+
+    return already_loaded(record, workspace.actor.session.partition("/")[0], workspace.worktree, at_edit=True)
 
 
 def _binds(record: Record) -> bool:

@@ -23,7 +23,11 @@ def names_inside(path: str, worktree: Path) -> list[str]:
     real = path if "\0" in path else os.path.realpath(os.path.join(worktree, path))
     names = dict.fromkeys((cite(path, worktree), cite(real, worktree)))
     slash = "/" if path.endswith("/") else ""  # It tells a glob that this is a folder.
-    return [name + slash for name in names if not (name.startswith(("/", "../")) or name[1:2] == ":")]
+    return [name + slash for name in names if is_inside(name)]
+
+
+def is_inside(cited: str) -> bool:
+    return not (cited.startswith(("/", "../")) or cited[1:2] == ":")
 
 
 def base_name(path: str) -> str:

@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
+from os.path import expanduser
 from typing import NamedTuple
 
 #: Of a longer command line, only this much is read.
@@ -26,6 +27,10 @@ _VIEWERS = frozenset(
     "cat cd echo find grep head jq less ls man nl printf pwd rg sed sort tail tee type wc which".split()  # noqa: SIM905
 )
 _WRITERS = frozenset({"cp", "mv", "rm", "sed", "tee", "touch", "truncate"})
+_CHANGING_OPTIONS = {"sed": r"-[Enrsz]*i|--in-place", "find": r"-exec|-delete"}
+#: They read `-rf` as `-r -f`. For many others, such a word is one long option.
+_JOINING = frozenset({"chmod", "chown", "cp", "docker", "git", "ln", "mv", "rm", "rsync"})
+_SHORT_OPTIONS = re.compile(r"-[a-zA-Z]{1,5}")
 _GIT_VIEWS = frozenset({"blame", "diff", "grep", "log", "show", "status"})
 #: The options of git and gh whose value is a message.
 _MESSAGE_OPTIONS = frozenset({"-am", "-m", "--body", "--grep", "--message", "--title"})
@@ -35,6 +40,8 @@ class _Command(NamedTuple):
     words: list[str]
     #: The files that its output is redirected to.
     outputs: list[str]
+    #: How many subshells it is inside.
+    depth: int
 
 
 def simple_commands(line: str) -> list[list[str]]:
@@ -44,13 +51,15 @@ def simple_commands(line: str) -> list[list[str]]:
 
 def written_paths(line: str) -> list[str]:
     """The files that it redirects to, or gives to a program such as `rm` or `sed -i`. It follows `cd`."""
-    folder, paths = "", []
-    for words, outputs in _read(line[:MOST_CHARS]):
+    folders, paths = [""], []
+    for words, outputs, depth in _read(line[:MOST_CHARS]):
+        folders = (folders + folders[-1:] * depth)[: depth + 1]  # A subshell's `cd` ends with it.
         words = list(dropwhile(_ASSIGNMENT.match, words))
-        words = words[1:] if words[:2] in (["git", "rm"], ["git", "mv"]) else words
+        if words[:2] in (["git", "rm"], ["git", "mv"]) and "--cached" not in words:
+            words = words[1:]
         name, operands = program(words), [word for word in words[1:] if not word.startswith("-")]
         if name == "cd" and operands:
-            folder = posixpath.join(folder, operands[0])
+            folders[-1] = posixpath.join(folders[-1], expanduser(operands[0]))
         elif name == "sed" and not only_looks(words):
             operands = [operand for operand in operands if operand][1:]  # The first is the script.
         elif name == "cp":
@@ -61,9 +70,9 @@ def written_paths(line: str) -> list[str]:
             *outputs,
             *(operands if name in _WRITERS and (name == "tee" or not only_looks(words)) else ()),
         ]
-        paths += [posixpath.join(folder, path) for path in written]
-    # Where a variable or `~` leads is not known.
-    return [path for path in dict.fromkeys(paths) if not path.startswith(("$", "~", "/dev/"))][:_MOST_PATHS]
+        paths += [posixpath.join(folders[-1], expanduser(path)) for path in written]
+    # Where a variable leads is not known.
+    return [path for path in dict.fromkeys(paths) if not path.startswith(("$", "/dev/"))][:_MOST_PATHS]
 
 
 @lru_cache(maxsize=8)  # An event's command is read for its guards, its triggers and its output.
@@ -82,13 +91,18 @@ def only_looks(words: Sequence[str]) -> bool:
     name = program(words)
     if name == "git":
         return len(words) > 1 and words[1] in _GIT_VIEWS
-    changes = ("-i",) if name == "sed" else ("-exec", "-delete") if name == "find" else ()
-    return name in _VIEWERS and not any(word.startswith(changes) for word in words)
+    changes = _CHANGING_OPTIONS.get(name)
+    return name in _VIEWERS and not (changes and any(re.match(changes, word) for word in words))
 
 
 def actions(line: str) -> list[list[str]]:
     """The simple commands that do more than look."""
     return [words for words in simple_commands(line) if not only_looks(words)]
+
+
+def literal_words(pattern: Sequence[str]) -> list[str]:
+    """A pattern's words, without the short options that a command may join, split or reorder."""
+    return [word for word in pattern if not (pattern[0] in _JOINING and _SHORT_OPTIONS.fullmatch(word))]
 
 
 def has_in_order(words: Sequence[str], pattern: Sequence[str]) -> bool:
@@ -100,6 +114,13 @@ def has_in_order(words: Sequence[str], pattern: Sequence[str]) -> bool:
         words = [
             word for word, before in zip(words, ["", *words], strict=False) if before not in _MESSAGE_OPTIONS
         ]
+    if name == "git" and ("stash", "push") in pairwise(words) and "stash" not in pattern:
+        words = [word for word in words if word != "push"]  # Stashing pushes nothing.
+    if (literal := literal_words(pattern)) != pattern:
+        given = set("".join(filter(_SHORT_OPTIONS.fullmatch, words)))
+        if not given.issuperset("".join(word for word in pattern if word not in literal)):
+            return False
+        pattern = literal
     rest = iter(words)
     found_first = any(_fits(word, pattern[0]) or _fits(_name(word), pattern[0]) for word in rest)
     return found_first and all(any(_fits(word, wanted) for word in rest) for wanted in pattern[1:])
@@ -107,7 +128,7 @@ def has_in_order(words: Sequence[str], pattern: Sequence[str]) -> bool:
 
 def _fits(word: str, pattern: str) -> bool:
     if "*" not in pattern:
-        return word == pattern
+        return word == pattern or (pattern.startswith("--") and word.startswith(f"{pattern}="))
     first, *middle, last = pattern.split("*")
     if " " not in pattern and len(word.split()) > 1:  # Quoted text.
         return False
@@ -181,7 +202,7 @@ class _Scanner:
             _Scanner(script, self._commands).scan("", depth + 1)
             words = []
         if words or outputs:
-            self._commands.append(_Command(words, outputs))
+            self._commands.append(_Command(words, outputs, depth))
 
     def _follow_heredocs(self, kind: str | None, text: str) -> None:
         """A here-document is text. It begins on the line after the one that announces it."""

@@ -87,6 +87,15 @@ def confirm(question: str, yes: bool) -> None:
 
 
 @contextmanager
+def optional(what: str) -> Iterator[None]:
+    """Goes round an extra, so that a damaged trail or history is told of and does not fail the command."""
+    try:
+        yield
+    except HardwonError as error:
+        print(printable(f"{what} are not shown. {error}"), file=sys.stderr)
+
+
+@contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
     """A function that takes `done, total` and draws a bar on a terminal. A total of 0 means unknown."""
     if not sys.stderr.isatty():

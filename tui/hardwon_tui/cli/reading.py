@@ -7,9 +7,10 @@ import typer
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.fields import LIFE_CYCLE, sections
-from hardwon.model.record import KINDS, LIVE, SCOPES, SORTS, STATUSES, Filter, Record
+from hardwon.model.outcomes import Outcome
+from hardwon.model.record import COUNTS, KINDS, LIVE, SCOPES, SORTS, STATUSES, Filter, Record
 from hardwon.text.safe import shorten
-from hardwon_tui.cli.output import AsJson, emit, plain, say, table, when
+from hardwon_tui.cli.output import AsJson, emit, optional, plain, say, table, when
 from hardwon_tui.cli.projects import suggest_links
 from hardwon_tui.cli.sources import show_hits
 
@@ -41,16 +42,19 @@ def list_records(
     where = _filter(status, kind, tag, file, scope)
     limit = 50 if limit is None and not as_json else limit or None
     with hardwon.Memory.open() as memory:
-        ids = memory.browse(where, sort, descending=sort in ("updated", "created"), limit=limit and limit + 1)
+        descending = sort in ("updated", "created", *COUNTS)
+        ids = memory.browse(where, sort, descending=descending, limit=limit and limit + 1)
         records = memory.get_many(ids[:limit])
+        usage = memory.trail.usage(ids, unsent=True) if sort in COUNTS else None
         if not records:
             suggest_links(memory, as_json)
     if as_json:
         emit(records)
     elif records:
+        keys = [when(r.updated_at) if usage is None else getattr(usage.get(r.id), sort, 0) for r in records]
         table(
-            ("ID", "KIND", "STATUS", "UPDATED", "RECORD"),
-            [(*_cells(r)[:3], when(r.updated_at), _cells(r)[3]) for r in records],
+            ("ID", "KIND", "STATUS", "UPDATED" if usage is None else sort.upper(), "RECORD"),
+            [(*_cells(r)[:3], key, _cells(r)[3]) for r, key in zip(records, keys, strict=True)],
         )
         if len(ids) > len(records):
             say("There are more. --limit 0 lists all.")
@@ -110,8 +114,12 @@ def show(
     """Show one record in full."""
     with hardwon.Memory.open() as memory:
         revisions = memory.history(record_id)
+        outcome = Outcome()
+        with optional("Its outcomes"):
+            outcome = memory.outcome(record_id)
     if as_json:
-        emit(revisions if history else revisions[-1])
+        counts = {**outcome.counts(), "error_before": outcome.before, "error_since": outcome.since}
+        emit(revisions if history else plain(revisions[-1]) | {"outcomes": counts})
     elif history:
         rows = [
             (r.revision, when(r.updated_at), r.change.actor, r.change.verb, r.status, r.change.reason)
@@ -119,10 +127,10 @@ def show(
         ]
         table(("REVISION", "WHEN", "WHO", "WHAT", "STATUS", "WHY"), rows)
     else:
-        say(_in_full(revisions[-1]))
+        say(_in_full(revisions[-1], outcome))
 
 
-def _in_full(record: Record) -> str:
+def _in_full(record: Record, outcome: Outcome) -> str:
     labels = [
         record.id,
         f"standing {record.kind}" if record.standing else record.kind,
@@ -144,13 +152,14 @@ def _in_full(record: Record) -> str:
             for text in field.lines(value)
         ]
         lines += ["", heading.capitalize(), *rows] if rows else []
-    return "\n".join(lines)
+    rows = [f"  {label.lower():16}{text}" for label, text in outcome.lines()]
+    return "\n".join([*lines, "", "Outcomes", *rows] if rows else lines)
 
 
 def _cells(record: Record) -> tuple[str, str, str, str]:
     return (
         record.id,
-        record.kind + " (global)" * (record.scope == "global"),
+        record.kind + " (global)" * (record.scope == "global") + f" ({record.guard}s)" * record.guarded,
         record.status,
         shorten(record.title, 200),
     )

@@ -1,6 +1,7 @@
 """Commands that change records."""
 
 import sys
+from collections.abc import Collection
 from enum import StrEnum
 from functools import partial
 from typing import Annotated, Any
@@ -11,9 +12,11 @@ import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.audit import Action
 from hardwon.model.fields import BY_NAME, CORRECTION_PARAMETERS, FINDING, NOTE_KINDS
+from hardwon.model.record import Record
 from hardwon_tui.cli.field_options import given, text_or_stdin, with_options
-from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, record_line, say
+from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, optional, record_line, say
 from hardwon_tui.cli.review import show_reach
+from hardwon_tui.cli.trials import show_trials
 
 commands = typer.Typer()
 
@@ -61,7 +64,7 @@ def add(
             differs = f", but differs ({near.difference})" if near.difference else ""
             say(f"It resembles this record{differs}. If it corrects it, use `hardwon correct`.")
             say(record_line(near.record))
-        return None
+        return _show_past_matches(memory, record, fields)
 
 
 @commands.command(rich_help_panel="Records")
@@ -82,7 +85,16 @@ def edit(
         raise HardwonError("Name a field to change. `hardwon edit --help` lists them.")
     with hardwon.Memory.open() as memory:
         record = memory.edit(record_id, expect_revision, reason=reason, **fields)
-    emit(record) if as_json else say(f"{record.id} is at revision {record.revision}.")
+        if as_json:
+            return emit(record)
+        say(f"{record.id} is at revision {record.revision}.")
+        return _show_past_matches(memory, record, fields)
+
+
+def _show_past_matches(memory: "hardwon.Memory", record: Record, fields: Collection[str]) -> None:
+    if "triggers" in fields or ("guard" in fields and record.guarded):
+        with optional("Its past matches"):
+            show_trials([t for t in memory.trial(record.triggers, guard=record.guarded) if t.tried])
 
 
 @commands.command(rich_help_panel="Records")

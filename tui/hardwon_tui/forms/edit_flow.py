@@ -6,6 +6,7 @@ from hardwon.model.redactions import Redaction, redactions
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
 from hardwon_tui.dialogs.common import Confirm, Option, Picker
+from hardwon_tui.dialogs.trial import tried
 from hardwon_tui.editor import edit_draft
 from hardwon_tui.forms.fields import Values, values_of
 from hardwon_tui.forms.record_form import RecordForm, Task, Unsaved
@@ -18,14 +19,14 @@ def differences(start: Record, values: Values) -> dict[str, object]:
     return {name: value for name, value in values.items() if before.get(name) != value}
 
 
-async def in_form(screen: BaseScreen, task: Task) -> bool:
-    """Whether it was saved."""
+async def in_form(screen: BaseScreen, task: Task, draft: Unsaved | None = None) -> bool:
+    """Whether it was saved. The form opens on `draft`, if there is one."""
 
     async def save(typed: Values, reason: str) -> bool:
         values = await _with_kept_values(screen, task, typed)
-        return values is not None and await task.save(values, reason)
+        return values is not None and await _tried(screen, task, values) and await task.save(values, reason)
 
-    draft, trouble, asking = None, "", task._replace(save=save)
+    trouble, asking = "", task._replace(save=save)
     while isinstance(
         answer := await screen.app.push_screen_wait(RecordForm(asking, draft, trouble)), Unsaved
     ):
@@ -65,7 +66,8 @@ async def _save(screen: BaseScreen, task: Task, saved: bytes) -> str | None:
             screen.app.announce("Nothing changed. An editor that opens a window needs its --wait option.")
             return ""
         kept = await _with_kept_values(screen, task, values)
-        stored = kept is not None and await _review(screen, task, kept) and await task.save(kept, reason)
+        agreed = kept is not None and await _tried(screen, task, kept) and await _review(screen, task, kept)
+        stored = agreed and kept is not None and await task.save(kept, reason)
     except UnicodeDecodeError:
         return "The editor did not save the file as UTF-8. Edit it again, and save it as UTF-8."
     except HardwonError as error:
@@ -91,6 +93,15 @@ async def _with_kept_values(screen: BaseScreen, task: Task, values: Values) -> V
         if answer == "keep":
             kept.append(redaction.value)
     return {**values, "unredacted": kept} if kept else values
+
+
+async def _tried(screen: BaseScreen, task: Task, values: Values) -> bool:
+    """Show what new triggers would have matched; all of them, if the guard is new. False if the person goes back."""
+    old = task.start if task.start.id else Record()
+    new = await in_thread(lambda: screen.memory.draft(differences(task.start, values), task.start))
+    guard = new.guard != "off"
+    known = () if guard and new.guard != old.guard else old.triggers
+    return await tried(screen, [trigger for trigger in new.triggers if trigger not in known], guard=guard)
 
 
 async def _edit_again(screen: BaseScreen, saved: bytes, trouble: str) -> bytes | None:

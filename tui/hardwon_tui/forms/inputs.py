@@ -109,8 +109,11 @@ class Item(HorizontalGroup):
     """One entry of a list: a text, or the parts of a structured item."""
 
     def __init__(self, field: Field, value: Any = None) -> None:
-        self._structured = bool(field.parts)
+        self._structured, self._one_part = bool(field.parts), field.one_part
         parts = field.parts or (Part("", field.hint),)
+        if field.one_part:  # A text, and a choice of the part that it is.
+            parts = (Part("text", field.hint), Part("part", choices=tuple(part.name for part in parts)))
+            value = next(({"part": name, "text": text} for name, text in (value or {}).items() if text), None)
         given = (
             (value if field.parts else {"": value})
             if value
@@ -135,6 +138,8 @@ class Item(HorizontalGroup):
         if not any(part.value.strip() for part in self._inputs.values() if isinstance(part, Text)):
             return None
         parts = {name: part.value for name, part in self._inputs.items()}
+        if self._one_part:
+            return {parts["part"]: parts["text"]}
         return parts if self._structured else parts[""]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from textual.content import Content
 
-from hardwon.model.fields import Field, sections
+from hardwon.model.fields import GUARDS, Field, sections
 from hardwon.model.record import FINDING, Record
 from hardwon_tui.places import Place
 from hardwon_tui.widgets.sheet import Block, Heading, Row
@@ -29,6 +29,7 @@ _LOOKS = {
     "pending": ("…", UNSURE),
     "forgotten": ("×", MUTED),
 }
+_HELD = {"import": "imported", "sync": "from the repository"}
 _HEADING_STYLES = {"OBSERVED": "$text-secondary", "INFERRED": UNSURE, "TRIED": "$text-accent"}
 
 
@@ -50,6 +51,7 @@ def record_row(record: Record, width: int, terms: Collection[str] = ()) -> Conte
     title = line(record.title, "" if record.live or record.status == "pending" else MUTED, terms)
     marks = Content.assemble(
         ("global " if record.scope == "global" else "", MUTED),
+        (f"{record.guard}s " if record.guarded else "", BAD),
         ("confirmed", GOOD) if record.status == "confirmed" else (standing_of(record), style),
     )
     name = (f"{record.id} " if width >= _ROOM_FOR_ID else "", MUTED)
@@ -95,7 +97,10 @@ def _rows(record: Record, field: Field, terms: Collection[str]) -> list[Block]:
         return [Row(field.label, Content("  ").join(links), INDENT)]
     if field.parts and not field.one_part:
         return [_entry_row(field, entry, terms) for entry in value]
-    texts = {"scope": ("Every project",), "weight": (f"{value} of 5",)}.get(field.name) or field.lines(value)
+    spelt = {"scope": "Every project", "weight": f"{value} of 5"}
+    if field.name == "guard":
+        spelt["guard"] = f"{value}: {GUARDS[value]}"
+    texts = (spelt[field.name],) if field.name in spelt else field.lines(value)
     label = badge("failed") if field.name == "failed_attempts" else label
     return [Row(label, plain(text, "", terms), INDENT) for text in texts]
 
@@ -114,7 +119,11 @@ def _entry_row(field: Field, entry: tuple[str, ...], terms: Collection[str]) -> 
 
 def _cautions(record: Record) -> Iterator[Block]:
     if record.status == "pending":
-        origin = "picked out of a prompt or summary" if record.guessed else "an agent's write"
+        origin = (
+            "picked out of a prompt or summary"
+            if record.guessed
+            else _HELD.get(record.change.actor, "an agent's write")
+        )
         yield dotted(badge("pending"), line(f"{origin}, not recalled until it is accepted", MUTED))
     elif record.superseded_by:
         successor = link(record.superseded_by, Place("records", record.superseded_by))

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from hardwon.model.audit import AuditEntry, Usage
+from hardwon.model.audit import AuditEntry
+from hardwon.model.outcomes import Outcome
 from hardwon.model.recall import SENT
 from hardwon.model.record import Record
 from hardwon.model.sources import Drift
@@ -26,7 +27,7 @@ class Details(NamedTuple):
     revisions: Sequence[Record]
     chain: Sequence[Record]
     recalls: Sequence[AuditEntry]
-    usage: Usage
+    outcome: Outcome
     drift: Sequence[Drift]
     shared: bool
 
@@ -52,10 +53,11 @@ def _chain(details: Details) -> Iterator[Block]:
 
 
 def _recalls(details: Details, now: float) -> Iterator[Block]:
-    record, (times, last, opened, triggered, *_) = details.revisions[-1], details.usage
-    counts = {"pushed": times - opened - triggered, "triggered": triggered, "opened": opened}
-    told = [f"{name} {counted(count, 'time')}" for name, count in counts.items() if count]
-    yield Heading("RECALLS", ", ".join([*told, f"last {ago(last, now)}"]) if times else "never sent")
+    record, usage = details.revisions[-1], details.outcome.usage
+    if lines := details.outcome.lines():
+        yield Heading("OUTCOMES")
+        yield from (Row(label, plain(text), INDENT + 1) for label, text in lines)
+    yield Heading("RECALLS", f"last sent {ago(usage.last, now)}" if usage.times else "never sent")
     for entry in details.recalls:
         judged = entry.recall.candidates if entry.recall else ()
         verdict = next((candidate.verdict for candidate in judged if candidate.id == record.id), "injected")

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hardwon import HardwonError, Memory
-from hardwon.model.audit import Usage
-from hardwon.model.record import INACTIVE, KINDS, LIVE, SCOPES, STATUSES, Filter, Record
+from hardwon.model.outcomes import Outcome
+from hardwon.model.record import COUNTS, INACTIVE, KINDS, LIVE, SCOPES, STATUSES, Filter, Record
 from hardwon_tui.dialogs.common import Option
 from hardwon_tui.screens.records.details import RECENT, Details
 from hardwon_tui.widgets.text import counted
@@ -21,6 +21,7 @@ ORDERS = {
     ("title", False): "title",
     ("status", False): "status",
     ("kind", False): "kind",
+    **{(name, True): f"most {name}" for name in COUNTS},
 }
 _STATUS_GROUPS = {"recallable": LIVE, "retired": INACTIVE, "any": (), **{name: (name,) for name in STATUSES}}
 #: Rows read along with the ids, so that the first screenful needs no second call.
@@ -92,14 +93,14 @@ def read_status(memory: Memory) -> str:
 def read_details(memory: Memory, record_id: str) -> Details:
     revisions = memory.history(record_id)
     try:
-        recalls, usage = memory.audit("recall", RECENT, record=record_id), memory.usage(record_id)
+        recalls, outcome = memory.audit("recall", RECENT, record=record_id), memory.outcome(record_id)
     except HardwonError:  # The app says once that the audit trail is damaged.
-        recalls, usage = [], None
+        recalls, outcome = [], Outcome()
     return Details(
         revisions,
         memory.chain(record_id),
         recalls,
-        usage or Usage(),
+        outcome,
         memory.sources.drift(revisions[-1]) if revisions[-1].live and revisions[-1].anchors else (),
         bool(memory.exchange.shared([record_id])),
     )

@@ -1,0 +1,33 @@
+"""Prints what triggers would have matched in past sessions."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from hardwon.model.outcomes import Trial
+from hardwon.model.triggers import suggested_by
+from hardwon.text.safe import one_line, shorten
+from hardwon_tui.cli.output import say, when
+
+if TYPE_CHECKING:
+    from hardwon import Memory
+
+_LISTED = 10
+
+
+def trials_of(memory: "Memory", change: str, arguments: Sequence[str]) -> list[Trial]:
+    """For `preview trigger TRIGGER...`, and for `preview guard ID [TRIGGER...]`."""
+    if change == "trigger":
+        return memory.trial(arguments)
+    record = memory.get(arguments[0])
+    triggers = [*record.triggers, *arguments[1:]] or suggested_by(record.texts(), record.files)
+    return memory.trial(memory.draft({"guard": "stop", "triggers": triggers}, record).triggers, guard=True)
+
+
+def show_trials(trials: Sequence[Trial]) -> None:
+    for trial in trials:
+        say(f"{trial.trigger.describe()}\n  {trial.summary}")
+        for text, times, failed, entry in trial.matches[:_LISTED]:
+            notes = (f"  {times:,}×" if times > 1 else "") + (f"  {failed:,} failed" if failed else "")
+            say(f"  {when(entry.time)}  {shorten(one_line(text), 100)}{notes}")
+        if rest := trial.matched - sum(match.times for match in trial.matches[:_LISTED]):
+            say(f"  and {rest:,} more")
