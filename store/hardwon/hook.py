@@ -14,15 +14,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hardwon.agents.dispatcher import Dispatcher
-    from hardwon.agents.events import Notice
+    from hardwon.agents.events import Answer, Notice
     from hardwon.agents.watchdog import Watchdog
     from hardwon.db.workspace import Workspace
 
 _MOST_BYTES = 64 * 1024 * 1024
 _USAGE = "usage: hardwon-hook [HARNESS] < EVENT.json\nA harness runs this; `hardwon install` sets that up."
 
-#: Gives a notice to the handler, and the text for the agent to a function.
-_Route = Callable[["Notice", Callable[[str], None]], object]
+#: Gives a notice to the handler, and its answer to a function.
+_Route = Callable[["Notice", Callable[["Answer"], None]], object]
 
 _dispatcher: "Dispatcher | None" = None
 _dispatcher_lock = _thread.allocate_lock()
@@ -91,7 +91,7 @@ def _respond(
     harness = harnesses.named(name) if name else harnesses.sender(payload)
     notice = pending.settle(harness.read(payload))
     if notice.events:
-        route(notice, lambda text: deliver(harness.answer(payload, text)) if text else None)
+        route(notice, lambda answer: deliver(harness.answer(payload, answer)) if answer else None)
 
 
 def _serve(harness: str | None = None) -> None:
@@ -104,14 +104,14 @@ def _serve(harness: str | None = None) -> None:
     _respond(payload, harness, partial(_relay_or_handle, watchdog), _print)
 
 
-def _relay_or_handle(watchdog: "Watchdog", notice: "Notice", deliver: Callable[[str], None]) -> None:
+def _relay_or_handle(watchdog: "Watchdog", notice: "Notice", deliver: Callable[["Answer"], None]) -> None:
     from hardwon.agents import relay
 
     watchdog.paused = True
-    text = relay.ask(notice)
+    answer = relay.ask(notice)
     watchdog.paused = False
-    if text is not None:
-        deliver(text)
+    if answer is not None:
+        deliver(answer)
         return
     from hardwon.agents.dispatcher import Dispatcher
 

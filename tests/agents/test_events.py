@@ -29,11 +29,16 @@ EVENTS = {
         "*/BeforeAgent",
         "*/agent-pre-step",
     ],
-    "command": ["claude-code/PreToolUse.Bash", "*/PreToolUse.bash"],
+    "command": ["claude-code/PreToolUse.Bash", "*/PreToolUse.bash", "*/BeforeTool.run_shell_command"],
+    "closing": ["*/Stop", "*/AfterAgent"],
     "read command": ["codex/PreToolUse.Bash"],
     "output": ["*/PostToolUse.Bash"],
-    "failed-output": ["*/PostToolUseFailure.Bash", "*/PostToolUse.[Bb]ash.failed"],
-    "command failed-output": ["*/AfterTool.run_shell_command.failed", "*/tools-post-execute.bash.failed"],
+    "failed-output": [
+        "*/PostToolUseFailure.Bash",
+        "*/PostToolUse.[Bb]ash.failed",
+        "*/AfterTool.run_shell_command.failed",
+        "*/tools-post-execute.bash.failed",
+    ],
     "read": ["*/PostToolUse.[Rr]ead", "*/AfterTool.read_file", "*/tools-post-execute.read"],
     "edit": ["*/PreToolUse.[Ee]dit", "*/PreToolUse.apply_patch", "*/BeforeTool.replace"],
     "edited": [
@@ -61,7 +66,7 @@ def notice(shop):
 
 
 def handled(memory, notice):
-    return handle(memory.workspace, notice, lambda chore: chore(memory.workspace))
+    return handle(memory.workspace, notice, lambda chore: chore(memory.workspace)).context
 
 
 @pytest.fixture

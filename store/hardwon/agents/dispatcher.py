@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from hardwon.agents import handler
-from hardwon.agents.events import Event, Notice
+from hardwon.agents.events import Answer, Event, Notice, combined
 from hardwon.agents.handler import Chore
 from hardwon.agents.watchdog import Watchdog, crowding
 from hardwon.db.workspace import Workspace
@@ -71,22 +71,21 @@ class Dispatcher:
         self._lock = threading.Lock()
         self._watchdog = watchdog
 
-    def notify(self, notice: Notice, deliver: Callable[[str], None] = lambda text: None) -> str:
-        """The text for the agent after these events, or "". Never raises.
+    def notify(self, notice: Notice, deliver: Callable[[Answer], None] = lambda _: None) -> Answer:
+        """The answer to these events. Never raises.
 
         The session counts as told once the text is chosen, so `deliver` gets it before any chore can stall.
         """
-        text = ""
+        answer = Answer()
         with faults.noting("hook"), self.at(notice.cwd) as opened:
             self._allow_for_router(opened.for_events, notice)
             chores: list[Chore] = []
-            answers = [_handle(opened.for_events, notice, event, chores) for event in notice.events]
-            text = "\n".join(filter(None, answers))
+            answer = combined([_handle(opened.for_events, notice, event, chores) for event in notice.events])
             try:
-                deliver(text)
+                deliver(answer)
             finally:
                 self.finish(opened, notice, chores)
-        return text
+        return answer
 
     def finish(self, opened: OpenProject, notice: Notice, chores: list[Chore]) -> None:
         run_chores(opened.for_events, notice, chores)
@@ -155,14 +154,14 @@ def run_chores(workspace: Workspace, notice: Notice, chores: list[Chore]) -> Non
         handler.run_chore(chore, handler.as_agent(workspace, notice.key))
 
 
-def _handle(workspace: Workspace, notice: Notice, event: Event, chores: list[Chore]) -> str:
+def _handle(workspace: Workspace, notice: Notice, event: Event, chores: list[Chore]) -> Answer:
     """One event's answer. If it fails, its chores still run, and so do the notice's other events."""
     kept = len(chores)
 
-    def attempt() -> str:
+    def attempt() -> Answer:
         del chores[kept:]
         return handler.handle(workspace, notice._replace(events=(event,)), chores.append)
 
     with faults.noting("hook"):
         return patiently(attempt)
-    return ""
+    return Answer()

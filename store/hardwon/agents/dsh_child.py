@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.agents import slash, tools
+from hardwon.agents.events import Answer
 from hardwon.agents.harnesses.dsh import HARNESS
 from hardwon.agents.instructions import INSTRUCTIONS
 from hardwon.agents.payload import string
@@ -33,15 +34,14 @@ class Child:
                 "instructions": INSTRUCTIONS,
                 "tools": tools.definitions(),
                 "watched": [*HARNESS.shell_tools, *HARNESS.read_tools, *HARNESS.edit_tools],
-                "editing": HARNESS.edit_tools,
+                "guarded": [*HARNESS.shell_tools, *HARNESS.edit_tools],
                 "command": "Look at or correct the project's memory",
                 "hint": " | ".join(slash.COMMANDS),
             }
         notice = HARNESS.read_request(request)
         if kind not in ("tool", "command"):
-            return {
-                "text": self.resident.notify(notice) if notice.events and self._serves(notice.cwd) else ""
-            }
+            answer = self.resident.notify(notice) if notice.events and self._serves(notice.cwd) else Answer()
+            return {"text": answer.context} | ({"denial": answer.denial} if answer.denial else {})
         reply = self._run(request, notice.cwd, notice.key)
         return {"error" if reply.refused else "text": reply.text}
 

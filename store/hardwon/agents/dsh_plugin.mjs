@@ -77,6 +77,7 @@ class Child {
 }
 
 const note = (text) => ({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: name } })
+const call = (exec) => ({ name: exec.name, arguments: { command: exec.arguments?.command, file_path: exec.arguments?.file_path } })
 
 export async function apply(ctx, config) {
   const child = new Child(config)
@@ -106,6 +107,7 @@ export async function apply(ctx, config) {
 
   const started = new WeakSet()
   const compactions = new WeakMap()
+  const lastMessages = new WeakMap()
 
   ctx.on('agent/pre-step', async ({ agent: { session }, messages }, next) => {
     const decision = await next()
@@ -119,12 +121,9 @@ export async function apply(ctx, config) {
   })
 
   ctx.on('tools/pre-execute', async (exec, next) => {
-    if (hello.editing.includes(exec.name) && exec.agent) {
-      const call = { name: exec.name, arguments: { file_path: exec.arguments?.file_path } }
-      const { text } = await tell('tools/pre-execute', exec.agent.session, { exec: call })
-      if (text) exec.agent.inject(note(text))
-    }
-    return next()
+    if (!hello.guarded.includes(exec.name)) return next()
+    const { denial } = await tell('tools/pre-execute', exec.agent?.session, { exec: call(exec) })
+    return denial ? { kind: 'deny', reason: denial } : next()
   })
 
   ctx.on('tools/post-execute', async (exec, result, next) => {
@@ -132,13 +131,15 @@ export async function apply(ctx, config) {
     if (!hello.watched.includes(exec.name)) return decision
     const { exitCode, stdout, stderr } = result.value ?? {}
     const { text } = await tell('tools/post-execute', exec.agent?.session, {
-      exec: { name: exec.name, arguments: { command: exec.arguments?.command, file_path: exec.arguments?.file_path } },
+      exec: call(exec),
       result: { isError: result.isError, meta: { path: result.meta?.path }, value: { exitCode, stdout, stderr } },
     })
     return text ? { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), note(text)] } : decision
   })
 
   ctx.on('session/event', (session, { type, data }) => {
+    if (type === 'assistant/message') lastMessages.set(session, data.message?.content)
+    if (type === 'turn/end') tell(type, session, { content: lastMessages.get(session)?.filter((block) => block.type === 'text') })
     if (type !== 'compaction/summary') return
     started.delete(session)
     compactions.set(session, tell(type, session, { data: { compactionId: data.compactionId, summary: data.summary } }))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from hardwon.agents.events import Event, Notice
+from hardwon.agents.events import Answer, Event, Notice, combined
 from hardwon.db.workspace import Workspace
 from hardwon.model.project import Project
 from hardwon.model.record import Actor
@@ -43,14 +43,13 @@ def run_chore(chore: Chore, workspace: Workspace) -> None:
         faults.note("after an event", error)
 
 
-def handle(workspace: Workspace, notice: Notice, later: Callable[[Chore], None]) -> str:
-    """Act on the events and return the text for the agent, or "". What can wait is handed to `later`."""
+def handle(workspace: Workspace, notice: Notice, later: Callable[[Chore], None]) -> Answer:
+    """Act on the events and return the answer. What can wait is handed to `later`."""
     workspace = as_agent(workspace, notice.key)
     for event in notice.events:
         if event.kind in ("start", "prompt", "summary"):
             _spool(workspace, notice, event, later)
-    answers = [_respond(workspace, notice, event, later) for event in notice.events]
-    return "\n".join(filter(None, answers))
+    return combined(Answer(_context(workspace, notice, event, later)) for event in notice.events)
 
 
 def forget_shown(workspace: Workspace, signal: str = "") -> None:
@@ -89,7 +88,7 @@ def _spool(workspace: Workspace, notice: Notice, event: Event, later: Callable[[
         later(intake.take_in)
 
 
-def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> str:
+def _context(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> str:
     key = workspace.actor.session
     match event.kind:
         case "start":
@@ -111,9 +110,11 @@ def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable
             return triggers.at_edit(workspace, event.files) if event.kind == "edited" else ""
         case "command":
             later(take_in_shared)
-            return triggers.at_command(workspace, event.text)
+            return "" if notice.context_with_result else triggers.at_command(workspace, event.text)
         case "output":
-            return triggers.at_output(workspace, event.key, event.text, failed=event.failed)
+            warning = triggers.at_command(workspace, event.key) if notice.context_with_result else ""
+            found = triggers.at_output(workspace, event.key, event.text, failed=event.failed)
+            return "\n".join(filter(None, (warning, found)))
         case "compaction":
             forget_shown(workspace, event.key)
     return ""

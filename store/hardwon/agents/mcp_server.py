@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hardwon.agents import harnesses, pending, relay, tools
-from hardwon.agents.events import Notice
+from hardwon.agents.events import Answer, Notice
 from hardwon.agents.instructions import INSTRUCTIONS
 from hardwon.agents.pending import Caller
 from hardwon.agents.resident import Reply, Resident, refusal
@@ -52,23 +52,23 @@ class Connection:
         if not self.pinned:
             self._listener.start()
 
-    def notify(self, notice: Notice) -> str:
+    def notify(self, notice: Notice) -> Answer:
         if self.pinned:
             notice = notice._replace(cwd=self.folder)
         origin = Caller(notice.cwd, notice.key or self._unnamed_session)
         self._heard[""] = self._heard[notice.subagent or notice.session] = origin
-        return self.resident.notify(notice) if notice.events else ""
+        return self.resident.notify(notice) if notice.events else Answer()
 
     def answer_hook(self, payload: dict[str, Any], meta: Mapping[str, object]) -> Reply:
         thread = self.harness.call_ids(meta)[1]
         if thread and thread != payload.get("session_id"):  # This route names a subagent in no other way.
             payload = {**payload, "agent_id": thread}
         try:
-            text = self.notify(pending.settle(self.harness.read({"cwd": self.folder, **payload})))
+            answer = self.notify(pending.settle(self.harness.read({"cwd": self.folder, **payload})))
         except Exception as error:
             faults.note("hook", error)
             return Reply("")
-        return Reply(text and json.dumps(self.harness.answer(payload, text), ensure_ascii=False))
+        return Reply(json.dumps(self.harness.answer(payload, answer), ensure_ascii=False) if answer else "")
 
     def caller(self, tool: str, meta: Mapping[str, object]) -> Caller | None:
         """The session that a hook announced for this call, or else the one last heard from."""

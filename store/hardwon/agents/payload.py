@@ -71,8 +71,12 @@ def command_events(command: str, cwd: str) -> list[Event]:
     return [*file_events("read", cwd, *shell.files_named(command, cwd)), Event("command", command)]
 
 
-def output_events(command: str, output: str, *, failed: bool) -> list[Event]:
-    return [Event("output", _ends(output.strip(), _OUTPUT_CHARACTERS), key=command, failed=failed)]
+def output_events(
+    command: str, output: str, *, failed: bool = False, exit_code: int | None = None
+) -> list[Event]:
+    """Give the exit code where the harness does, and else say whether the command failed."""
+    text = _ends(output.strip(), _OUTPUT_CHARACTERS)
+    return [Event("output", text, key=command, failed=failed or bool(exit_code), exit_code=exit_code)]
 
 
 def _ends(text: str, most: int) -> str:

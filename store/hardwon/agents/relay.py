@@ -14,7 +14,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from hardwon.agents.events import Event, Notice
+from hardwon.agents.events import Answer, Event, Notice
 from hardwon.agents.watchdog import MOST_SECONDS
 from hardwon.project.home import default_home, make_private
 
@@ -39,7 +39,7 @@ def harness_process() -> str:
     return f"{_machine()}-{parent}"
 
 
-def ask(notice: Notice) -> str | None:
+def ask(notice: Notice) -> Answer | None:
     """The server's answer; None if no server gave one."""
     if not hasattr(_socket, "AF_UNIX"):
         return None
@@ -51,7 +51,7 @@ def ask(notice: Notice) -> str | None:
                 return None
             server.settimeout(MOST_SECONDS)
             _send(server, notice)
-            return str(_receive(server))
+            return Answer(*_receive(server))
     except (OSError, ValueError):  # It is not there, is stuck, or has just ended.
         return None
 
@@ -59,7 +59,7 @@ def ask(notice: Notice) -> str | None:
 class Listener:
     """The server's end. `answer` is called on a thread for each notice."""
 
-    def __init__(self, answer: Callable[[Notice], str]) -> None:
+    def __init__(self, answer: Callable[[Notice], Answer]) -> None:
         self._answer, self._stamp = answer, _stamp()
         self._path = folder() / harness_process()
         self._listening = False

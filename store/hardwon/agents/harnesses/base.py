@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hardwon.agents.events import Event, Notice
+from hardwon.agents import shell
+from hardwon.agents.events import Answer, Event, Notice
 from hardwon.agents.payload import (
     Payload,
     command_events,
@@ -42,7 +43,10 @@ class Harness:
 
     #: The hook that it runs for a prompt.
     prompt_hook = "UserPromptSubmit"
+    #: See `Notice` for these three.
     reports_compaction = True
+    context_with_result = False
+    shows_lines = True
     #: It can deliver an event as a call to an MCP tool that its model is not shown.
     has_tool_hooks = False
     #: The variable in which it tells a server the project's folder.
@@ -66,14 +70,33 @@ class Harness:
         session = string(payload, "session_id") or string(payload, "conversation_id")
         events = tuple(self.events(payload, cwd))
         scripted = any(event.kind == "prompt" for event in events) and self.is_scripted(payload)
-        return Notice(
-            self.name, session, self.subagent(payload), cwd, events, scripted, self.reports_compaction
+        return self.notice(session, self.subagent(payload), cwd, events)._replace(
+            scripted=scripted,
+            planning=self.is_planning(payload),
+            transcript=string(payload, "transcript_path"),
         )
 
-    def answer(self, payload: Payload, context: str) -> Payload:
-        """What the hook prints so that `context` reaches the model."""
-        output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
-        return {"hookSpecificOutput": output}
+    def notice(self, session: str, subagent: str, cwd: str, events: Iterable[Event]) -> Notice:
+        return Notice(
+            self.name,
+            session,
+            subagent,
+            cwd,
+            tuple(events),
+            reports_compaction=self.reports_compaction,
+            context_with_result=self.context_with_result,
+            shows_lines=self.shows_lines,
+        )
+
+    def answer(self, payload: Payload, answer: Answer) -> Payload:
+        """What the hook prints. It never allows a call: that stays with the user's own rules."""
+        printed: Payload = {"systemMessage": answer.line} if answer.line else {}
+        output = {"additionalContext": answer.context} if answer.context else {}
+        if answer.denial:
+            output |= {"permissionDecision": "deny", "permissionDecisionReason": answer.denial}
+        if output:
+            printed["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **output}
+        return printed
 
     def events(self, payload: Payload, cwd: str) -> list[Event]:
         match payload.get("hook_event_name"):
@@ -90,9 +113,9 @@ class Harness:
             case "PostToolUse":
                 return self.after_tool(payload, cwd)
             case "PostToolUseFailure" if payload.get("tool_name") in self.shell_tools:
-                output = re.sub(r"^Exit code \d+", "", string(payload, "error"))
-                interrupted = payload.get("is_interrupt") in (True, "true")
-                return [] if interrupted else output_events(command_of(payload), output, failed=True)
+                return self.failure_events(payload)
+            case "Stop":
+                return [Event("closing", string(payload, "last_assistant_message"))]
             case "PostCompact":
                 return [Event("compaction", key="summary"), Event("summary", self.summary(payload))]
         return []
@@ -117,23 +140,34 @@ class Harness:
     def after_tool(self, payload: Payload, cwd: str) -> list[Event]:
         tool = string(payload, "tool_name")
         if tool in self.shell_tools:
-            output, failed = self.output(payload)
-            return output_events(command_of(payload), output, failed=failed)
+            output, exit_code = self.output(payload)
+            if exit_code is None:
+                failed = shell.looks_failed(command_of(payload), output)
+                return output_events(command_of(payload), output, failed=failed)
+            return output_events(command_of(payload), output, exit_code=exit_code)
         if value(payload, "tool_response", "error") or string(payload, "tool_response").startswith("Error:"):
             return []
         if tool in self.edit_tools:
             return file_events("edited", cwd, *self.paths(payload))
         return file_events("read", cwd, *self.paths(payload)) if tool in self.read_tools else []
 
+    def failure_events(self, payload: Payload) -> list[Event]:
+        if payload.get("is_interrupt") in (True, "true"):
+            return []
+        error = string(payload, "error")
+        if status := re.match(r"Exit code (\d{1,10})", error):
+            return output_events(command_of(payload), error[status.end() :], exit_code=int(status[1]))
+        return output_events(command_of(payload), error, failed=True)
+
     def paths(self, payload: Payload) -> list[str]:
         """The files that a call of a read or edit tool is about."""
         return [string(payload, "tool_input", "file_path") or string(payload, "tool_input", "notebook_path")]
 
-    def output(self, payload: Payload) -> tuple[str, bool]:
-        """What a finished shell command printed, and whether it failed."""
+    def output(self, payload: Payload) -> tuple[str, int | None]:
+        """What a finished shell command printed, and its exit code if that can be known."""
         if text := string(payload, "tool_response"):
             return split_exit_code(text)
-        return "\n".join(string(payload, "tool_response", pipe) for pipe in ("stdout", "stderr")), False
+        return "\n".join(string(payload, "tool_response", pipe) for pipe in ("stdout", "stderr")), 0
 
     def summary(self, payload: Payload) -> str:
         return string(payload, "compact_summary")
@@ -148,6 +182,9 @@ class Harness:
     def is_scripted(self, payload: Payload) -> bool:
         """Whether the prompt is known to come from a program."""
         return False
+
+    def is_planning(self, payload: Payload) -> bool:
+        return payload.get("permission_mode") == "plan"
 
     def call_ids(self, meta: Mapping[str, object]) -> tuple[str, str]:
         """From an MCP call's `_meta`: the id of the call, and of the session or subagent that made it."""
@@ -171,6 +208,10 @@ class Harness:
         """What the user has yet to do after installing."""
         return []
 
+    def one_shot(self, folder: Path) -> list[str]:
+        """Its command line for one answer to stdin, with hooks and tools off, run in this empty folder; or []."""
+        return []
+
     def shell(self) -> list[str]:
         """The command line to which it appends a hook's command."""
         return ["bash" if os.name == "nt" else "/bin/sh", "-c"]
@@ -184,7 +225,7 @@ def command_of(payload: Payload) -> str:
     return string(payload, "tool_input", "command")
 
 
-def split_exit_code(result: str) -> tuple[str, bool]:
-    """The output and whether it failed, from a result that names any exit code but 0 in its last lines."""
-    status = re.search(r"(?mi)^\[?exit code: -?[1-9]\d*\]?$", result[-300:])
-    return (result[: result.rindex(status[0])], True) if status else (result, False)
+def split_exit_code(result: str) -> tuple[str, int]:
+    """The output and the exit code, from a result that names any exit code but 0 in its last lines."""
+    status = re.search(r"(?mi)^\[?exit code: (-?[1-9]\d*)\]?$", result[-300:])
+    return (result[: result.rindex(status[0])], int(status[1])) if status else (result, 0)

@@ -188,6 +188,7 @@ class ClaudeCode(Harness):
             "PostToolUse": self.matcher(*self.shell_tools, *self.read_tools, *self.edit_tools),
             "PostToolUseFailure": self.matcher(*self.shell_tools),
             "PostCompact": "",
+            "Stop": "",
         }
         unknown = self._unknown_events()
         return {event: matcher for event, matcher in matchers.items() if event not in unknown}

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hardwon.agents import shell
 from hardwon.agents.harnesses.base import Harness, command_of
 from hardwon.agents.payload import Payload, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
@@ -61,10 +60,9 @@ class Codex(Harness):
             r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", command_of(payload)
         )
 
-    def output(self, payload: Payload) -> tuple[str, bool]:
+    def output(self, payload: Payload) -> tuple[str, int | None]:
         """Codex gives no exit code."""
-        output = string(payload, "tool_response")
-        return output, shell.looks_failed(command_of(payload), output)
+        return string(payload, "tool_response"), None
 
     def summary(self, payload: Payload) -> str:
         """It is left out of the event, and stands in the newest `compacted` line of the transcript."""
@@ -210,6 +208,7 @@ class Codex(Harness):
             "PreToolUse": self.matcher(*self.shell_tools, *self.edit_tools, ours=True),
             "PostToolUse": self.matcher(*self.shell_tools, *self.edit_tools),
             "PostCompact": "",
+            "Stop": "",
         }
 
     def _folder(self, project: Path | None) -> Path:

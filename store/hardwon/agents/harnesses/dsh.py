@@ -47,42 +47,47 @@ class Dsh(Harness):
         stores={"storages/dsh_project_memory": "plugin", "memory": "plugin"},
     )
     shell_tools, read_tools, edit_tools, subagent_tools = ("bash", "pwsh"), ("read",), ("edit", "write"), ()
+    shows_lines = False
 
     def sent(self, payload: Payload) -> bool:
         return payload.get("transcript_path") == ""
 
-    def output(self, payload: Payload) -> tuple[str, bool]:
-        output, failed = super().output(payload)
-        return output.replace("[stderr]\n", "", 1), failed
+    def output(self, payload: Payload) -> tuple[str, int | None]:
+        output, exit_code = super().output(payload)
+        return output.replace("[stderr]\n", "", 1), exit_code
 
     def read_request(self, request: Payload) -> Notice:
         """Translate a request of the plugin. A subagent has a session id of its own, so it needs no other name."""
         cwd = string(request, "cwd")
-        return Notice(
-            self.name, string(request, "session_id"), "", cwd, tuple(self._plugin_events(request, cwd))
-        )
+        notice = self.notice(string(request, "session_id"), "", cwd, self._plugin_events(request, cwd))
+        return notice._replace(context_with_result=True, planning=request.get("planning") is True)
 
     def _plugin_events(self, request: Payload, cwd: str) -> list[Event]:
         tool = string(request, "exec", "name")
         path = string(request, "result", "meta", "path") or string(request, "exec", "arguments", "file_path")
+        command = string(request, "exec", "arguments", "command")
         match request.get("event"):
             case "agent/pre-step":
                 return [*([Event("start")] if request.get("starting") else []), *_prompt(request)]
             case "tools/pre-execute" if tool in self.edit_tools:
                 return file_events("edit", cwd, path)
+            case "tools/pre-execute" if tool in self.shell_tools:
+                return command_events(command, cwd)
             case "tools/post-execute" if tool in self.shell_tools:
-                command, result = (
-                    string(request, "exec", "arguments", "command"),
-                    value(request, "result", "value"),
-                )
+                result = value(request, "result", "value")
                 output = "\n".join(string(result, pipe, "text") for pipe in ("stdout", "stderr"))
-                failed = bool(value(result, "exitCode"))
-                return [*command_events(command, cwd), *output_events(command, output, failed=failed)]
+                code = value(result, "exitCode")
+                if isinstance(code, int):
+                    return output_events(command, output, exit_code=code)
+                # It never ran, or goes on in the background.
+                return [] if value(request, "result", "isError") else output_events(command, output)
             case "tools/post-execute" if tool in self.read_tools + self.edit_tools:
                 failed = bool(value(request, "result", "isError"))
                 return (
                     [] if failed else file_events("read" if tool in self.read_tools else "edited", cwd, path)
                 )
+            case "turn/end":
+                return [Event("closing", "\n".join(_texts(request.get("content"))))]
             case "compaction/summary":
                 summary = "\n".join(_texts(value(request, "data", "summary")))
                 return [

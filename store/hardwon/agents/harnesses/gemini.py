@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hardwon.agents.events import Event
-from hardwon.agents.harnesses.base import Harness, command_of, split_exit_code
-from hardwon.agents.payload import Payload, command_events, string, users_words, value
+from hardwon.agents.events import Answer, Event
+from hardwon.agents.harnesses.base import Harness, split_exit_code
+from hardwon.agents.payload import Payload, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
 
 if TYPE_CHECKING:
@@ -43,40 +43,42 @@ class Gemini(Harness):
     our_prefix = "mcp_hardwon_"
     prompt_hook = "BeforeAgent"
     reports_compaction = False
+    context_with_result = True
 
     def sent(self, payload: Payload) -> bool:
         return "timestamp" in payload or payload.get("hook_event_name") in (
             "BeforeAgent",
             "BeforeTool",
             "AfterTool",
+            "AfterAgent",
         )
 
     def events(self, payload: Payload, cwd: str) -> list[Event]:
-        is_shell = payload.get("tool_name") in self.shell_tools
         match payload.get("hook_event_name"):
             case "BeforeAgent":
                 return self.prompt_events(payload)
             case "BeforeTool" if task := self._task(payload):
                 return [Event("start"), Event("task", task)]
-            case "BeforeTool" if not is_shell:
+            case "BeforeTool":
                 return self.before_tool(payload, cwd)
             case "AfterTool":
-                # It drops context that is added before a tool runs, so a command's warning comes with the result.
-                before = command_events(command_of(payload), cwd) if is_shell else []
-                return [*before, *self.after_tool(payload, cwd)]
+                return self.after_tool(payload, cwd)
+            case "AfterAgent":
+                return [Event("closing", string(payload, "prompt_response"))]
             case "PreCompress" if payload.get("trigger") == "manual":
                 return [Event("compaction")]
         return super().events(payload, cwd)
 
-    def answer(self, payload: Payload, context: str) -> Payload:
+    def answer(self, payload: Payload, answer: Answer) -> Payload:
         if task := self._task(payload):
-            tool_input = payload["tool_input"] | {"prompt": f"{task}\n\n{context}"}
+            tool_input = payload["tool_input"] | {"prompt": f"{task}\n\n{answer.context}"}
             return {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": tool_input}}
-        return super().answer(payload, context)
+        denial = {"decision": "deny", "reason": answer.denial} if answer.denial else {}
+        return super().answer(payload, answer._replace(denial="")) | denial
 
-    def output(self, payload: Payload) -> tuple[str, bool]:
-        output, failed = split_exit_code(string(payload, "tool_response", "llmContent"))
-        return re.sub(_AROUND_OUTPUT, "", output), failed
+    def output(self, payload: Payload) -> tuple[str, int]:
+        output, exit_code = split_exit_code(string(payload, "tool_response", "llmContent"))
+        return re.sub(_AROUND_OUTPUT, "", output), exit_code
 
     def subagent(self, payload: Payload) -> str:
         return os.urandom(4).hex() if self._task(payload) else ""
@@ -208,7 +210,8 @@ class Gemini(Harness):
         return {
             "SessionStart": "",
             "BeforeAgent": "",
-            "BeforeTool": self.matcher(*self.edit_tools, *self.subagent_tools, ours=True),
+            "AfterAgent": "",
+            "BeforeTool": self.matcher(*self.shell_tools, *self.edit_tools, *self.subagent_tools, ours=True),
             # The automatic kind fires before every request, whether or not anything is compacted.
             "PreCompress": "manual",
             "AfterTool": self.matcher(*self.shell_tools, *self.read_tools, *self.edit_tools),
