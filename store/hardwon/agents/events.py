@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 Kind = Literal[
-    "start",  # a session or subagent begins, resumes, or goes on after compaction
+    "start",  # a session or subagent begins, resumes, or goes on after compaction; text: goes before the baseline
     "prompt",  # text: the user's words, without what the harness or a hook added
     "delegation",  # text: what the agent asks of a subagent that has not started yet; key: its type
     "task",  # text: what this subagent was asked, if the harness says; key: its type

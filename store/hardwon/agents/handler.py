@@ -95,7 +95,7 @@ def _context(workspace: Workspace, notice: Notice, event: Event, later: Callable
             from hardwon.continuity import baseline
 
             take_in_shared(workspace)
-            return baseline.send(workspace, key).text
+            return _joined(event.text, baseline.send(workspace, key).text)
         case "prompt":
             return engine.recall(
                 workspace, event.text, session=key, expire=not notice.reports_compaction
@@ -114,10 +114,14 @@ def _context(workspace: Workspace, notice: Notice, event: Event, later: Callable
         case "output":
             warning = triggers.at_command(workspace, event.key) if notice.context_with_result else ""
             found = triggers.at_output(workspace, event.key, event.text, failed=event.failed)
-            return "\n".join(filter(None, (warning, found)))
+            return _joined(warning, found)
         case "compaction":
             forget_shown(workspace, event.key)
     return ""
+
+
+def _joined(*texts: str) -> str:
+    return "\n".join(filter(None, texts))
 
 
 def _touch(workspace: Workspace, paths: tuple[str, ...]) -> None:

@@ -29,6 +29,8 @@ def folder() -> Path:
 
 def harness_process() -> str:
     """A name for the process that started this one, looking past a shell that only runs our command."""
+    if named := os.environ.get("HARDWON_HARNESS_PID"):  # For a command that is more than ours alone.
+        return f"{_machine()}-{int(named)}"
     parent = os.getppid()
     with suppress(OSError):  # Without /proc, the usual shells replace themselves with the command.
         with open(f"/proc/{parent}/cmdline", "rb") as file:
