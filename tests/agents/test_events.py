@@ -31,7 +31,7 @@ EVENTS = {
     ],
     "command": ["claude-code/PreToolUse.Bash", "*/PreToolUse.bash", "*/BeforeTool.run_shell_command"],
     "closing": ["*/Stop", "*/AfterAgent"],
-    "read command": ["codex/PreToolUse.Bash"],
+    "command read": ["codex/PreToolUse.Bash"],
     "output": ["*/PostToolUse.Bash"],
     "failed-output": [
         "*/PostToolUseFailure.Bash",

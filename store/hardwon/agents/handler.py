@@ -10,7 +10,7 @@ from hardwon.model.record import Actor
 from hardwon.project import faults
 from hardwon.project.home import default_home
 from hardwon.project.places import Places
-from hardwon.recall import engine, sessions, triggers
+from hardwon.recall import engine, guards, sessions, triggers
 from hardwon.recall.query import make_query
 
 #: Work that the agent's answer does not depend on. A resident process gives it a workspace that can wait.
@@ -49,7 +49,7 @@ def handle(workspace: Workspace, notice: Notice, later: Callable[[Chore], None])
     for event in notice.events:
         if event.kind in ("start", "prompt", "summary"):
             _spool(workspace, notice, event, later)
-    return combined(Answer(_context(workspace, notice, event, later)) for event in notice.events)
+    return combined(_respond(workspace, notice, event, later) for event in notice.events)
 
 
 def forget_shown(workspace: Workspace, signal: str = "") -> None:
@@ -86,6 +86,17 @@ def _spool(workspace: Workspace, notice: Notice, event: Event, later: Callable[[
         entry = intake.of_prompt(workspace, event.text, key)
     if entry and intake.set_aside(workspace, entry):
         later(intake.take_in)
+
+
+def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> Answer:
+    denial = None
+    if event.kind == "command":
+        denial = guards.at_command(workspace, event.text, notice.cwd)
+    elif event.kind == "edit":
+        denial = guards.at_edit(workspace, event.files)
+    if denial:
+        return Answer(denial=denial.reason, line=denial.notice if notice.shows_lines else "")
+    return Answer(_context(workspace, notice, event, later))
 
 
 def _context(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> str:

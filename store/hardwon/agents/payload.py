@@ -68,7 +68,7 @@ def file_events(kind: Kind, cwd: str, *paths: str) -> list[Event]:
 
 
 def command_events(command: str, cwd: str) -> list[Event]:
-    return [*file_events("read", cwd, *shell.files_named(command, cwd)), Event("command", command)]
+    return [Event("command", command), *file_events("read", cwd, *shell.files_named(command, cwd))]
 
 
 def output_events(

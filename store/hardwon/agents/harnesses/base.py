@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,7 +23,9 @@ from hardwon.agents.payload import (
 if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection
     from hardwon.agents.config.files import Change
+    from hardwon.history.session_log import SessionLog
     from hardwon.model.harness_files import HarnessFiles
+    from hardwon.model.history import Transcript
 
 
 class Harness:
@@ -189,6 +191,16 @@ class Harness:
     def call_ids(self, meta: Mapping[str, object]) -> tuple[str, str]:
         """From an MCP call's `_meta`: the id of the call, and of the session or subagent that made it."""
         return "", ""
+
+    # Learning from its transcripts.
+
+    def transcripts(self, folders: Sequence[str]) -> Iterable[Transcript]:
+        """Its logs of the sessions that may have begun in or below these folders. Others are weeded out later."""
+        return ()
+
+    def read_line(self, line: Payload, log: SessionLog) -> bool:
+        """Tell `log` what one line of a transcript says. False if the type of the line is unknown."""
+        return False
 
     # Connecting. The installer and `doctor` use these, and only of the harnesses that are listed.
 

@@ -47,6 +47,7 @@ class ClaudeCode(Harness):
         follows_includes=True,
         stores={"projects/*/memory": "memory folder"},
         loaded_memory=("projects/*/memory/MEMORY.md",),
+        store_setting="autoMemoryDirectory",
     )
     has_tool_hooks = True
     project_variable = "CLAUDE_PROJECT_DIR"

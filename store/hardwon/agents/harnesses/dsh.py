@@ -141,8 +141,8 @@ class Dsh(Harness):
         elif tool in self.edit_tools:
             log.edit(string(data, "meta", "path") or path)
         else:
-            output, failed = self.output({"tool_response": text})
-            log.command(command, output, failed=failed)
+            output, exit_code = self.output({"tool_response": text})
+            log.command(command, output, failed=bool(exit_code))
 
     def plan(self, project: Path | None, connect: bool) -> list[Change]:
         from hardwon.agents.config import files, yaml_rows

@@ -37,6 +37,8 @@ class Gemini(Harness):
         rules=("GEMINI.md",),
         user_rules=("GEMINI.md",),
         follows_includes=True,
+        stores={"tmp/*/memory": "memory folder"},
+        loaded_memory=("tmp/*/memory/MEMORY.md",),
     )
     shell_tools, read_tools, edit_tools = ("run_shell_command",), ("read_file",), ("replace", "write_file")
     subagent_tools = ("invoke_agent",)
@@ -150,8 +152,8 @@ class Gemini(Harness):
         elif tool in self.shell_tools and (result := _without_hooks(string(response, "output"))):
             if result.startswith("Command: "):
                 result = re.sub(_OLDER_FIELDS, "", result).partition("\nBackground PIDs: ")[0]
-            output, failed = self.output({"tool_response": {"llmContent": result}})
-            log.command(command, output, failed=failed)
+            output, exit_code = self.output({"tool_response": {"llmContent": result}})
+            log.command(command, output, failed=bool(exit_code))
 
     def one_shot(self, folder: Path) -> list[str]:
         (folder / self.files.folder).mkdir(exist_ok=True)
