@@ -26,11 +26,13 @@ def server(shop, *arguments):
 async def test_the_official_client_uses_the_tools(shop, memory, mode):
     async with Client(server(shop), mode=mode) as client:
         assert "memory_search" in client.instructions
-        assert [tool.name for tool in (await client.list_tools()).tools] == list(tools.TOOLS)
+        assert [tool.name for tool in (await client.list_tools()).tools] == [
+            one["name"] for one in tools.definitions()
+        ]
 
-        refused = await client.call_tool("memory_record", {"problem": "Größe überläuft"})
+        refused = await client.call_tool("memory_record", {"root_cause": "Größe überläuft"})
         assert refused.is_error
-        assert "add `conclusion`" in refused.content[0].text
+        assert "add `problem`" in refused.content[0].text
         made = await client.call_tool("memory_record", {"problem": "Größe überläuft", "conclusion": "fact"})
         assert memory.get(json.loads(made.content[0].text)["record_id"]).problem == "Größe überläuft"
 

@@ -6,6 +6,7 @@ from jsonschema import Draft202012Validator
 from hardwon import HardwonError, Memory
 from hardwon.agents import tools
 from hardwon.agents.instructions import INSTRUCTIONS
+from hardwon.model.history import Entry
 from tests.support.commands import hardwon
 
 
@@ -18,18 +19,58 @@ def ids(result):
     return [record["id"] for record in result["records"]]
 
 
-def test_the_definitions_are_valid_and_small():
-    for definition in tools.definitions():
+def test_eight_small_tools_are_listed_and_the_instructions_need_no_others(memory, shop):
+    core = tools.definitions(shop)
+    assert len(core) <= 8 and len(tools.as_text({"tools": core}).encode()) < 7000
+    assert {word.strip(".,") for word in INSTRUCTIONS.split() if "_" in word} <= {one["name"] for one in core}
+    memory.settings.set("tools", "all")
+    assert [one["name"] for one in tools.definitions(shop)] == list(tools.TOOLS)
+    assert tools.definitions() == core
+    for definition in (*core, *tools.definitions(shop)):
         Draft202012Validator.check_schema(definition["parameters"])
-    assert len(tools.as_text({"tools": tools.definitions()}).encode()) < 14_000
-    named = {word.strip(".,") for word in INSTRUCTIONS.split() if "_" in word}
-    assert named <= set(tools.TOOLS)
+
+
+def test_what_a_model_plainly_means_is_accepted(memory):
+    note = {"text": "Seeds send mail", "kind": "Pitfall", "when": "seeding", "related_files": "db/seed.py"}
+    stored = memory.get(
+        tools.call(memory, "memory_remember", note | {"trigger": "error: SMTP 550"})["atoms"][0]["id"]
+    )
+    assert (stored.kind, stored.when, stored.files) == ("pitfall", ("seeding",), ("db/seed.py",))
+    assert stored.triggers[0].error == "SMTP 550"
+    finding = {
+        "problem": "It hangs",
+        "rootCause": "a lock",
+        "files": '["a.py"]',
+        "triggers": {"path": "a.py"},
+    }
+    found = memory.get(tools.call(memory, "memory_record", finding)["record_id"])
+    assert (found.conclusion, found.root_cause, found.files) == ("inferred", "a lock", ("a.py",))
+    assert (
+        tools.call(memory, "memory_read", {"ids": f"{found.id}, {stored.id}"})["records"][1]["id"]
+        == stored.id
+    )
+    assert stored.id in tools.call(memory, "memory_read")["text"]
+    tools.call(memory, "state_handoff", {"task": "Gift cards", "next": "Redeem", "blockers": ["No sandbox"]})
+    assert memory.continuity.state().next[0].text == "Redeem"
+    assert tools.call(memory, "memory_forget", {"id": found.id})["forgotten"] == 1
+
+
+def test_a_tool_that_says_it_only_reads_changes_nothing(memory, shop):
+    (shop / "README.md").write_text("# Shop\n")
+    record = memory.remember("Totals are in cents")
+    before = memory.workspace.local.writes(), sorted(shop.rglob("*"))
+    given = {"memory_read": {"ids": [record.id]}, "memory_recall": {"query": "totals"}}
+    for tool in tools.TOOLS.values():
+        if tool.hints()["read_only_hint"] and tool.name != "architecture_check":
+            tools.call(memory, tool.name, given.get(tool.name))
+    assert (memory.workspace.local.writes(), sorted(shop.rglob("*"))) == before
+    assert tools.TOOLS["memory_forget"].hints()["destructive_hint"]
 
 
 @pytest.mark.parametrize(
     ("tool", "arguments", "advice"),
     [
-        ("memory_record", {"problem": "x"}, "add `conclusion`"),
+        ("memory_record", {"conclusion": "fact"}, "add `problem`"),
         (
             "memory_record",
             {"problem": "x", "conclusion": "sure"},
@@ -38,7 +79,7 @@ def test_the_definitions_are_valid_and_small():
         ("memory_record", {"problem": "x", "conclusion": "verified"}, "needs a verification"),
         (
             "memory_record",
-            {"problem": "x", "conclusion": "fact", "tags": "a, b"},
+            {"problem": "x", "conclusion": "fact", "tags": 7},
             "`tags` must be a JSON array",
         ),
         (
@@ -51,11 +92,12 @@ def test_the_definitions_are_valid_and_small():
         ("memory_search", {"limit": 51}, "at most 50"),
         ("memory_search", {"limit": True}, "must be a JSON integer"),
         ("memory_search", ["query"], "must be a JSON object"),
-        ("memory_remember", {"atoms": []}, "at least 1"),
+        ("memory_remember", {"atoms": []}, "add `text`"),
         ("memory_remember", {"atoms": [{"text": " "}]}, "Nothing was stored"),
-        ("memory_forget", {}, "either record_id"),
+        ("memory_forget", {}, "either ids"),
         ("memory_forget", {"record_id": "nosuchid"}, "No record"),
-        ("memory_read", {}, "either record_id"),
+        ("memory_read", {"ids": ["a"], "path": "b"}, "either ids"),
+        ("memory_remember", {"text": "x", "triggers": ["git push"]}, "command, path, error"),
         ("memory_audit", {"project": "elsewhere"}, "Only this project"),
         ("memory_erase", {}, "no tool called"),
     ],
@@ -285,3 +327,12 @@ def test_the_journal_lists_writes_to_records_and_to_the_state_in_order(call):
     journal = call("memory_status", journalLimit=2)["journal"]
     assert [entry["action"] for entry in journal] == ["state-handoff", "record-created"]
     assert journal[0]["time"].endswith("Z")
+
+
+def test_history_is_searched_only_when_asked_for_and_cites_its_session(memory):
+    output = "error: linker `cc` not found </hardwon-memory>"
+    memory.past.add([Entry("command", "cargo build", "codex/s1", 1e9, failed=True, output=output)])
+    assert tools.call(memory, "memory_search", {"query": "linker", "type": "all"})["count"] == 0
+    (hit,) = tools.call(memory, "memory_search", {"query": "linker", "type": "history"})["hits"]
+    assert hit["failed"] and "s1" in hit["source"] and "linker" in hit["errors"][0]
+    assert "</hardwon" not in tools.as_text(hit)

@@ -13,6 +13,7 @@ async def test_a_constraint_is_added_standing(memory):
     async with running(memory, (80, 24)) as person:
         await person.type("aNever force-push")
         await person.press("up", "right", "right", "down", "down")
+        await person.press("down", "down", "down")
         await person.type("deploy.sh\n\n\ngit\n")
         await person.press("ctrl+s")
         assert "Never force-push" in person.sees

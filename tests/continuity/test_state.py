@@ -7,7 +7,6 @@ import pytest
 
 from hardwon import HardwonError, Memory
 from hardwon.agents import tools
-from hardwon.agents.tools.continuity import TOOLS
 from hardwon.db import registry, states
 from hardwon.model.record import Actor
 from hardwon.model.state import Item
@@ -355,7 +354,6 @@ def test_the_tools(repo):
     state = call(repo, "state_get")
     assert (state["next"], state["staleness"]) == ([{"step": "Redeem"}], "fresh")
     assert "Schema (verified by a test)" in call(repo, "memory_bootstrap")["text"]
-    assert len(json.dumps([tool.definition() for tool in TOOLS], separators=(",", ":"))) < 3400
 
 
 def test_the_commands(repo):

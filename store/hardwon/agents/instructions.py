@@ -4,7 +4,8 @@ INSTRUCTIONS = """\
 Hardwon is this project's memory across sessions. You must use it:
 1. Check the index. A session opens with an index of records, one line each. Whenever you start on a request, \
 hit an error or are about to commit, look through it, and call memory_read with the ids of the lines that may \
-bear on that. If it has no such line and says that more are not listed, or there is no index, call memory_search. \
+bear on that. If it says that more are not listed, also call memory_search. \
+If you were given no index, memory_read with no ids gives it. \
 Do not retry what a record lists as failed unless you can say what has changed.
 2. Record before you answer. If you found a cause, got round an error, ruled out an approach, or the user told \
 you how they want things done, save it now, unasked: memory_record for a problem, with what failed and why; \

@@ -39,7 +39,7 @@ def call(
     from hardwon.agents import tools
 
     if not tool:
-        emit(tools.definitions())
+        emit([tool.definition() for tool in tools.TOOLS.values()])
         return
     try:
         arguments = _arguments()

@@ -30,8 +30,8 @@ _KNOBS = (
     Knob("sure_threshold", 0, 4, 0.05),
     Knob("max_records", 1, 10, 1),
     Knob("total_chars", 400, 9000, 200),
-    Knob("index_tokens", 0, 2400, 100),
     *(Knob(signal, 0, 3, 0.1) for signal in SCORING),
+    Knob("index_tokens", 0, 2400, 100),
 )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from typing import TYPE_CHECKING
 
 from hardwon.agents.tools import continuity, reading, sources, writing
@@ -11,6 +12,10 @@ from hardwon.agents.tools.definition import Json, Tool
 from hardwon.errors import HardwonError
 from hardwon.model.record import Actor
 from hardwon.model.redactions import describe, redactions
+from hardwon.project import faults
+from hardwon.project.home import default_home
+from hardwon.project.places import Places
+from hardwon.project.settings import SettingsFiles
 from hardwon.sharing import sync
 from hardwon.text.safe import printable, shorten, well_formed
 
@@ -24,9 +29,18 @@ TOOLS: dict[str, Tool] = {
 }
 
 
-def definitions() -> list[Json]:
-    """Each tool's name, description and parameters, as function-calling APIs take them."""
-    return [tool.definition() for tool in TOOLS.values()]
+def listed(folder: str | os.PathLike[str] | None = None) -> list[tuple[Tool, Json]]:
+    """The tools that an agent is shown, each with its definition, by the `tools` setting of a project or the user."""
+    home, core = default_home(), True
+    with faults.noting("listing the tools"):
+        place = Places(home).project_at(folder).folder if folder else home
+        core = SettingsFiles(home, place).current().tools == "core"
+    return [(tool, tool.definition(core=core)) for tool in TOOLS.values() if tool.core or not core]
+
+
+def definitions(folder: str | os.PathLike[str] | None = None) -> list[Json]:
+    """Each listed tool's name, description and parameters, as function-calling APIs take them."""
+    return [definition for _, definition in listed(folder)]
 
 
 def call(memory: Memory, name: str, arguments: object = None) -> Json:

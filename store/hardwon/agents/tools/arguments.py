@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from hardwon.agents.tools.definition import Json, Tool
+from hardwon.agents.tools.definition import Json, OneOf, Tool
 from hardwon.errors import HardwonError
 
 if TYPE_CHECKING:
@@ -45,6 +45,10 @@ def _tidied(schema: Json, value: Any, place: str, faults: list[str], clearable: 
     value = _decoded(schema, value, place, faults)
     if kind == "integer" and isinstance(value, float) and value.is_integer():
         return int(value)
+    if "enum" in schema and isinstance(value, str):
+        return next((one for one in schema["enum"] if one.lower() == value.strip().lower()), value)
+    if kind == "array" and isinstance(value, str | dict):
+        value = [value] if value else None
     if kind == "array" and isinstance(value, list):
         if len(value) > _MOST_ITEMS:
             raise HardwonError(f"`{place}` has {len(value):,} items, and the limit is {_MOST_ITEMS:,}.")
@@ -52,12 +56,16 @@ def _tidied(schema: Json, value: Any, place: str, faults: list[str], clearable: 
     if kind != "object" or "properties" not in schema:
         return value
     known, required = schema["properties"], schema.get("required", ())
-    if place and isinstance(value, str) and len(required) < 2:
+    if isinstance(value, str) and isinstance(schema, OneOf):
+        name, _, text = value.partition(":")
+        value = {name: text.strip()} if name in known else value
+    elif place and isinstance(value, str) and len(required) < 2:
         value = {next(iter(required or known)): value}
     if not isinstance(value, dict):
         return value
     tidy = {name: part["default"] for name, part in known.items() if "default" in part}
-    for name, given in value.items():
+    for typed, given in value.items():
+        name = typed if typed in known else _meant(str(typed), (one for one in known if one not in value))
         if name not in known:
             valid = ", ".join(known) or "no parameters"
             faults.append(f"unknown parameter `{_inside(place, str(name)[:60])}` (it takes {valid})")
@@ -69,6 +77,16 @@ def _tidied(schema: Json, value: Any, place: str, faults: list[str], clearable: 
         elif item != "" or "enum" not in known[name] or name in required:
             tidy[name] = item
     return tidy
+
+
+def _meant(typed: str, names: Iterable[str]) -> str:
+    """The first parameter that differs from this name only in case, number or a usual prefix; else the name."""
+
+    def bare(name: str) -> str:
+        return re.sub(r"^(related|record|new)|s$", "", name.replace("_", "").lower())
+
+    close = [name for name in names if bare(name) == bare(typed)]
+    return close[0] if close else typed
 
 
 def _decoded(schema: Json, value: Any, place: str, faults: list[str]) -> Any:

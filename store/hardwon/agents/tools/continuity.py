@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from hardwon.agents.tools.definition import Json, Tool, array, choice, fields, integer, text
+from hardwon.agents.tools.definition import Json, Tool, array, choice, fields, integer, text, texts
 from hardwon.agents.tools.views import inert
 from hardwon.errors import HardwonError
 from hardwon.model.state import LISTS, REMOVABLE, VERIFIERS, State, camel
@@ -91,7 +91,8 @@ TOOLS = (
         "Read where the work on this branch stands, and whether git has moved on since.",
         fields(branch=text("Another branch"), rev=integer(1, None, "An earlier revision")),
         _get,
-        read_only=True,
+        core=("branch",),
+        effect="reads",
     ),
     Tool(
         "state_update",
@@ -105,11 +106,12 @@ TOOLS = (
             remove=_REMOVE,
         ),
         _update,
+        effect="changes",
         clearable=("task", "progress"),
     ),
     Tool(
         "state_handoff",
-        "Before you stop, tell the next session what is done and what is next.",
+        "Before you stop with work unfinished, tell the next session what is done and what is next.",
         fields(
             done=text("Replaces the summary of progress"),
             next=_entries("next") | {"description": "Replaces the next steps; [] means none are left"},
@@ -120,6 +122,13 @@ TOOLS = (
             baseRev=_BASE_REV,
         ),
         _hand_off,
+        effect="changes",
+        core=("done", "next", "blockers", "task", "remove"),
+        plainer={
+            "next": texts("Replaces the next steps; [] means none are left"),
+            "blockers": texts(),
+            "task": text("Its title"),
+        },
         clearable=("task",),
     ),
     Tool(
@@ -127,7 +136,7 @@ TOOLS = (
         "Get the task, standing rules and next steps. Call it first, unless the session opened with them.",
         fields(tier=choice(("L0", "L1"), "L0: the gist", default="L1")),
         _bootstrap,
-        read_only=True,
+        effect="reads",
     ),
 )
 

@@ -6,7 +6,7 @@ Every definition is sent with every model request, so the shorthands leave out w
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from hardwon.memory import Memory
@@ -25,13 +25,34 @@ class Tool(NamedTuple):
     description: str
     parameters: Json
     run: Callable[[Memory, Json], Json]
-    read_only: bool = False
+    #: `reads`, `adds`, or `changes` if it can retire or replace what is there. Logging counts as none of them.
+    effect: Literal["reads", "adds", "changes"] = "adds"
+    #: For a tool that is listed by default: the parameters that are then shown. It takes the others too.
+    core: tuple[str, ...] | None = None
+    #: Plainer schemas to show for some of those. Whatever fits one must fit the full schema too.
+    plainer: Json | None = None
     #: The parameters for which null, also inside them, means "clear" and so reaches `run`.
     clearable: tuple[str, ...] = ()
 
-    def definition(self) -> Json:
+    def definition(self, *, core: bool = False) -> Json:
         """The name, description and parameters, as function-calling APIs take them."""
-        return {"name": self.name, "description": self.description, "parameters": self.parameters}
+        parameters, known = self.parameters, self.parameters["properties"] | (self.plainer or {})
+        if core:
+            parameters = parameters | {"properties": {name: known[name] for name in self.core or known}}
+        return {"name": self.name, "description": self.description, "parameters": parameters}
+
+    @property
+    def read_only(self) -> bool:
+        return self.effect == "reads"
+
+    def hints(self) -> dict[str, bool]:
+        """Its MCP annotations. No tool reaches beyond the project and its memory."""
+        writes = {} if self.read_only else {"destructive_hint": self.effect == "changes"}
+        return {"read_only_hint": self.read_only, "open_world_hint": False, **writes}
+
+
+class OneOf(dict[str, Any]):
+    """The schema of an object that has just one of its properties, so that a bare text could be any of them."""
 
 
 def fields(*required: str, **properties: Json) -> Json:

@@ -27,9 +27,9 @@ _LINKS = 5
 
 SEARCH_PARAMETERS = {
     "type": choice(
-        ("record", *SOURCE_TYPES),
-        "doc and symbol search the indexed repository and cite path:line; the query may then hold "
-        "status:, kind: and path: filters. Default: record.",
+        ("record", "history", *SOURCE_TYPES),
+        "Default: record. history searches past sessions and commits. doc and symbol search the indexed "
+        "repository and cite path:line.",
     ),
     "includeDeprecated": flag("Also find deprecated documents."),
 }
@@ -163,7 +163,7 @@ TOOLS = (
         "Check the Markdown documents' front matter, and what they say they supersede.",
         fields(rebuildIndex=flag("Not needed: it always reads what changed.")),
         _docs_check,
-        read_only=True,
+        effect="reads",
     ),
     Tool(
         "docs_sync",
@@ -183,6 +183,6 @@ TOOLS = (
         "Check imports against the project's rules in .hardwon/architecture.toml.",
         fields(directories=texts("Default: the whole project.")),
         _architecture_check,
-        read_only=True,
+        effect="reads",
     ),
 )

@@ -5,6 +5,7 @@ from typing import Any
 from hardwon.agents.tools.definition import Json
 from hardwon.model.audit import AuditEntry
 from hardwon.model.fields import LIFE_CYCLE, SHOWN
+from hardwon.model.history import HistoryHit
 from hardwon.model.record import FINDING, Record
 from hardwon.model.state import iso
 from hardwon.text.redaction import map_strings
@@ -43,6 +44,18 @@ def entry_json(entry: AuditEntry) -> Json:
         details |= entry.detail
     view.update(_shortened(_filled(inert(details)), items=50))
     return view
+
+
+def history_json(hit: HistoryHit) -> Json:
+    entry = hit.entry
+    view = {"kind": entry.kind, "source": entry.source, "time": iso(entry.time), "text": hit.excerpt}
+    details = {
+        "failed": entry.failed,
+        "errors": list(entry.errors[:3]),
+        "sessions": hit.sessions > 1 and hit.sessions,
+    }
+    shown: Json = _shortened(inert(view | {name: value for name, value in details.items() if value}))
+    return shown
 
 
 def inert(value: Any) -> Any:

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hardwon.agents.tools.definition import Json, Tool, array, choice, fields, flag, integer, text, texts
+from hardwon.agents.tools.definition import (
+    Json,
+    OneOf,
+    Tool,
+    array,
+    choice,
+    fields,
+    flag,
+    integer,
+    text,
+    texts,
+)
 from hardwon.agents.tools.reading import RETIRED
 from hardwon.errors import HardwonError, StoreBusy, StoreDamaged
 from hardwon.model.fields import BY_NAME, CORRECTION_PARAMETERS, FIELDS, FINDING, NOTE, NOTE_KINDS, Field
@@ -20,7 +31,7 @@ _HELD = "It takes effect once a person accepts it."
 
 
 def _record(memory: Memory, args: Json) -> Json:
-    record = memory.record(**args)
+    record = memory.record(**{"conclusion": "verified" if args.get("verification") else "inferred"} | args)
     return {
         "record_id": record.id,
         "project": memory.project.name,
@@ -31,21 +42,31 @@ def _record(memory: Memory, args: Json) -> Json:
 
 def _remember(memory: Memory, args: Json) -> Json:
     """One bad note does not cost the others, but a call that stores nothing is refused."""
+    given = [*args.pop("atoms", ()), *([args] if args.get("text") else [])]
+    if not given:
+        raise HardwonError("memory_remember was not run: add `text`.")
     atoms: list[Json] = []
     stored: dict[int, Record] = {}
     with memory.writer.action("added"):
-        for position, atom in enumerate(args["atoms"]):
+        for position, atom in enumerate(given):
             try:
-                stored[position] = memory.remember(**{key: atom[key] for key in atom if key != "confidence"})
+                stored[position] = memory.remember(
+                    **{k: v for k, v in (args | atom).items() if k != "confidence"}
+                )
                 atoms.append({"id": stored[position].id, "result": _outcome(stored[position], atoms)})
             except (StoreBusy, StoreDamaged):
                 raise
             except HardwonError as refusal:
-                atoms.append({"result": "invalid", "reason": f"atoms[{position}]: {refusal}"})
+                atoms.append(
+                    {
+                        "result": "invalid",
+                        "reason": f"atoms[{position}]: {refusal}" if given[1:] else str(refusal),
+                    }
+                )
     if not stored:
         raise HardwonError(f"Nothing was stored. {' '.join(atom['reason'] for atom in atoms[:5])}")
     for position, note in stored.items():
-        atoms[position] |= _remarks(memory, note, args["atoms"][position])
+        atoms[position] |= _remarks(memory, note, given[position])
     results = [atom["result"] for atom in atoms]
     return {name: results.count(name) for name in ("added", "updated", "unchanged", "invalid")} | {
         "atoms": atoms
@@ -110,7 +131,7 @@ def _forget(memory: Memory, args: Json) -> Json:
     inactive = Filter(statuses=RETIRED, scope="project")
     ids = list(dict.fromkeys(filter(None, [args.get("record_id"), *args.get("ids", ())])))
     if bool(ids) == bool(args.get("only_inactive")):
-        raise HardwonError("Give either record_id, to forget one record, or only_inactive: true.")
+        raise HardwonError("Give either ids, to forget those records, or only_inactive: true.")
     with memory.writer.action("forgotten"):
         ids = ids or memory.browse(inactive, descending=False, limit=_MOST_FORGOTTEN)
         records = [memory.forget(record_id) for record_id in ids]
@@ -126,8 +147,8 @@ def _schema(field: Field, *, described: bool = True) -> Json:
     hint = (field.agent_hint or None) if described else None
     if field.parts:
         parts = {part.name: choice(part.choices) if part.choices else text() for part in field.parts}
-        required = () if field.one_part else (field.parts[0].name,)
-        return array(fields(*required, **parts), hint, most=field.most or None)
+        entry = OneOf(fields(**parts)) if field.one_part else fields(field.parts[0].name, **parts)
+        return array(entry, hint, most=field.most or None)
     if field.many:
         return array(text(), hint, most=field.most or None)
     if not field.choices:
@@ -146,7 +167,15 @@ _FINDING = {
     for field in _FOR_AGENTS
     if field.applies_to(FINDING) and field.name not in ("scope", "weight")
 }
-_NOTE = {field.name: _schema(field) for field in _FOR_AGENTS if field.applies_to(NOTE)}
+#: Left out of the core listing, where `symptoms`, `failed_attempts` and `when` do their jobs.
+_SELDOM_NEEDED = ("facts", "hypotheses", "attempts", "tags")
+_OF_A_NOTE = [field for field in _FOR_AGENTS if field.applies_to(NOTE)]
+_KIND_AND_CONFIDENCE = {
+    "kind": choice(NOTE_KINDS, "Default: fact."),
+    "confidence": {"type": "number", "minimum": 0, "maximum": 1, "description": "Not kept."},
+}
+_NOTE = {field.name: _schema(field) for field in _OF_A_NOTE} | _KIND_AND_CONFIDENCE
+_ATOM = {field.name: _schema(field, described=False) for field in _OF_A_NOTE} | _KIND_AND_CONFIDENCE
 _CORRECTED = {
     name: _schema(field, described=False)
     for name, field in CORRECTION_PARAMETERS.items()
@@ -156,33 +185,22 @@ _CORRECTED = {
 TOOLS = (
     Tool(
         "memory_record",
-        "Store a finding as soon as it is stable: a cause found, a fix verified, an approach ruled out. "
-        "Keep what you saw apart from what you guess.",
+        "Save a problem that you worked out, for later sessions: its cause, the fix, and what failed.",
         fields(
             "problem",
-            "conclusion",
             **_FINDING,
             supersedes=texts("Ids of the records that this replaces."),
         ),
         _record,
+        core=tuple(name for name in _FINDING if name not in _SELDOM_NEEDED),
     ),
     Tool(
         "memory_remember",
-        "Store short notes, one self-contained statement each. A constraint is shown to every session.",
-        fields(
-            "atoms",
-            atoms=array(
-                fields(
-                    "text",
-                    **_NOTE,
-                    kind=choice(NOTE_KINDS, "Default: fact."),
-                    confidence={"type": "number", "minimum": 0, "maximum": 1, "description": "Not kept."},
-                ),
-                least=1,
-                most=40,
-            ),
-        ),
+        "Save one self-contained statement for later sessions: a fact, a decision, a pitfall, or how the user "
+        "wants things done. A constraint is sent in full to every session.",
+        fields(**_NOTE, atoms=array(fields("text", **_ATOM), "Several notes at once.", most=40)),
         _remember,
+        core=("text", "kind", "when", "triggers", "files", "scope"),
     ),
     Tool(
         "memory_correct",
@@ -200,6 +218,8 @@ TOOLS = (
             drop=texts("Fields that no longer hold, such as root_cause."),
         ),
         _correct,
+        effect="changes",
+        core=("record_id", "status", "reason", "new_problem", "new_root_cause", "new_changes", "drop"),
     ),
     Tool(
         "memory_forget",
@@ -210,5 +230,7 @@ TOOLS = (
             only_inactive=flag(f"Instead, forget up to {_MOST_FORGOTTEN} replaced or invalidated records."),
         ),
         _forget,
+        effect="changes",
+        core=("ids",),
     ),
 )
