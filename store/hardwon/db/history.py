@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from hardwon.db import registry
+from hardwon.db import clues, registry
 from hardwon.db.sqlite import DEFAULT_WAIT, Database, Schema
 from hardwon.model.history import Entry, PastSession
 
@@ -26,7 +26,8 @@ _SCHEMA = Schema(
             text, content='', contentless_delete=1, tokenize='porter unicode61 remove_diacritics 2'
         );
         CREATE TABLE stamps (key TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
-        """,
+        """
+        + clues.TABLES,
     )
 )
 _FIELDS = "kind, text, session, time, subagent, failed, errors, files, typed, call, hash, reverts, id"

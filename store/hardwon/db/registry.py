@@ -135,11 +135,6 @@ LEADS = _declare(
     link="merge", export="rows", salvage="fill", backup=True, erase="skip",
     restore={"key": str, "decision": str},
 )
-#: What a language model wrote from a lead's evidence.
-LEAD_DRAFTS = _declare(
-    "lead_drafts",
-    link="skip", export="skip", restore="skip", salvage="skip", backup=False, erase="prompts",
-)
 #: Changes to records that wait for a person.
 PROPOSALS = _declare(
     "proposals",
