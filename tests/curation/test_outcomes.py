@@ -91,7 +91,7 @@ async def test_one_key_suggests_tries_and_sets_a_guard(memory, past):
         assert "2 of 5 past commands, in 2 sessions; 1 failed" in person.sees
         await person.type(" | sh")
         await person.press("enter")
-        assert "several commands" in person.sees
+        assert "is several" in person.sees
         await person.press("down", "up", "tab", "enter")
         saved = memory.get(record.id)
         assert (saved.guard, saved.triggers[0].command) == ("block", "git push --force")

@@ -130,7 +130,7 @@ def _carry_record(writer: Writer, source: Store, record: Record) -> bool:
         writer.workspace.local.table(registry.SHARES).discard(record.id)
         known = None
     if known is None:
-        writer.install(None, record, earlier)
+        writer.install(None, record, earlier, approved=True)
     elif not record.unreviewed and content(record) not in map(content, writer.workspace.history(known)):
         ours = writer.save(known, record, "linked")
         if known.updated_at > record.updated_at and content(known) not in map(content, earlier):

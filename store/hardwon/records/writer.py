@@ -195,14 +195,17 @@ class Writer:
             record = record._replace(status="pending")
         elif self.holding and old and old.status != "pending":
             return self._propose(old, record)
-        return self.install(old, record)
+        return self.install(old, record, approved=self.actor.kind == "person")
 
-    def install(self, old: Record | None, record: Record, earlier: Sequence[Record] = ()) -> Record:
+    def install(
+        self, old: Record | None, record: Record, earlier: Sequence[Record] = (), *, approved: bool = False
+    ) -> Record:
         """Write a revision as given, after any `earlier` ones that it brings along.
 
-        Every write passes here, so this is where anyone but a person is kept from setting or lifting a guard.
+        One that sets, changes or lifts a guard waits in Review, unless a person has `approved` this very
+        record. Running an import approves none.
         """
-        if self.actor.kind != "person" and (record.guarded or (old and old.guarded)):
+        if not approved and (record.guarded or (old and old.guarded)):
             if old is None or old.status == "pending":
                 record = record._replace(status="pending")
                 if old and old.same_as(record):

@@ -1,7 +1,6 @@
 """Commands that change records."""
 
 import sys
-from collections.abc import Collection
 from enum import StrEnum
 from functools import partial
 from typing import Annotated, Any
@@ -12,11 +11,10 @@ import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.audit import Action
 from hardwon.model.fields import BY_NAME, CORRECTION_PARAMETERS, FINDING, NOTE_KINDS
-from hardwon.model.record import Record
 from hardwon_tui.cli.field_options import given, text_or_stdin, with_options
-from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, optional, record_line, say
+from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, record_line, say
 from hardwon_tui.cli.review import show_reach
-from hardwon_tui.cli.trials import show_trials
+from hardwon_tui.cli.trials import show_edit_trials
 
 commands = typer.Typer()
 
@@ -64,7 +62,7 @@ def add(
             differs = f", but differs ({near.difference})" if near.difference else ""
             say(f"It resembles this record{differs}. If it corrects it, use `hardwon correct`.")
             say(record_line(near.record))
-        return _show_past_matches(memory, record, fields)
+        return show_edit_trials(memory, record.id, fields)
 
 
 @commands.command(rich_help_panel="Records")
@@ -88,13 +86,7 @@ def edit(
         if as_json:
             return emit(record)
         say(f"{record.id} is at revision {record.revision}.")
-        return _show_past_matches(memory, record, fields)
-
-
-def _show_past_matches(memory: "hardwon.Memory", record: Record, fields: Collection[str]) -> None:
-    if "triggers" in fields or ("guard" in fields and record.guarded):
-        with optional("Its past matches"):
-            show_trials([t for t in memory.trial(record.triggers, guard=record.guarded) if t.tried])
+        return show_edit_trials(memory, record.id, fields)
 
 
 @commands.command(rich_help_panel="Records")

@@ -1,12 +1,12 @@
 """Prints what triggers would have matched in past sessions."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from hardwon.model.outcomes import Trial
 from hardwon.model.triggers import suggested_by
 from hardwon.text.safe import one_line, shorten
-from hardwon_tui.cli.output import say, when
+from hardwon_tui.cli.output import optional, say, when
 
 if TYPE_CHECKING:
     from hardwon import Memory
@@ -21,6 +21,15 @@ def trials_of(memory: "Memory", change: str, arguments: Sequence[str]) -> list[T
     record = memory.get(arguments[0])
     triggers = [*record.triggers, *arguments[1:]] or suggested_by(record.texts(), record.files)
     return memory.trial(memory.draft({"guard": "stop", "triggers": triggers}, record).triggers, guard=True)
+
+
+def show_edit_trials(memory: "Memory", record_id: str, values: Mapping[str, Any]) -> None:
+    """What the record's triggers match, if these values change them or set a guard."""
+    if "triggers" in values or values.get("guard", "off") != "off":
+        with optional("Its past matches"):
+            old = memory.get(record_id)
+            new = memory.draft({name: values[name] for name in ("triggers", "guard") if name in values}, old)
+            show_trials([trial for trial in memory.trial(new.triggers, guard=new.guarded) if trial.tried])
 
 
 def show_trials(trials: Sequence[Trial]) -> None:
