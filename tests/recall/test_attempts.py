@@ -72,3 +72,20 @@ def test_what_the_record_gives_as_the_fix_is_never_warned_against(memory):
     )
     assert "repeats a failed attempt" in memory.rehearse("docker build . --quiet", event="command").text
     assert memory.rehearse("docker build . --no-cache", event="command").text == ""
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {
+            "failed_attempts": ["`helm upgrade shop`"],
+            "root_cause": "Without --atomic a failure is left half done",
+        },
+        {"attempts": [{"action": "`helm upgrade shop`", "outcome": "failed", "why": "it needs `--atomic`"}]},
+        {"failed_attempts": ["`helm upgrade shop` hangs; `helm upgrade shop --atomic` is fine"]},
+    ],
+)
+def test_an_option_that_the_record_names_makes_it_another_command(memory, fields):
+    record = memory.record("The release is stuck", "fact", **fields)
+    assert memory.rehearse("helm upgrade shop --debug", event="command").injected == (record.id,)
+    assert memory.rehearse("helm upgrade shop --atomic", event="command").injected == ()

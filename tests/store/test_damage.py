@@ -7,6 +7,7 @@ import apsw
 import pytest
 
 from hardwon import HardwonError, Memory, hook
+from hardwon.db import integrity
 from hardwon.errors import StoreBusy, StoreDamaged
 from hardwon.model.record import Actor
 from hardwon.records import health
@@ -193,3 +194,8 @@ def test_an_older_backup_serves_when_the_newest_is_damaged(shop):
     health.repair(shop)
     with Memory.open(shop) as memory:
         assert [hit.record.text for hit in memory.search("note")] == ["The first note"]
+
+
+def test_a_store_whose_records_have_no_index_terms_is_sound(memory):
+    memory.remember("Do not do that")
+    assert integrity.check_store(memory.workspace.local) == 1

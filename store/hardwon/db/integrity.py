@@ -29,7 +29,7 @@ def check_store(store: Store) -> int:
         listed, *indexed = (
             store.database.value(f"SELECT count(*) FROM {table}") for table in ("catalog", "words", "texts")
         )
-        has_terms = not searchable or store.database.value("SELECT 1 FROM terms")
+        has_terms = not store.words.totals()[1] or store.database.value("SELECT 1 FROM terms")
         if listed != count or {*indexed, store.words.totals()[0]} != {searchable} or not has_terms:
             raise store.database.damaged("its indexes do not match its records")
     return count

@@ -38,7 +38,7 @@ def repeated(workspace: Workspace, commands: list[list[str]]) -> Iterator[tuple[
         ):
             tried = [(a.action, a.why) for a in record.attempts if a.outcome == "failed"]
             for action, why in (*tried, *((text, "") for text in record.failed_attempts)):
-                if repeats(words, action) and not _recommends(record, words):
+                if repeats(words, action) and not _recommends(record, action, words):
                     yield record, f"{action} ({why})" if why else action
 
 
@@ -70,14 +70,21 @@ def _what_was_tried(attempt: str) -> str:
     return ""
 
 
-def _recommends(record: Record, words: list[str]) -> bool:
-    """Whether the record gives this very command as what worked."""
+def _recommends(record: Record, attempt: str, words: list[str]) -> bool:
+    """Whether the record gives this very command as what worked, or elsewhere names an option that it adds."""
+    options = {word.partition("=")[0] for word in words if word.startswith("-")} - {"-", "--"}
+    if (options - _options(_what_was_tried(attempt) or attempt)) & _options(record.prose()):
+        return True
     worked = [
         *record.changes,
         *(attempt.action for attempt in record.attempts if attempt.outcome == "succeeded"),
     ]
     named = (span for text in worked for span in re.findall(_CODE, text)[:1] or [text])
     return any(words in shell.simple_commands(span) for span in named)
+
+
+def _options(text: str) -> set[str]:
+    return set(re.findall(r"(?<![\w-])--?\w[\w-]*", text))
 
 
 def _among(words: list[str], lines: list[str]) -> bool:
