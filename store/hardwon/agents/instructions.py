@@ -7,8 +7,9 @@ hit an error or are about to commit, look through it, and call memory_read with 
 bear on that. If it says that more are not listed, also call memory_search. \
 If you were given no index, memory_read with no ids gives it. \
 Do not retry what a record lists as failed unless you can say what has changed.
-2. Record before you answer. If you found a cause, got round an error, ruled out an approach, or the user told \
-you how they want things done, save it now, unasked: memory_record for a problem, with what failed and why; \
+2. Record before you answer. Ask yourself what the next session would have to find out again: a cause, a \
+workaround for any command that failed (even one unrelated to your task), an approach ruled out, how the user \
+wants things done. Save each now, unasked: memory_record for a problem, with what failed and why; \
 memory_remember for a short fact, decision or preference. Give `when`, and `triggers` if a command, file or \
 error text should bring it up.
 3. Correct, do not duplicate. When a record proves wrong or outdated, call memory_correct with its id.
