@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from hardwon.model.fields import LIFE_CYCLE, SHOWN
+from hardwon.model.leads import Lead
 from hardwon.model.record import LIVE, Record
 from hardwon.model.sources import Drift
 
 #: Why a record is in Review, most pressing first.
-REASONS = ("conflict", "stale", "changed", "new", "duplicate", "unverified", "unused")
+REASONS = ("conflict", "stale", "changed", "new", "lead", "duplicate", "unverified", "unused")
 #: Each decision, and what it is called once made.
 DONE = {
     "accept": "accepted",
@@ -42,6 +43,7 @@ class Resemblance(NamedTuple):
 
 
 class ReviewItem(NamedTuple):
+    #: For a lead, the lead's id: it has no record yet.
     record_id: str
     reason: str
     #: The reason for this record, in a line.
@@ -53,7 +55,7 @@ class ReviewItem(NamedTuple):
     other_id: str | None = None
     #: The write has no effect until a person accepts it.
     held: bool = False
-    #: Tells a held change from one that later takes its place.
+    #: Tells a held change or a lead's draft from one that later takes its place.
     proposal: int = 0
 
     @property
@@ -65,6 +67,8 @@ class ReviewItem(NamedTuple):
     @property
     def decisions(self) -> tuple[str, ...]:
         """Those of `DECISIONS` that apply."""
+        if self.reason == "lead":
+            return ("accept", "dismiss")
         if self.held:
             return ("accept", "reject", "confirm") if self.status == "pending" else ("accept", "reject")
         return (
@@ -101,11 +105,13 @@ class Evidence(NamedTuple):
     """What a person needs to decide on an item."""
 
     item: ReviewItem
+    #: For a lead, its draft.
     record: Record
     #: The near copy, the revision last looked at, or what a held change would make of the record.
     other: Record | None = None
     changes: tuple[FieldChange, ...] = ()
     drifts: tuple[Drift, ...] = ()
+    lead: Lead | None = None
 
 
 class MergeField(NamedTuple):

@@ -13,9 +13,9 @@ from hardwon.recall.everyday import subjects
 from hardwon.text.terms import terms
 
 _MOST_LINES, _LINE_CHARS, _RECORDS_READ, _MOST_POSTINGS = 30, 300, 20, 200
-_POSITION = r"\S:\d+:\d+|\(\d+,\d+\):|^\s*\d+:\d+\s"
+POSITION = r"\S:\d+:\d+|\(\d+,\d+\):|^\s*\d+:\d+\s"
 _ALARM = (
-    rf"(?i){_POSITION}|(?:error|exception)\b(?<!\b0 error)|\b(?:fatal|panic|fail(?:ed|s|ure)?|err!|denied|refused)"
+    rf"(?i){POSITION}|(?:error|exception)\b(?<!\b0 error)|\b(?:fatal|panic|fail(?:ed|s|ure)?|err!|denied|refused)"
     r"|\b(?:cannot|could not|unable to|not found|no such|unknown (?:flag|option))\b|^\(?\w+\)?:(?:\d+:)? no\b"
 )
 _CODES = (
@@ -41,27 +41,33 @@ def error_lines(output: str, *, failed: bool) -> list[str]:
 
 def quoting(workspace: Workspace, lines: list[str]) -> Iterator[tuple[Record, str, str]]:
     """Each live record that holds one of the lines or its code, with the text that they share and the line."""
-    wanted = set(terms(" ".join(lines)))
+    for record in sharing_rare_words(workspace, " ".join(lines)):
+        if found := next(((shared, line) for line in lines if (shared := _shared(record, line))), None):
+            yield record, *found
+
+
+def sharing_rare_words(workspace: Workspace, text: str) -> Iterator[Record]:
+    """The few live records that have most of the text's rare words."""
+    wanted = set(terms(text))
     for store in workspace.stores if wanted else ():
         counts = store.words.frequencies(wanted)
         rare = {
             term: 1 / count for term, count in counts.items() if count <= _MOST_POSTINGS and subjects([term])
         }
         records = store.numbered(store.words.leading(rare, [], 1e6, _RECORDS_READ) if rare else [])
-        for record in filter(lambda record: record.live, records.values()):
-            if found := next(((shared, line) for line in lines if (shared := _shared(record, line))), None):
-                yield record, *found
+        yield from (record for record in records.values() if record.live)
 
 
 def _shared(record: Record, line: str) -> str:
     told = "\n".join((record.title, *record.symptoms, record.root_cause, *record.when))
-    return next((code for code in _codes(line) if _names(told, record.tags, code)), "") or _quote(
+    return next((code for code in codes(line) if _names(told, record.tags, code)), "") or _quote(
         record, told, line
     )
 
 
-def _codes(line: str) -> Iterator[str]:
-    for pattern in _CODES if re.search(_POSITION, line) else _CODES[:1]:
+def codes(line: str) -> Iterator[str]:
+    """The error codes and the linter's rule that a line names."""
+    for pattern in _CODES if re.search(POSITION, line) else _CODES[:1]:
         for code in re.findall(pattern, line):
             # A plugin's rule is often written without the plugin.
             yield from (code, code.partition("/")[2]) if code.startswith("@") else (code,)

@@ -1,0 +1,122 @@
+"""Finds the errors in a command's output that a record could prevent, and tells when one was got round.
+
+Those are a tool's or the environment's complaints, and a linter's rules. A failing test, a compiler's error
+and a line that only says that something failed belong to the work in hand.
+"""
+
+import re
+from collections.abc import Iterator
+
+from hardwon.leads.clues import Clue
+from hardwon.model.triggers import searchable
+from hardwon.recall.error_lines import POSITION, codes, error_lines
+from hardwon.text import shell
+from hardwon.text.patterns import any_case, words
+
+#: How many commands after an error one that passes may still be its remedy.
+PATIENCE = 8
+
+_MOST_RULES, _PATTERN_CHARS = 10, 120
+#: What a task runner, a shell or a logger puts before a message.
+_PREFIX = any_case(
+    r"^(?:\[[^\]]*\]\s*|\S+ \| +|[@\w/.-]+:[\w:-]+: (?=\w+:? )|[E×✖✗❌!>│]\s+|npm (?:err!|error) "
+    r"|(?:\(eval\)|\S*\b(?:ba|z|da|fi)?sh):(?:\w+:)?(?: ?(?:line )?\d+:)? )+"
+)
+#: What differs between two sightings of one error: a path, an address, a glob, a hash, a number.
+_VARIABLE = (
+    r"\S*(?:[\\*?\[{]|\w/|/\w|\[redacted\])\S*|\b(?=[a-f-]*\d)[\da-f-]{7,}\b"
+    r"|(?<![\w.-])(?<!HTTP )v?\d[\w.:,%-]*"
+)
+#: The machine, a tool's version or the way that the tool was called is at fault.
+_ENVIRONMENT = any_case(
+    r"command not found|: not found$|not recognized as|no matches found|bad (?:substitution|option|interpreter)",
+    r"(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|unsupported|no such)"
+    r" (?:\w+ )?(?:flag|option|argument|(?:sub)?command|switch|field|task|script|choice)",
+    r"missing script|no rule to make|no module named|(?:cannot|could not|unable to) (?:connect|resolve host|locate)",
+    r"cannot find (?:module|package) ['\"]?[@\w]|permission denied(?!:?$)|read-only (?:file|variable)",
+    words("not (?:installed|trusted|permitted|allowed|supported|set|running|logged in|authenticated)"),
+    words("connection refused, already in use, externally.managed, out of memory, no space left, rate limit"),
+    words(r"unauthori[sz]ed, forbidden, authentication, certificate, HTTP [45]\d\d, is required, requires"),
+    r"(?-i:\bE(?:CONN|ADDR|ACCES|PERM|RESOLVE|MFILE|NOSPC|BADENGINE)|\bERR_(?!ASSERT))",
+)
+_TESTS = (
+    r"(?m)^\W*(?:FAIL|FAILED|failures:|not ok|fail\))(?:\s|:|$)|AssertionError|expect\(received\)"
+    r"|\b[1-9]\d* (?:tests? )?(?:failed|failing|fail)\b"
+)
+#: The program that is being written is at fault, or the line names no fault at all.
+_GENERIC = any_case(
+    # A test, a compiler, a program's own exception, a line of source or of a log.
+    r"^\W*(?:fail(?:ed)?\b(?! to)|pass|ok\b|not ok|at |panic|traceback|hint|note|help|warn|usage|see |try |run )",
+    r"assert|\bexpect(?:ed|\()|\b(?:type|name|reference|syntax|attribute|key|index|value|indentation)error\b",
+    r"error ?(?:\[E\d+\]|[CT]S\d+)|\b(?:undefined|deprecated|info|debug)\b|[;{(]$|\t",
+    # It only sums up.
+    r"\b(?:task|command|build|job|step|script|process|tests?|checks?|hook|compilation|recipe|suites?|run)"
+    r"(?: \S+){0,2} (?:failed|exited)\b|exit(?:ed with)? (?:code|status)|\b\d+ (?:\w+ )?(?:errors?|fail\w*|problems?)",
+    r"elifecycle|lifecycle script|could not compile|aborting due|too many errors|\*\*\* \[|for more info",
+    r"complete log|tool_use_error|timed out|deadline exceeded|interrupted|^the user |import cycle",
+    # A wrong path, and the everyday states of a repository.
+    r"no such file|(?:file|directory|path) not found|does not exist|file exists|(?:is|not) a directory|enoent",
+    r"conflict|merge failed|could not apply|failed to push|\[rejected\]|would be overwritten|unstaged changes",
+    r"pathspec|nothing to commit|unknown revision|already exists|(?:syntax|parse) error|failed to parse",
+)
+_COMPILERS = r"typecheck|compile|syntax|[CT]S\d+|E0\d{3}"
+#: Rules that are not named on the line that has the position.
+_RULE_APART = r"(?m)\b(clippy::\w+|SC\d{4})\b|^([A-Z]{1,4}\d{3,4}) .*\n\s*-->"
+_ALARM_WORDS = frozenset({"error", "err", "fatal", "failed", "failure", "exception", "the", "with", "message"})
+
+
+def in_output(command: str, output: str, *, failed: bool) -> list[Clue]:
+    """The linter's rules that the output names, or else its most telling error line."""
+    lines = error_lines(output, failed=False)
+    if not (lines or failed) or not (failed or shell.actions(command) or "no matches found" in output):
+        return []  # What `cat` or `grep` prints is a file's text.
+    if rules := list({clue.about: clue for clue in _rules(lines, output)}.values()):
+        return rules[:_MOST_RULES]
+    printed = [line.strip()[:300] for line in re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output).splitlines()]
+    found = [(line, 2) for line in printed if re.search(_ENVIRONMENT, line) and (failed or line in lines)]
+    if failed and not re.search(_TESTS, output) and not any(re.search(POSITION, line) for line in lines):
+        # A tool that refuses in a few lines need not use any word for an error.
+        said = [line for line in printed if line and not line.lower().startswith("exit code")]
+        short = len(said) <= 5 and not lines and len(shell.simple_commands(command)) == 1
+        found += [(line, 1) for line in (said[:1] if short else lines[:1])]
+    return [clue for line, strength in found if (clue := _complaint(line, strength))][:1]
+
+
+def _rules(lines: list[str], output: str) -> Iterator[Clue]:
+    for line in lines:
+        if re.search(POSITION, line) and not re.match(r"at |.*\bwarning\b", line):
+            named = [code for code in codes(line) if not re.fullmatch(_COMPILERS, code)]
+            # The last is the rule, as in "G104: Errors unhandled (gosec)".
+            for code in named[-1:] if not re.search(rf"[(\[\s](?:{_COMPILERS})\b", line) else ():
+                bracketed = re.search(rf"[(\[]{re.escape(code)}[)\]]", line)
+                yield Clue("lint", code.rpartition("/")[2], line, 1, 2, bracketed[0] if bracketed else code)
+    for found in re.finditer(_RULE_APART, output):
+        line = output[output.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0].strip()[:300]
+        yield Clue("lint", found[1] or found[2], line, 1, 2, found[1] or found[2])
+
+
+def _complaint(line: str, strength: int) -> Clue | None:
+    message = re.sub(_PREFIX, "", line)
+    if re.search(_GENERIC, message) or re.match(r"\S+\.\w+:\d+", message):
+        return None
+    pieces = [piece.strip(" :,.;-='\"`(") for piece in re.split(_VARIABLE, message)]
+    pattern = max(pieces, key=lambda piece: (bool(re.search(_ENVIRONMENT, piece)), len(piece)))
+    pattern = re.sub(r"(?i)^(?:error|fatal):? ", "", pattern)[:_PATTERN_CHARS]
+    pattern += next((mark for mark in "'\"`" if pattern.count(mark) == 1 and pattern + mark in message), "")
+    telling = set(re.findall(r"[^\W\d]{2,}", pattern.lower())) - _ALARM_WORDS
+    if len(telling) < 3 and not (len(pattern) > 8 and re.search(_ENVIRONMENT, pattern)):
+        return None
+    return Clue("error", searchable(pattern), line, strength, 2, pattern)
+
+
+def outline(command: str) -> list[str]:
+    """The words of a command by which another is known for a second try at it."""
+    commands = shell.actions(command) or shell.simple_commands(command)
+    said = " ".join(word for found in commands for word in found[:12] if len(word) < 200)
+    return list(dict.fromkeys(re.findall(r"\w+", said)))[:40]
+
+
+def is_retry(failed: list[str], passed: list[str]) -> bool:
+    """Whether a command that passed does the job of one that failed. Each is an `outline`."""
+    shared = len(set(failed) & set(passed))
+    return bool(shared) and (failed[:3] == passed[:3] or 2 * shared >= 0.5 * (len(failed) + len(passed)))

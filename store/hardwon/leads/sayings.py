@@ -1,0 +1,80 @@
+"""Finds what may be a rule in a user's words. The net is wider than for a rule that stands, since someone judges it."""
+
+import re
+from collections.abc import Iterator
+
+from hardwon.continuity.rule_wording import lasting_rules
+from hardwon.leads.clues import Clue
+from hardwon.recall.everyday import EVERYDAY, subjects
+from hardwon.text.orders import FOR_NOW, ONWARDS, OPENERS, Force, judge
+from hardwon.text.own_words import own_words
+from hardwon.text.patterns import any_case, one_of, words
+from hardwon.text.terms import terms
+
+#: A clue's strength: it is worded as a rule; it hints that it lasts; it was the reason for a rejection.
+WORDED, HINTED, OBJECTED = 4, 3, 1
+
+_SENTENCE_CHARS, _MOST = 400, 3
+#: It should be kept, or has been said before.
+_LASTS = any_case(
+    rf"\b{ONWARDS}\b",
+    r"(?<!\bi )(?<!\bt )(?<!to )(?<!you )\bremember\b(?! (?:when|how|what|why|if)\b)|\b(?:so|please) you remember\b",
+    words("(?:don'?t|do not|never) forget, (?:keep|bear) in mind, note (?:this|that down), make a note"),
+    r"\bnext time\b|\bin (?:the )?future(?:,| (?:please|you|we|use|don))|\b(?:every|each) time (?:you|we)\b",
+    words("(?:should|must|(?:you|need|want|sure) to|please|you|we|we'll|and|but) (?:always|never) (?!\\w+ed\\b|had|got|did|saw)\\w+"),
+    words("i (?:already |just )?told you, (?:as|like) i (?:said|told you), how many times, you keep \\w+ing"),
+    words("(?:our|the|team|project) (?:convention|policy|house style) is, by convention, i (?:always )?prefer"),
+    r"\b(?:add|put|update|note|write|record|save)\b.{0,40}\b(?:(?:agents|claude|gemini)\.md|(?:your|to) memory)"
+    r".{0,20}\b(?:so|that|make sure|to (?:say|always|never|not))\b",
+    one_of("[记記]住, [别別]忘, 不要忘, 下次, 以[后後], 每次都要, 一律, [说說][过過]"),
+)
+#: It says how to work, and not only what to do next.
+_MANNER = any_case(
+    words("don'?t, do not, never, always, avoid, stop \\w+ing, prefer, instead, rather than, make sure, ensure"),
+    words("use, only, without, must, no need, too (?:slow|long|verbose|big), before \\w+ing"),
+    r", not \w",
+    one_of("不要, [别別], 不用, 改用, [请請]用, 必[须須], [记記]得"),
+)
+_QUESTION = any_case(
+    r"[?？]\W*$|^(?:why|what|how|where|is|are|does|did|do (?:we|you))\b|\bi (?:don'?t|do not) (?!want)"
+)
+#: Words that a repetition adds or drops.
+_FILLER = "please pls again told said remember forget always never ever don dont sure instead rather here also"
+
+
+def in_words(text: str, *, rejecting: bool = False) -> list[Clue]:
+    """The clues in a prompt, or in the reason given for rejecting a call. Their text is redacted."""
+    found: dict[str, Clue] = {}
+    for clue in _clues(re.sub(r"(?s)^(?:\s*<([\w-]+)>.*?</\1>)+", "", text), rejecting):
+        if clue.about and not any(known.text in clue.text or clue.text in known.text for known in found.values()):
+            found.setdefault(clue.about, clue)
+    return sorted(found.values(), key=lambda clue: -clue.strength)[:_MOST]
+
+
+def _clues(text: str, rejecting: bool) -> Iterator[Clue]:
+    if not re.search(_LASTS, text[:3000]) and not re.search(_MANNER, text[:3000]):
+        return
+    for rule in lasting_rules(text):
+        yield Clue("rule", _about(rule.text), rule.text, WORDED)
+    said = own_words(text.replace("’", "'"), lambda sentence: judge(sentence)[1] > Force.PROHIBITION).sentences
+    for place, sentence in enumerate(said):
+        prose = re.sub(r"`[^`]*`", "code", bare := re.sub(OPENERS, "", sentence))
+        if len(sentence) > _SENTENCE_CHARS or re.search(FOR_NOW, prose):
+            continue
+        asks = re.search(_QUESTION, prose) and not re.match(r"(?i)(?:can|could|would) (?:you|we)\b", prose)
+        if re.search(_LASTS, prose) and (not asks or "remember" in prose):
+            if re.search(r"(?i)\b(?:remember|note|forget|add) (?:this|that|it)\b(?! \w+ (?:is|are))", prose):
+                bare = " ".join(said[max(place - 2, 0) : place + 3])[: 2 * _SENTENCE_CHARS]  # What "this" is.
+            yield Clue("rule", _about(bare), bare, HINTED)
+        elif re.search(_MANNER, prose) and not asks and subjects(terms(bare)):
+            if rejecting:
+                yield Clue("rule", _about(bare), bare, OBJECTED)
+            elif not re.search(r"(?i)\b(?:this|these|those|that one|option)\b", prose):
+                yield Clue("rule", _about(bare), bare, 0, least=2)
+
+
+def _about(sentence: str) -> str:
+    """Its telling words in no order, which "use pnpm, not npm" shares with "don't use npm, use pnpm"."""
+    found = set(terms(sentence)) - set(terms(_FILLER))
+    telling = found - EVERYDAY
+    return " ".join(sorted(telling if len(telling) > 1 else found))

@@ -1,0 +1,73 @@
+"""A lead: something in past sessions or commits that may deserve a record."""
+
+from typing import Any, NamedTuple
+
+from hardwon.model.record import Record
+
+#: Every lead's id begins with this, and no record's does.
+PREFIX = "lead-"
+#: How many wait in Review at a time.
+IN_REVIEW = 20
+#: Each kind, and what a lead of that kind is.
+KINDS = {
+    "error": "an error that recurs",
+    "rule": "something that you said",
+    "revert": "a reverted commit",
+    "cause": "a cause that an agent named",
+    "note": "a summary's note",
+}
+
+
+class Sighting(NamedTuple):
+    """One piece of a lead's evidence. It has a session or a commit."""
+
+    time: float
+    session: str
+    commit: str
+    #: The error line, or the words that were said or written.
+    text: str
+    #: The command that failed or was rejected.
+    command: str = ""
+    #: The commands with which the session then got round the error.
+    worked: tuple[str, ...] = ()
+
+
+class Lead(NamedTuple):
+    """Its id follows from what it is about, so it is the same after relearning and on another machine."""
+
+    id: str
+    kind: str
+    #: In how many sessions it came up, and when last.
+    sessions: int
+    last_seen: float
+    #: The latest few, newest first.
+    evidence: tuple[Sighting, ...]
+    #: The record that accepting it would store.
+    draft: Record
+    #: Whether a language model wrote the draft.
+    by_model: bool = False
+    #: The record that already says this, if any. Then it waits for no decision.
+    record_id: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.draft.title
+
+    @property
+    def why(self) -> str:
+        return KINDS[self.kind] + (f", in {self.sessions:,} sessions" if self.sessions > 1 else "")
+
+    def to_json(self) -> dict[str, Any]:
+        from hardwon.model.fields import SHOWN
+
+        document = self.draft.to_document()
+        return {
+            "id": self.id,
+            "kind": self.kind,
+            "title": self.title,
+            "sessions": self.sessions,
+            "last_seen": self.last_seen,
+            "evidence": [{**seen._asdict(), "worked": list(seen.worked)} for seen in self.evidence],
+            "draft": {field.name: document[field.name] for field in SHOWN if document.get(field.name)},
+            "by_model": self.by_model,
+        }
