@@ -7,8 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from hardwon.curation import copies, deciding, evidence, merging, previewing, similarity
-from hardwon.curation.review import Review
+from hardwon.curation.review import Review, lead_item
 from hardwon.errors import HardwonError
+from hardwon.leads.ranking import Leads
+from hardwon.model.leads import Lead
 from hardwon.model.record import NOTHING, Record
 from hardwon.model.review import (
     REASONS,
@@ -54,6 +56,29 @@ class Curation:
         if decision == "merge" and all(item.reason == "duplicate" for item in items):
             items = merging.uncontested(self._workspace, items)
         return deciding.decide(self._writer, items, decision, reason)
+
+    def leads(self, limit: int | None = None) -> list[Lead]:
+        """What in the history may deserve a record, best first. Review has the first twenty."""
+        return Leads(self._workspace).waiting(limit)
+
+    def lead_item(self, lead_id: str) -> ReviewItem:
+        """Any waiting lead as an item to decide on, even if it is not among those in Review."""
+        return lead_item(Leads(self._workspace).get(lead_id))
+
+    def accept_lead(self, lead_id: str, **fields: Any) -> Record:
+        """Store a lead's draft with these fields changed, as one undo."""
+        return deciding.accept_lead(self._writer, Leads(self._workspace).get(lead_id), fields)
+
+    def draft_leads(self) -> int:
+        """Have the language model, if one is set, draft the leads in Review. Returns how many it drafted.
+
+        If it fails, the drafts that it did write are kept, and the other leads keep their plain ones.
+        """
+        return Leads(self._workspace).draft_with_model()
+
+    def recurring_errors(self, since: float = 0.0, limit: int = 5) -> list[Lead]:
+        """The error leads last seen after a time, in most sessions first. One that a record covers names it."""
+        return Leads(self._workspace).recurring_errors(since, limit)
 
     def resembling(self, record_id: str, limit: int = 3) -> list[Resemblance]:
         """The live near copies of a record, most alike first."""

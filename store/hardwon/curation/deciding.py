@@ -1,6 +1,7 @@
 """A person's decisions on items in Review. Any number of them are one action."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from hardwon.curation import merging
 from hardwon.curation.disagreement import disagreement
@@ -8,9 +9,12 @@ from hardwon.curation.evidence import last_seen
 from hardwon.curation.review import dismissal_key, mark, proposal_mark
 from hardwon.db import registry
 from hardwon.errors import Conflict, HardwonError
-from hardwon.model.record import Record
+from hardwon.leads.ranking import Leads
+from hardwon.model.leads import Lead
+from hardwon.model.record import NOTHING, Record
 from hardwon.model.review import DECISIONS, DONE, ReviewItem
-from hardwon.records import holding, revising
+from hardwon.records import adding, holding, revising
+from hardwon.records.drafting import draft
 from hardwon.records.writer import Writer
 
 _ON_PAIRS = ("merge", "keep", "keep-other")
@@ -27,15 +31,43 @@ def decide(writer: Writer, items: Sequence[ReviewItem], decision: str, reason: s
                 f"{decision} does not apply to {item.record_id} ({item.reason}: {item.why}). "
                 f"Choose from {', '.join(item.decisions)}."
             )
+    leads = _leads_of(writer, items, decision)
     with writer.action(DONE[decision]):
-        for item in items:  # A decision is about the revision that the person read.
+        # A decision is about the revision that the person read.
+        for item in (item for item in items if item.reason != "lead"):
             writer.get(item.record_id, item.revision)
             if item.proposal and item.proposal != _proposed(writer, item.record_id):
                 raise Conflict(f"What waits on {item.record_id} changed after you read it. Read it again.")
         if decision not in ("accept", "dismiss", *_ON_PAIRS):
             # The others are about the record, whatever the reason.
             items = list({(item.record_id, item.held): item for item in reversed(items)}.values())[::-1]
-        return [item for item in items if _apply(writer, item, decision, reason)]
+        for lead in leads:
+            if decision == "accept":
+                accept_lead(writer, lead)
+            else:
+                writer.put(registry.LEADS, lead.id, {"decision": "dismissed"})
+        return [item for item in items if item.reason == "lead" or _apply(writer, item, decision, reason)]
+
+
+def accept_lead(writer: Writer, lead: Lead, changes: Mapping[str, Any] = NOTHING) -> Record:
+    """Store its draft, with any changes, and settle it for good."""
+    revising.require_person(writer, "accept a lead")
+    record = draft(lead.draft, changes, writer.workspace.worktree, by_person=True)
+    with writer.action("accepted"):
+        record = adding.add(writer, record, source=f"a lead: {lead.why}")
+        # Not as `record_id`, or erasing the record would bring the lead back.
+        writer.put(registry.LEADS, lead.id, {"decision": "accepted", "record": record.id})
+    return record
+
+
+def _leads_of(writer: Writer, items: Sequence[ReviewItem], decision: str) -> list[Lead]:
+    """They are worked out before the lock is taken."""
+    leads, read = Leads(writer.workspace), {i.record_id: i.proposal for i in items if i.reason == "lead"}
+    found = [leads.get(lead_id) for lead_id in read]
+    for lead in found if decision == "accept" else ():
+        if lead.draft.digest() != read[lead.id]:
+            raise Conflict(f"The draft of {lead.id} changed after you read it. Read it again.")
+    return found
 
 
 def _proposed(writer: Writer, record_id: str) -> int:

@@ -5,11 +5,15 @@ from hardwon.curation.review import dismissal_key
 from hardwon.curation.unseen import unseen
 from hardwon.db import registry
 from hardwon.db.workspace import Workspace
+from hardwon.leads.ranking import Leads
 from hardwon.model.record import Record
 from hardwon.model.review import Evidence, ReviewItem, differences
 
 
 def evidence(workspace: Workspace, item: ReviewItem) -> Evidence:
+    if item.reason == "lead":
+        lead = Leads(workspace).get(item.record_id)
+        return Evidence(item, lead.draft, lead=lead)
     record = workspace.get(item.record_id)
     if item.other_id:
         other = workspace.get(item.other_id)

@@ -4,7 +4,6 @@ import json
 import threading
 import zlib
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -15,17 +14,22 @@ from hardwon.curation.unseen import LOOKING, MECHANICAL, unseen
 from hardwon.db import outlines, registry
 from hardwon.db.outlines import Outline
 from hardwon.db.workspace import Workspace
-from hardwon.model import harness_files
+from hardwon.errors import StoreDamaged
+from hardwon.leads.covering import rule_files
+from hardwon.leads.ranking import Leads
+from hardwon.model.leads import IN_REVIEW, Lead
 from hardwon.model.record import LIVE, USER_RULE, Record
 from hardwon.model.review import REASONS, ReviewItem
+from hardwon.project import faults
 
 _OFTEN = 3
 _DAY = 86_400
-_AUTHORS = {"agent": "an agent", "harvest": "a harvest", "sync": "a shared file"}
+_AUTHORS = {"agent": "an agent", "harvest": "a harvest", "sync": "a shared file", "import": "an import"}
 _ARRIVALS = {
     "agent": "written by an agent",
     "harvest": "harvested from a summary",
     "sync": "arrived from the repository",
+    "import": "imported",
 }
 _REVERSES = {"certain": "it reverses the rule {}", "possible": "it may go against the rule {}"}
 #: The newer rule, the older one, and how sure it is that they disagree.
@@ -47,6 +51,10 @@ def proposal_mark(proposal: Mapping[str, Any]) -> int:
     return zlib.crc32(json.dumps(proposal["record"], sort_keys=True).encode()) or 1
 
 
+def lead_item(lead: Lead) -> ReviewItem:
+    return ReviewItem(lead.id, "lead", lead.why, lead.title, 0, "lead", proposal=lead.draft.digest())
+
+
 class Review:
     """It keeps an outline of each record, so that asking again reads only what has changed."""
 
@@ -60,7 +68,7 @@ class Review:
         self._duplicates, self._drifting = Duplicates(workspace), Drifting(workspace.worktree)
 
     def items(self, reasons: Collection[str], unused_days: float) -> list[ReviewItem]:
-        """Held writes, then by reason, most pressing first, then newest first."""
+        """Held writes, then by reason, most pressing first, then newest first. Leads come best first."""
         with self._lock, self._workspace.snapshot():
             everything = self._refreshed()
             live = {key: outline for key, outline in everything.items() if outline.status in LIVE}
@@ -88,7 +96,16 @@ class Review:
             )
             items = [item for item in listed if item.reason in reasons]
         order = {reason: place for place, reason in enumerate(REASONS)}
-        return sorted(items, key=lambda i: (not i.held, order[i.reason], -everything[i.record_id].updated_at))
+        items.sort(key=lambda item: -everything[item.record_id].updated_at)
+        items += self._leads() if "lead" in reasons else []
+        return sorted(items, key=lambda item: (not item.held, order[item.reason]))
+
+    def _leads(self) -> list[ReviewItem]:
+        try:
+            return [lead_item(lead) for lead in Leads(self._workspace).waiting(IN_REVIEW)]
+        except StoreDamaged as error:  # A damaged history must not hide the records that need a look.
+            faults.note("listing leads", error, self._workspace.home)
+            return []
 
     def _refreshed(self) -> dict[str, Outline]:
         for store in self._workspace.stores:
@@ -129,28 +146,25 @@ class Review:
         local = self._outlines["project"]
         replaces = {newer: older for newer, older, how in reversals if how == "certain" and older in local}
         pending = [outline for outline in everything.values() if outline.status == "pending"]
-        rule_files = self._rule_files() if any(outline.source == USER_RULE for outline in pending) else ""
+        written = (
+            rule_files(self._workspace) if any(outline.source == USER_RULE for outline in pending) else ""
+        )
         for outline in pending:
             why = f"{_arrival(outline.actor, outline.source)}; waits for you"
+            if outline.guard not in (None, "off"):
+                why = f"brings a {outline.guard} guard; {why}"
             if older := replaces.get(outline.id):
                 yield _item(outline, "conflict", f"{why}, and would replace {older}", older, held=True)
-            elif outline.source != USER_RULE or not is_written_in(outline.title, rule_files):
+            elif outline.source != USER_RULE or not is_written_in(outline.title, written):
                 yield _item(outline, "new", why, held=True)
         for proposal in self._workspace.local.table(registry.PROPOSALS):
             if (target := everything.get(proposal["key"])) and target.status != "pending":
-                why = f"{_changed(Record.from_document(proposal['record']))}; waits for you"
+                proposed = Record.from_document(proposal["record"])
+                same = self._workspace.get(target.id).guard_terms() == proposed.guard_terms()
+                why = f"{'' if same else 'changes its guard; '}{_changed(proposed)}; waits for you"
                 item = _item(target, "changed", why, held=True)._replace(proposal=proposal_mark(proposal))
                 both = "edited both here and in the shared file"
                 yield item._replace(reason="conflict", why=both) if proposal.get("conflict") else item
-
-    def _rule_files(self) -> str:
-        """What the harnesses load by themselves. A rule that has been written there needs no record."""
-        patterns = {pattern for files in harness_files.declared().values() for pattern in files.rules}
-        texts = []
-        for path in (path for pattern in patterns for path in self._workspace.worktree.glob(pattern)):
-            with suppress(OSError):  # Then the rule stays in Review.
-                texts.append(path.read_text("utf-8-sig", "replace") if path.is_file() else "")
-        return "\n".join(texts)
 
     def _written(
         self, everything: Mapping[str, Outline], dismissed: Mapping[str, Any]

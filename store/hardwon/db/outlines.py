@@ -29,6 +29,7 @@ class Outline(NamedTuple):
     terms: str
     #: As JSON.
     anchors: str | None
+    guard: str | None
 
 
 def changed_since(store: Store, change: int) -> Iterator[Outline]:
@@ -39,7 +40,7 @@ def changed_since(store: Store, change: int) -> Iterator[Outline]:
         substr(coalesce(stored.doc ->> 'problem', stored.doc ->> 'text'), 1, 120),
         coalesce((SELECT problem FROM words
             WHERE rowid >= catalog.doc << {LENGTH_BITS} AND rowid < (catalog.doc + 1) << {LENGTH_BITS}), ''),
-        stored.doc -> 'anchors'
+        stored.doc -> 'anchors', stored.doc ->> 'guard'
         FROM catalog CROSS JOIN tiny_records AS stored ON stored.id = catalog.doc
         WHERE change > ? ORDER BY change LIMIT {_PAGE}"""
     while rows := store.database.rows(sql, (change,)):

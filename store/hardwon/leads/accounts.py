@@ -11,7 +11,9 @@ from hardwon.text.terms import normalised, terms
 
 _CHARS, _LEAST_SUBJECTS = 480, 4
 _FIX = r"(?i)\W*(?:the )?(?:fix|solution|workaround|i fixed|fixed|now)\b|修[复復]|解[决決]"
-_REVERT = r"(?i)(?:\[[^\]]*\] *)?(revert|reapply|reland|back ?out|roll ?back)(?:s|ed)?(?:\([^)]*\))?!?:? +(.+)"
+_REVERT = (
+    r"(?i)(?:\[[^\]]*\] *)?(revert|reapply|reland|back ?out|roll ?back)(?:s|ed)?(?:\([^)]*\))?!?:? +(.+)"
+)
 #: What git and the forges write by themselves, and trailers.
 _BOILERPLATE = (
     r"(?im)this reverts commit \w+(?:, reversing\s+changes made to \w+)?\.?|^reverts \S+#\d+|^#.*|^-{3,}$"

@@ -5,11 +5,11 @@ and a line that only says that something failed belong to the work in hand.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 from hardwon.leads.clues import Clue
 from hardwon.model.triggers import searchable
-from hardwon.recall.error_lines import POSITION, codes, error_lines
+from hardwon.recall.error_lines import ALARM, POSITION, codes
 from hardwon.text import shell
 from hardwon.text.patterns import any_case, words
 
@@ -17,10 +17,11 @@ from hardwon.text.patterns import any_case, words
 PATIENCE = 8
 
 _MOST_RULES, _PATTERN_CHARS = 10, 120
+_SHELL = r"(?:\(eval\)|\S*\b(?:ba|z|da|fi)?sh):(?:\w+:)?(?: ?(?:line )?\d+:)? "
 #: What a task runner, a shell or a logger puts before a message.
 _PREFIX = any_case(
     r"^(?:\[[^\]]*\]\s*|\S+ \| +|[@\w/.-]+:[\w:-]+: (?=\w+:? )|[E×✖✗❌!>│]\s+|npm (?:err!|error) "
-    r"|(?:\(eval\)|\S*\b(?:ba|z|da|fi)?sh):(?:\w+:)?(?: ?(?:line )?\d+:)? )+"
+    rf"|{_SHELL})+"
 )
 #: What differs between two sightings of one error: a path, an address, a glob, a hash, a number.
 _VARIABLE = (
@@ -40,7 +41,7 @@ _ENVIRONMENT = any_case(
     r"(?-i:\bE(?:CONN|ADDR|ACCES|PERM|RESOLVE|MFILE|NOSPC|BADENGINE)|\bERR_(?!ASSERT))",
 )
 _TESTS = (
-    r"(?m)^\W*(?:FAIL|FAILED|failures:|not ok|fail\))(?:\s|:|$)|AssertionError|expect\(received\)"
+    r"^\W*(?:FAIL|FAILED|failures:|not ok|fail\))(?:\s|:|$)|AssertionError|expect\(received\)"
     r"|\b[1-9]\d* (?:tests? )?(?:failed|failing|fail)\b"
 )
 #: The program that is being written is at fault, or the line names no fault at all.
@@ -59,40 +60,40 @@ _GENERIC = any_case(
     r"conflict|merge failed|could not apply|failed to push|\[rejected\]|would be overwritten|unstaged changes",
     r"pathspec|nothing to commit|unknown revision|already exists|(?:syntax|parse) error|failed to parse",
 )
-_COMPILERS = r"typecheck|compile|syntax|[CT]S\d+|E0\d{3}"
+#: A stack's frame, a warning that fails nothing, or a compiler's error.
+_NO_RULE = r"^at |\bwarning\b|[(\[](?:typecheck|compile|syntax)[)\]]|\b(?:[CT]S\d+|E0\d{3})\b"
 #: Rules that are not named on the line that has the position.
-_RULE_APART = r"(?m)\b(clippy::\w+|SC\d{4})\b|^([A-Z]{1,4}\d{3,4}) .*\n\s*-->"
-_ALARM_WORDS = frozenset({"error", "err", "fatal", "failed", "failure", "exception", "the", "with", "message"})
+_RULE_APART = r"\bclippy::[\w-]+|\bSC\d{4}\b|^[A-Z]{1,4}\d{3,4}(?= (?:\[\*\] )?[A-Z`])"
+_ALARM_WORDS = frozenset(
+    {"error", "err", "fatal", "failed", "failure", "exception", "the", "with", "message"}
+)
 
 
-def in_output(command: str, output: str, *, failed: bool) -> list[Clue]:
-    """The linter's rules that the output names, or else its most telling error line."""
-    lines = error_lines(output, failed=False)
-    if not (lines or failed) or not (failed or shell.actions(command) or "no matches found" in output):
-        return []  # What `cat` or `grep` prints is a file's text.
-    if rules := list({clue.about: clue for clue in _rules(lines, output)}.values()):
-        return rules[:_MOST_RULES]
-    printed = [line.strip()[:300] for line in re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output).splitlines()]
-    found = [(line, 2) for line in printed if re.search(_ENVIRONMENT, line) and (failed or line in lines)]
-    if failed and not re.search(_TESTS, output) and not any(re.search(POSITION, line) for line in lines):
-        # A tool that refuses in a few lines need not use any word for an error.
-        said = [line for line in printed if line and not line.lower().startswith("exit code")]
-        short = len(said) <= 5 and not lines and len(shell.simple_commands(command)) == 1
-        found += [(line, 1) for line in (said[:1] if short else lines[:1])]
+def in_errors(command: str, lines: Sequence[str], *, failed: bool) -> list[Clue]:
+    """The linter's rules that a command's error lines name, or else the most telling of the lines."""
+    if not failed and not shell.actions(command):
+        # What `cat` or `grep` prints is a file's text, but the shell may still complain.
+        lines = [line for line in lines if re.match(_SHELL, line)]
+    if rules := {clue.about: clue for line in lines if (clue := _rule(line))}:
+        return list(rules.values())[:_MOST_RULES]
+    found = [(line, 2) for line in lines if re.search(_ENVIRONMENT, line)]
+    if failed and not any(re.search(_TESTS, line) or re.search(POSITION, line) for line in lines):
+        # A tool that refuses in a line or two need not use any word for an error.
+        curt = len(lines) <= 2 and len(shell.simple_commands(command)) == 1
+        found += [(line, 1) for line in lines if curt or re.search(ALARM, line)][:1]
     return [clue for line, strength in found if (clue := _complaint(line, strength))][:1]
 
 
-def _rules(lines: list[str], output: str) -> Iterator[Clue]:
-    for line in lines:
-        if re.search(POSITION, line) and not re.match(r"at |.*\bwarning\b", line):
-            named = [code for code in codes(line) if not re.fullmatch(_COMPILERS, code)]
-            # The last is the rule, as in "G104: Errors unhandled (gosec)".
-            for code in named[-1:] if not re.search(rf"[(\[\s](?:{_COMPILERS})\b", line) else ():
-                bracketed = re.search(rf"[(\[]{re.escape(code)}[)\]]", line)
-                yield Clue("lint", code.rpartition("/")[2], line, 1, 2, bracketed[0] if bracketed else code)
-    for found in re.finditer(_RULE_APART, output):
-        line = output[output.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0].strip()[:300]
-        yield Clue("lint", found[1] or found[2], line, 1, 2, found[1] or found[2])
+def _rule(line: str) -> Clue | None:
+    if found := re.search(_RULE_APART, line):
+        return Clue("lint", found[0], line, 1, 2, found[0])
+    if not re.search(POSITION, line) or re.search(_NO_RULE, line):
+        return None
+    # The last is the rule, as in "G104: Errors unhandled (gosec)". Biome names it first.
+    if not (named := [*codes(line), *re.findall(r" (lint/\w+/\w+)", line)]):
+        return None
+    bracketed = re.search(rf"[(\[]{re.escape(named[-1])}[)\]]", line)
+    return Clue("lint", named[-1].rpartition("/")[2], line, 1, 2, bracketed[0] if bracketed else named[-1])
 
 
 def _complaint(line: str, strength: int) -> Clue | None:

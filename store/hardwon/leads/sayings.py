@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from hardwon.continuity.rule_wording import lasting_rules
 from hardwon.leads.clues import Clue
+from hardwon.model.triggers import Trigger, suggested_by
 from hardwon.recall.everyday import EVERYDAY, subjects
 from hardwon.text.orders import FOR_NOW, ONWARDS, OPENERS, Force, judge
 from hardwon.text.own_words import own_words
@@ -15,22 +16,28 @@ from hardwon.text.terms import terms
 WORDED, HINTED, OBJECTED = 4, 3, 1
 
 _SENTENCE_CHARS, _MOST = 400, 3
+_RULE_FILE = r"(?i:(?:agents|claude|gemini)\.md)"
 #: It should be kept, or has been said before.
 _LASTS = any_case(
     rf"\b{ONWARDS}\b",
     r"(?<!\bi )(?<!\bt )(?<!to )(?<!you )\bremember\b(?! (?:when|how|what|why|if)\b)|\b(?:so|please) you remember\b",
     words("(?:don'?t|do not|never) forget, (?:keep|bear) in mind, note (?:this|that down), make a note"),
     r"\bnext time\b|\bin (?:the )?future(?:,| (?:please|you|we|use|don))|\b(?:every|each) time (?:you|we)\b",
-    words("(?:should|must|(?:you|need|want|sure) to|please|you|we|we'll|and|but) (?:always|never) (?!\\w+ed\\b|had|got|did|saw)\\w+"),
+    r"\b(?:should|must|(?:you|need|want|sure) to|please|you|we|we'll|and|but) (?:always|never)"
+    r" (?!\w+ed\b|had|got|did|saw)\w",
     words("i (?:already |just )?told you, (?:as|like) i (?:said|told you), how many times, you keep \\w+ing"),
-    words("(?:our|the|team|project) (?:convention|policy|house style) is, by convention, i (?:always )?prefer"),
-    r"\b(?:add|put|update|note|write|record|save)\b.{0,40}\b(?:(?:agents|claude|gemini)\.md|(?:your|to) memory)"
+    words(
+        "(?:our|the|team|project) (?:convention|policy|house style) is, by convention, i (?:always )?prefer"
+    ),
+    rf"\b(?:add|put|update|note|write|record|save)\b.{{0,40}}\b(?:{_RULE_FILE}|(?:your|to) memory)"
     r".{0,20}\b(?:so|that|make sure|to (?:say|always|never|not))\b",
     one_of("[记記]住, [别別]忘, 不要忘, 下次, 以[后後], 每次都要, 一律, [说說][过過]"),
 )
 #: It says how to work, and not only what to do next.
 _MANNER = any_case(
-    words("don'?t, do not, never, always, avoid, stop \\w+ing, prefer, instead, rather than, make sure, ensure"),
+    words(
+        "don'?t, do not, never, always, avoid, stop \\w+ing, prefer, instead, rather than, make sure, ensure"
+    ),
     words("use, only, without, must, no need, too (?:slow|long|verbose|big), before \\w+ing"),
     r", not \w",
     one_of("不要, [别別], 不用, 改用, [请請]用, 必[须須], [记記]得"),
@@ -39,16 +46,27 @@ _QUESTION = any_case(
     r"[?？]\W*$|^(?:why|what|how|where|is|are|does|did|do (?:we|you))\b|\bi (?:don'?t|do not) (?!want)"
 )
 #: Words that a repetition adds or drops.
-_FILLER = "please pls again told said remember forget always never ever don dont sure instead rather here also"
+_FILLER = (
+    "please pls again told said remember forget always never ever don dont sure instead rather here also"
+)
 
 
 def in_words(text: str, *, rejecting: bool = False) -> list[Clue]:
     """The clues in a prompt, or in the reason given for rejecting a call. Their text is redacted."""
     found: dict[str, Clue] = {}
     for clue in _clues(re.sub(r"(?s)^(?:\s*<([\w-]+)>.*?</\1>)+", "", text), rejecting):
-        if clue.about and not any(known.text in clue.text or clue.text in known.text for known in found.values()):
+        if clue.about and not any(
+            known.text in clue.text or clue.text in known.text for known in found.values()
+        ):
             found.setdefault(clue.about, clue)
     return sorted(found.values(), key=lambda clue: -clue.strength)[:_MOST]
+
+
+def triggers_in(rule: str) -> list[Trigger]:
+    """The git step that a rule comes before, or else the likeliest command or path that it names."""
+    if step := re.search(r"(?i)\bbefore (?:\w+ )?(commit|push)", rule):
+        return [Trigger(command=f"git {step[1].lower()}")]
+    return [found for found in suggested_by([rule]) if not re.fullmatch(_RULE_FILE, found.path)][:1]
 
 
 def _clues(text: str, rejecting: bool) -> Iterator[Clue]:
@@ -56,7 +74,9 @@ def _clues(text: str, rejecting: bool) -> Iterator[Clue]:
         return
     for rule in lasting_rules(text):
         yield Clue("rule", _about(rule.text), rule.text, WORDED)
-    said = own_words(text.replace("’", "'"), lambda sentence: judge(sentence)[1] > Force.PROHIBITION).sentences
+    said = own_words(
+        text.replace("’", "'"), lambda sentence: judge(sentence)[1] > Force.PROHIBITION
+    ).sentences
     for place, sentence in enumerate(said):
         prose = re.sub(r"`[^`]*`", "code", bare := re.sub(OPENERS, "", sentence))
         if len(sentence) > _SENTENCE_CHARS or re.search(FOR_NOW, prose):

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from hardwon.model.fields import SHOWN
 from hardwon.model.record import Record
 
 #: Every lead's id begins with this, and no record's does.
@@ -31,6 +32,16 @@ class Sighting(NamedTuple):
     #: The commands with which the session then got round the error.
     worked: tuple[str, ...] = ()
 
+    @property
+    def source(self) -> str:
+        return f"commit {self.commit[:10]}" if self.commit else f"session {self.session}"
+
+    @property
+    def parts(self) -> list[tuple[str, str]]:
+        """What happened, in order, each piece with its label."""
+        parts = [("Call", self.command), ("Said", self.text), *(("Then", text) for text in self.worked)]
+        return [(label, text) for label, text in parts if text]
+
 
 class Lead(NamedTuple):
     """Its id follows from what it is about, so it is the same after relearning and on another machine."""
@@ -58,8 +69,6 @@ class Lead(NamedTuple):
         return KINDS[self.kind] + (f", in {self.sessions:,} sessions" if self.sessions > 1 else "")
 
     def to_json(self) -> dict[str, Any]:
-        from hardwon.model.fields import SHOWN
-
         document = self.draft.to_document()
         return {
             "id": self.id,

@@ -11,6 +11,7 @@ class Settings(NamedTuple):
     log_prompts: bool = True
     harvest: bool = True
     capture_rules: bool = True
+    ask_to_record: bool = True
     index_on_read: bool = True
     hold_agent_writes: bool = False
     tools: str = "core"

@@ -19,6 +19,7 @@ RULES = {
     "log_prompts": Rule("Keep redacted prompts and queries in the audit trail. Replay needs them."),
     "harvest": Rule("Keep a compaction summary's notes for its session, and put a few in Review."),
     "capture_rules": Rule("Turn lasting rules in your prompts into standing constraints."),
+    "ask_to_record": Rule("Ask the agent to record a recurring error's remedy, or a rule of yours."),
     "index_on_read": Rule("Index a file when an agent reads or edits it."),
     "hold_agent_writes": Rule("Keep what agents write out of recall until a person accepts it."),
     "tools": Rule(

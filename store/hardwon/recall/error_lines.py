@@ -14,9 +14,11 @@ from hardwon.text.terms import terms
 
 _MOST_LINES, _LINE_CHARS, _RECORDS_READ, _MOST_POSTINGS = 30, 300, 20, 200
 POSITION = r"\S:\d+:\d+|\(\d+,\d+\):|^\s*\d+:\d+\s"
-_ALARM = (
+ALARM = (
     rf"(?i){POSITION}|(?:error|exception)\b(?<!\b0 error)|\b(?:fatal|panic|fail(?:ed|s|ure)?|err!|denied|refused)"
     r"|\b(?:cannot|could not|unable to|not found|no such|unknown (?:flag|option))\b|^\(?\w+\)?:(?:\d+:)? no\b"
+    r"|\b(?:unrecogni[sz]ed|(?:invalid|illegal) option|not (?:installed|recognized)|missing script|bad substitution)"
+    r"|(?-i:^[A-Z]{1,4}\d{3,4} |\bclippy::|\bSC\d{4}\b)"
 )
 _CODES = (
     r"\b([A-Z]{1,6}-?\d{3,6}|E[A-Z]{5,12}|ERR_[A-Z_]+)\b",
@@ -34,7 +36,7 @@ def error_lines(output: str, *, failed: bool) -> list[str]:
     if "\x1b" in output:
         output = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
     lines = [line.strip()[:_LINE_CHARS] for line in output.splitlines() if line.strip()]
-    alarm = re.compile(_ALARM).search
+    alarm = re.compile(ALARM).search
     found = list(dict.fromkeys([*filter(alarm, lines), *(lines[-3:] if failed else ())]))
     return found if len(found) <= _MOST_LINES else found[: _MOST_LINES // 2] + found[-_MOST_LINES // 2 :]
 

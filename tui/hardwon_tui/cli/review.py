@@ -7,6 +7,8 @@ import typer
 
 import hardwon
 from hardwon.errors import HardwonError
+from hardwon.model.leads import PREFIX, Lead
+from hardwon.model.record import Record
 from hardwon.model.review import (
     DECISIONS,
     DONE,
@@ -17,8 +19,9 @@ from hardwon.model.review import (
     Preview,
     Reach,
     ReviewItem,
+    differences,
 )
-from hardwon.text.safe import one_line, shorten
+from hardwon.text.safe import one_line, printable, shorten
 from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, plain, record_line, say, table, when
 
 if TYPE_CHECKING:
@@ -35,7 +38,9 @@ def review(
     action: Annotated[
         str, typer.Argument(help=f"show, or a decision: {', '.join(DECISIONS)}. Leave it out to list.")
     ] = "",
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Records in Review.")] = None,
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="Records and leads in Review.")
+    ] = None,
     reason: Annotated[
         list[str] | None, typer.Option(help=f"Only items with this reason: {', '.join(REASONS)}.")
     ] = None,
@@ -58,6 +63,8 @@ def review(
         items = memory.curation.review(reason or (), unused_days=unused_days)
         if not action:
             return _list(items, as_json)
+        if action != "show" and "lead" not in (reason or ()):  # --all takes leads only when asked for them.
+            items = [item for item in items if item.reason != "lead"]
         items = _named(memory, items, ids, action) if ids else _fitting(items, action)
         if action == "show":
             return _show([memory.curation.evidence(item) for item in items], as_json)
@@ -136,8 +143,9 @@ def _named(
     memory: "Memory", items: Sequence[ReviewItem], ids: Sequence[str], action: str
 ) -> list[ReviewItem]:
     """A record's items that the action fits. If none does, the store's refusal says what would."""
-    chosen = []
-    for record_id in dict.fromkeys(memory.get(typed).id for typed in ids):
+    leads = [typed for typed in dict.fromkeys(ids) if typed.lower().startswith(PREFIX)]
+    chosen = [memory.curation.lead_item(typed) for typed in leads]
+    for record_id in dict.fromkeys(memory.get(typed).id for typed in ids if typed not in leads):
         own = [item for item in items if item.record_id == record_id]
         if not own:
             pair = next((item.record_id for item in items if item.other_id == record_id), None)
@@ -163,15 +171,27 @@ def _list(items: Sequence[ReviewItem], as_json: bool) -> None:
 
 def _show(found: Sequence[Evidence], as_json: bool) -> None:
     if as_json:
-        return emit([plain(evidence) | {"item": _described(evidence.item)} for evidence in found])
-    for item, record, _, changes, drifts in found:
-        lines = [f"{record.id}  {item.reason}: {item.why}", f"  {one_line(record.title)}"]
+        return emit(
+            [plain(e) | {"item": _described(e.item), "lead": e.lead and e.lead.to_json()} for e in found]
+        )
+    for item, record, _, changes, drifts, lead in found:
+        lines = [f"{item.record_id}  {item.reason}: {item.why}", f"  {one_line(record.title)}"]
+        lines += _lead_lines(lead) if lead else []
         for field, before, after in changes:
             lines += [f"  {field}:", *(f"  - {one_line(text)}" for text in before if text not in after)]
             lines += [f"  + {one_line(text)}" for text in after if text not in before]
         lines += [f"  {text}" for drift in drifts for text in (drift.describe(), *drift.diff.splitlines())]
         say("\n".join([*lines, f"  Decisions: {', '.join(item.decisions)}", ""]))
     return None
+
+
+def _lead_lines(lead: Lead) -> list[str]:
+    changes = differences(Record(kind=lead.draft.kind), lead.draft)
+    lines = [f"  {field}: {text}" for field, _, after in changes for text in after if text != lead.title]
+    for seen in lead.evidence:
+        lines.append(f"  {when(seen.time)}  {seen.source}")
+        lines += [f"    {label}: {shorten(one_line(text), 300)}" for label, text in seen.parts]
+    return list(map(printable, lines))
 
 
 def _make(memory: "Memory", change: str, arguments: Sequence[str], take: Sequence[str] | None) -> None:

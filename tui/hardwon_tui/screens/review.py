@@ -20,9 +20,10 @@ from hardwon_tui.calls import call, flow, in_thread
 from hardwon_tui.dialogs.common import Confirm, Option, Picker
 from hardwon_tui.dialogs.preview import approved, preview_blocks
 from hardwon_tui.places import Place
+from hardwon_tui.screens import lead_flows
 from hardwon_tui.screens.merge import MergeDialog
 from hardwon_tui.screens.record_screen import RecordScreen
-from hardwon_tui.screens.review_view import evidence_blocks, item_row, lead_blocks, reason_badge
+from hardwon_tui.screens.review_view import evidence_blocks, item_row, opening_blocks, reason_badge
 from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.record_view import record_label
 from hardwon_tui.widgets.sheet import Block, Heading, Row, Sheet
@@ -36,7 +37,8 @@ _LISTED = 8
 _PREVIEWED_TOGETHER = 300
 _ALL_CLEAR = (
     "Nothing needs a look.\n\nRecords come here when an agent writes or changes them, when they repeat or "
-    "contradict each other, when the code that they cite changes, and when they go unverified or unused."
+    "contradict each other, when the code that they cite changes, and when they go unverified or unused. "
+    "`hardwon learn` brings leads from past sessions and commits."
 )
 
 
@@ -59,7 +61,12 @@ class ReviewScreen(RecordScreen):
         Binding(
             "O", "decide('keep-other')", "keep other", tooltip="Keep the other record, and retire this one"
         ),
-        Binding("x", "decide('dismiss')", "dismiss", tooltip="Dismiss the item until its record changes"),
+        Binding(
+            "x",
+            "decide('dismiss')",
+            "dismiss",
+            tooltip="Dismiss the item until its record changes, or a lead for good",
+        ),
         Binding("f", "filter", "filter", tooltip="Show only one reason"),
     ]
     FOOTER = ("A", "R", "c", "x", "u", "f", "space", "i", "d", "m", "e")
@@ -81,7 +88,17 @@ class ReviewScreen(RecordScreen):
         yield Pane(self.sheet, id="evidence")
 
     def chosen_ids(self) -> list[str]:
-        return list(dict.fromkeys(self.rows.values[key].record_id for key in self.rows.chosen))
+        chosen = (self.rows.values[key] for key in self.rows.chosen)
+        return list(dict.fromkeys(item.record_id for item in chosen if item.reason != "lead"))
+
+    def action_record(self, verb: str) -> None:
+        item = self.rows.value
+        if not item or item.reason != "lead" or self.chosen_ids():
+            super().action_record(verb)
+        elif verb in ("edit", "edit_outside"):
+            flow(self, partial(lead_flows.edit, self, item, outside=verb == "edit_outside"))
+        else:
+            self.app.announce("A lead is not a record yet. A accepts it, and e edits it first.")
 
     def reload(self) -> None:
         written = set(self._decided)
@@ -168,7 +185,8 @@ class ReviewScreen(RecordScreen):
         evidence = evidence if evidence and evidence.item == self.rows.value else None
         if evidence != self._evidence:
             self._evidence = evidence
-            self.query_one("#evidence", Pane).label(record_label(evidence.record) if evidence else "")
+            label = evidence and (line(evidence.lead.id) if evidence.lead else record_label(evidence.record))
+            self.query_one("#evidence", Pane).label(label or "")
             self.sheet.show(self._blocks(evidence) if evidence else ())
         if self._dwell:
             self._dwell.stop()
@@ -178,7 +196,8 @@ class ReviewScreen(RecordScreen):
     def _preview_decision(self, evidence: Evidence) -> None:
         """Preview how the item's main decision would change past recalls."""
         item, curation = evidence.item, self.memory.curation
-        decision = "accept" if item.held else "reject" if item.reason in ("new", "changed") else "invalidate"
+        decision = "reject" if item.reason in ("new", "changed") else "invalidate"
+        decision = "accept" if item.held or evidence.lead else decision
 
         def show(preview: Preview) -> None:
             if evidence == self._evidence and preview.examined:
@@ -195,7 +214,7 @@ class ReviewScreen(RecordScreen):
 
     def _blocks(self, evidence: Evidence, effect: str = "", decision: str = "") -> list[Block]:
         outlook = f"If you {decision} it: {effect[0].lower()}{effect[1:]}" if effect else ""
-        return [*lead_blocks(evidence, outlook), *evidence_blocks(evidence, self.memory.now())]
+        return [*opening_blocks(evidence, outlook), *evidence_blocks(evidence, self.memory.now())]
 
     def action_undo(self) -> None:
         if self._deciding:  # Or it would overtake the decision that it is meant for.
@@ -294,4 +313,4 @@ def _told(item: ReviewItem, decision: str) -> str:
     if decision in ("keep", "keep-other"):
         kept, retired = (item.record_id, item.other_id)[:: 1 if decision == "keep" else -1]
         return f"Kept {kept}, which supersedes {retired}."
-    return f"{DONE[decision].capitalize()} {item.record_id}."
+    return f"{DONE[decision].capitalize()} {'the lead' if item.reason == 'lead' else item.record_id}."

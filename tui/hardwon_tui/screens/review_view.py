@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
+from hardwon.model.leads import Lead
 from hardwon.model.record import Record
 from hardwon.model.review import Evidence, ReviewItem
+from hardwon.text.safe import shorten
 from hardwon_tui.places import Place
 from hardwon_tui.widgets.diff import record_diff, unified_diff
 from hardwon_tui.widgets.record_view import record_blocks
@@ -17,6 +19,7 @@ _LOOKS = {
     "stale": ("!", UNSURE),
     "changed": ("~", "$text-accent"),
     "new": ("+", GOOD),
+    "lead": ("»", "$text-primary"),
     "duplicate": ("=", "$text-secondary"),
     "unverified": ("?", UNSURE),
     "unused": ("·", MUTED),
@@ -28,6 +31,7 @@ _CHOICES = {
     "stale": (("c", "it still holds"), ("C", "correct"), ("i", "invalidate"), ("x", "dismiss")),
     "changed": (("A", "accept"), ("R", "revert"), ("e", "edit")),
     "new": (("A", "accept"), ("c", "confirm"), ("R", "reject"), ("e", "edit")),
+    "lead": (("A", "accept"), ("e", "edit, then accept"), ("x", "dismiss for good")),
     "unverified": (("c", "confirm"), ("C", "correct"), ("i", "invalidate"), ("x", "dismiss")),
     "unused": (("d", "forget"), ("x", "keep it"), ("e", "edit")),
 }
@@ -47,11 +51,11 @@ def item_row(item: ReviewItem, width: int) -> Content:
     return title + "\n" + why.truncate(width, ellipsis=True)
 
 
-def lead_blocks(evidence: Evidence, outlook: str) -> Iterator[Block]:
+def opening_blocks(evidence: Evidence, outlook: str) -> Iterator[Block]:
     """Why the item is here, the keys that settle it, and a line kept free for the `outlook`."""
     item, record = evidence.item, evidence.record
     yield Row(reason_badge(item.reason), plain(item.why, "bold"))
-    if item.held:
+    if item.held or evidence.lead:
         then = " Then it goes into every session." if record.standing else ""
         yield plain(f"Agents are told nothing of this until you accept it.{then}", MUTED)
     elif record.wants_standing:
@@ -63,7 +67,10 @@ def lead_blocks(evidence: Evidence, outlook: str) -> Iterator[Block]:
 
 
 def evidence_blocks(evidence: Evidence, now: float) -> Iterator[Block]:
-    item, record, other, changes, drifts = evidence
+    item, record, other, changes, drifts, lead = evidence
+    if lead:
+        yield from _lead_blocks(lead, now)
+        return
     if other and item.other_id:
         yield Heading("DIFFERENCES", "- the other  + this one")
         yield from record_diff(other._replace(status=record.status, supersedes=record.supersedes), record)
@@ -89,6 +96,16 @@ def evidence_blocks(evidence: Evidence, now: float) -> Iterator[Block]:
     if other and item.other_id:
         yield Heading("THE OTHER", _by(other, now))
         yield from [link(other.id, Place("records", other.id)), *record_blocks(other)]
+
+
+def _lead_blocks(lead: Lead, now: float) -> Iterator[Block]:
+    yield Heading("THE DRAFT", "by your language model" if lead.by_model else "from the evidence")
+    yield from record_blocks(lead.draft)
+    for seen in lead.evidence:
+        yield Heading("SEEN", dotted(line(ago(seen.time, now), MUTED), line(seen.source, MUTED)))
+        yield from (Row(label, plain(shorten(text, 600)), 6) for label, text in seen.parts)
+    if lead.sessions > len(lead.evidence):
+        yield plain(f"\nand in {lead.sessions - len(lead.evidence):,} more", MUTED)
 
 
 def _choices(evidence: Evidence) -> tuple[tuple[str, str], ...]:

@@ -1,0 +1,175 @@
+"""The leads as they are now: the history's clues, less what a person decided and what a record covers."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+
+from hardwon.db import registry
+from hardwon.db.clues import ClueIndex, Tally
+from hardwon.db.workspace import Workspace
+from hardwon.errors import HardwonError, NotFound, StoreBusy
+from hardwon.leads import covering, drafts, errors, reading
+from hardwon.leads.clues import Clue
+from hardwon.model.history import Entry
+from hardwon.model.leads import IN_REVIEW, PREFIX, Lead, Sighting
+from hardwon.model.record import Record
+from hardwon.records import adding
+from hardwon.records.drafting import draft
+from hardwon.text import shell
+from hardwon.text.safe import well_formed
+
+#: How many of a lead's latest entries are read, and how many of those are shown.
+_READ, _SHOWN = 12, 5
+#: One linter must not fill Review. Its next rule comes up once one of these is decided.
+_LINT_RULES = 5
+_DRAFTED_AT_ONCE, _FILES = 4, 5
+
+
+class Leads:
+    """One look at the leads. Only those that are asked for are worked out."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._past = workspace, workspace.past
+        self._index = ClueIndex(self._past.database)
+
+    def waiting(self, limit: int | None = None) -> list[Lead]:
+        """Best first. The leads that are passed over on the way count for the records that cover them."""
+        found: list[Lead] = []
+        learned: dict[str, int] = {}
+        rules = 0
+        for tally in self._tallies():
+            if len(found) == limit:
+                break
+            if (tally.kind == "lint" and rules == _LINT_RULES) or not (lead := self._lead(tally)):
+                continue
+            if lead.record_id:
+                learned.setdefault(lead.record_id, lead.sessions)
+            else:
+                found.append(lead)
+                rules += tally.kind == "lint"
+        trail = self._workspace.trail
+        usage = trail.usage(learned, unsent=True)
+        with suppress(StoreBusy):  # The next look counts them.
+            for record_id, sessions in learned.items():
+                if sessions != (usage[record_id].learned if record_id in usage else 0):
+                    trail.set_usage(record_id, learned=sessions)
+        return found
+
+    def recurring_errors(self, since: float, limit: int) -> list[Lead]:
+        """With those that a record covers."""
+        recent = (t for t in self._tallies(("command",)) if t.kind in ("error", "lint") and t.last >= since)
+        return list(islice(filter(None, map(self._lead, recent)), limit))
+
+    def get(self, lead_id: str) -> Lead:
+        """A lead that waits."""
+        lead = next(map(self._lead, self._tallies(key=well_formed(lead_id.strip().lower()) or PREFIX)), None)
+        if lead is None or lead.record_id:
+            cause = f"Record {lead.record_id} covers it" if lead else "`hardwon review` lists those that do"
+            raise NotFound(f"No lead with the id {ascii(lead_id)[:60]} waits. {cause}.")
+        return lead
+
+    def draft_with_model(self) -> int:
+        """Have the language model draft the leads in Review that it has not, and return how many it did."""
+        settings = self._workspace.settings
+        wanted = (
+            [lead for lead in self.waiting(IN_REVIEW) if not lead.by_model]
+            if drafts.has_model(settings)
+            else []
+        )
+
+        def write(lead: Lead) -> None:
+            fields = drafts.by_model(settings, lead)
+            draft(lead.draft, fields, self._workspace.worktree)
+            self._index.set_draft(lead.id, fields)
+
+        for lead in wanted[:1]:  # Alone, so that a model that cannot be reached is asked only once.
+            write(lead)
+        with ThreadPoolExecutor(_DRAFTED_AT_ONCE) as pool:
+            for job in [pool.submit(write, lead) for lead in wanted[1:]]:
+                job.result()
+        return len(wanted)
+
+    def _tallies(self, kinds: Sequence[str] = reading.KINDS, key: str = "") -> Iterator[Tally]:
+        if not self._index.exists:
+            return
+        with suppress(StoreBusy):  # `learn` is writing, and reads the rest itself.
+            reading.catch_up(self._workspace, kinds)
+        harvest = self._workspace.settings.harvest
+        yield from (tally for tally in self._index.tallies(key) if harvest or tally.kind != "note")
+
+    def _lead(self, tally: Tally) -> Lead | None:
+        """None for one that was dismissed, or whose text waits as a record, was retired or is in a rule file."""
+        workspace = self._workspace
+        decided = workspace.local.table(registry.LEADS).latest(tally.key)
+        record = workspace.find(decided["record"]) if decided and decided.get("record") else None
+        if decided and not (record and (record := record.current(workspace.find)).live):
+            return None
+        entries = self._past.get(self._index.entries(tally.key, _READ))
+        found = [(e, clue) for e in entries for clue in reading.clues_in(e) if clue.key == tally.key]
+        if not found:
+            return None
+        entry, clue = max(found, key=lambda pair: pair[1].strength)
+        if clue.kind == "rule" and covering.is_in_rule_files(clue.text, self._rule_files):
+            return None
+        record = record or covering.covering(workspace, clue)
+        evidence = self._evidence(found)
+        written = self._index.draft(tally.key)
+        try:
+            plain = draft(Record(), self._fields(entry, clue, evidence), workspace.worktree)
+        except HardwonError:  # As when nothing is left of it but a secret. It could not be accepted.
+            return None
+        if not record and self._was_stored(plain):
+            return None
+        kind, record_id = "error" if clue.kind == "lint" else clue.kind, record.id if record else ""
+        best = draft(plain, written, workspace.worktree) if written else plain
+        return Lead(tally.key, kind, tally.sessions, tally.last, evidence, best, bool(written), record_id)
+
+    def _evidence(self, found: Sequence[tuple[Entry, Clue]]) -> tuple[Sighting, ...]:
+        """One sighting a session, and one with a remedy if there is any."""
+        sightings: dict[str, Sighting] = {}
+        for entry, clue in found:
+            if entry.source not in sightings or not sightings[entry.source].worked:
+                command = entry.text if entry.kind == "command" else entry.call
+                worked = self._worked(entry, clue) if clue.kind == "error" else ()
+                text = entry.text if entry.commit else clue.text
+                sighting = Sighting(entry.time, entry.session, entry.commit, text, command, worked)
+                if worked or entry.source not in sightings:
+                    sightings[entry.source] = sighting
+        best = sorted(sightings.values(), key=lambda seen: not seen.worked)[:_SHOWN]
+        return tuple(sorted(best, key=lambda seen: -seen.time))
+
+    def _worked(self, failure: Entry, clue: Clue) -> tuple[str, ...]:
+        """The changed command that passed or, if the same one did, what was run in between."""
+        tried, between = errors.outline(failure.text), []
+        for later in self._past.get(self._index.beside(failure, "command", errors.PATIENCE)):
+            if later.failed or any(other.key == clue.key for other in reading.clues_in(later)):
+                continue
+            if later.text == failure.text:
+                return (*between[-2:], later.text) if between else ()
+            if errors.is_retry(tried, errors.outline(later.text)):
+                return (later.text,)
+            between += [later.text] if shell.actions(later.text) else []
+        return ()
+
+    def _fields(self, entry: Entry, clue: Clue, evidence: Sequence[Sighting]) -> drafts.Fields:
+        if clue.kind in ("error", "lint"):
+            return drafts.of_error(clue, evidence)
+        if clue.kind == "rule":
+            return drafts.of_rule(clue, "" if entry.files or entry.call[:1].isupper() else entry.call)
+        if clue.kind == "revert":
+            files = [path for path in entry.files if os.path.isfile(self._workspace.worktree / path)]
+            return drafts.of_revert(clue, entry.commit, files if len(files) <= _FILES else [])
+        prompts = self._past.get(self._index.beside(entry, "prompt", -1))
+        return drafts.of_lesson(clue, prompts[0].text if prompts else "")
+
+    def _was_stored(self, record: Record) -> bool:
+        store = self._workspace.local
+        twins = store.numbered(store.catalog.with_text_of(record)).values()
+        return any(not twin.undone for twin in twins) or adding.was_erased(store, record)
+
+    @cached_property
+    def _rule_files(self) -> str:
+        return covering.rule_files(self._workspace)
