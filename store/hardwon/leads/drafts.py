@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from hardwon.model.triggers import Trigger, problem_with, suggested
 from hardwon.recall.everyday import subjects
 from hardwon.sources import language_model
 from hardwon.text import shell
+from hardwon.text.lessons import names_trouble
 from hardwon.text.safe import one_line, shorten
 from hardwon.text.sentences import sentences
 from hardwon.text.terms import terms
@@ -37,13 +39,15 @@ _ASKED = {
 
 
 def of_error(clue: Clue, evidence: Sequence[Sighting]) -> Fields:
-    seen = next((seen for seen in evidence if seen.worked), evidence[0])
+    seen = min(evidence, key=lambda seen: (not seen.worked, len(seen.command)))
     name, culprit = _call_at_fault(seen, clue.pattern)
     if clue.kind == "lint":
         problem = f"`{name}` keeps reporting `{clue.pattern.strip('()[]')}`"
         changes, when = [], [f"writing code that must pass `{name}`"]
     else:
         problem, when = f"`{name}` fails with “{clue.pattern}”", [f"running `{name}`"]
+        if not culprit and len({_call_at_fault(other, clue.pattern)[0].split(" ")[0] for other in evidence}) > 1:
+            problem, when = f"Commands fail with “{clue.pattern}”", [f"a command says “{clue.pattern[:80]}”"]
         steps = ", then ".join(f"`{_brief(command)}`" for command in seen.worked)
         changes = [f"{steps} worked, after `{_brief(seen.command)}` had failed"] if steps else []
     triggers = [Trigger(error=clue.pattern), *([Trigger(command=name)] if culprit else [])]
@@ -60,19 +64,13 @@ def of_error(clue: Clue, evidence: Sequence[Sighting]) -> Fields:
 def of_rule(clue: Clue, rejected: str) -> Fields:
     """`rejected` is the command that the user refused with these words, if any."""
     triggers = triggers_in(clue.text) or suggested("command", rejected)[:1]
-    occasion = re.search(
-        r"(?i)\b(?:when(?:ever)?|(before)|(?:next|every) time(?= you| we)) ([^,.;!]{6,80})", clue.text
-    )
-    when = (
-        [("about to be " if occasion[1] and "ing" in occasion[2].split()[0] else "") + occasion[2]]
-        if occasion
-        else []
-    )
+    occasions = re.findall(r"(?i)\b(?:when(?:ever)?|(?:next|every) time) ((?:you|we|\w+ing) [^,.;!]{3,80})", clue.text)
+    running = [f"about to run `{trigger.command}`" for trigger in triggers if trigger.command]
     return {
         "kind": "constraint" if clue.strength == WORDED else "preference",
         "standing": clue.strength == WORDED,
         "text": clue.text,
-        "when": when or [f"about to run `{trigger.command}`" for trigger in triggers if trigger.command][:1],
+        "when": [*occasions[:1], *running[:1]],
         "triggers": _sound(triggers),
     }
 
@@ -92,6 +90,7 @@ def of_lesson(clue: Clue, prompt: str) -> Fields:
     asked = [
         said for said in sentences(prompt[:1000]) if len(said) <= _CUE_CHARS and subjects(terms(said)) > 1
     ]
+    asked = [said for said in asked if names_trouble(said)]
     kind = "pitfall" if clue.kind == "cause" else "fact"
     return {"kind": kind, "text": clue.text, "when": asked[:1] if clue.kind == "cause" else []}
 
@@ -121,7 +120,7 @@ def _call_at_fault(seen: Sighting, pattern: str) -> tuple[str, bool]:
     named = set(re.findall(r"[\w.-]+", pattern))
     for words in commands:
         if shell.program(words) in named and re.search(
-            r"(?i)command not found|: not found|not recog", pattern
+            r"command not found|: not found$|not recognized as", pattern
         ):
             return shell.program(words), True
         if options := [word for word in words if word.startswith("-") and word.partition("=")[0] in named]:
@@ -133,7 +132,7 @@ def _call_at_fault(seen: Sighting, pattern: str) -> tuple[str, bool]:
 
 def _name(words: Sequence[str]) -> str:
     """The program and its subcommands."""
-    found = suggested("command", " ".join(word for word in words if re.fullmatch(r"[\w./:=-]+", word)))
+    found = suggested("command", shlex.join(words))
     return found[0].command.partition(" -")[0] if found else shell.program(words)
 
 

@@ -17,6 +17,7 @@ from hardwon.text.patterns import any_case, words
 PATIENCE = 8
 
 _MOST_RULES, _PATTERN_CHARS = 10, 120
+_ONLY_LOOKS = "(only looks)"
 _SHELL = r"(?:\(eval\)|\S*\b(?:ba|z|da|fi)?sh):(?:\w+:)?(?: ?(?:line )?\d+:)? "
 #: What a task runner, a shell or a logger puts before a message.
 _PREFIX = any_case(
@@ -78,10 +79,17 @@ def in_errors(command: str, lines: Sequence[str], *, failed: bool) -> list[Clue]
         return list(rules.values())[:_MOST_RULES]
     found = [(line, 2) for line in lines if re.search(_ENVIRONMENT, line)]
     if failed and not any(re.search(_TESTS, line) or re.search(POSITION, line) for line in lines):
-        # A tool that refuses in a line or two need not use any word for an error.
-        curt = len(lines) <= 2 and len(shell.simple_commands(command)) == 1
-        found += [(line, 1) for line in lines if curt or re.search(ALARM, line)][:1]
+        found += [(line, 1) for line in _refusal(command, lines)]
     return [clue for line, strength in found if (clue := _complaint(line, strength))][:1]
+
+
+def _refusal(command: str, lines: Sequence[str]) -> list[str]:
+    """The first line that reads as an error. A tool may also refuse without any word for one."""
+    if alarms := [line for line in lines if re.search(ALARM, line)]:
+        return alarms[:1]
+    said = [line for line in lines if not re.match(r"(?i)exit code|hint:", line)]
+    curt = len(said) <= 2 and shell.actions(command) and not any(re.search(_GENERIC, line) for line in said)
+    return said[:1] if curt else []
 
 
 def _rule(line: str) -> Clue | None:
@@ -102,7 +110,9 @@ def _complaint(line: str, strength: int) -> Clue | None:
         return None
     pieces = [piece.strip(" :,.;-='\"`(") for piece in re.split(_VARIABLE, message)]
     pattern = max(pieces, key=lambda piece: (bool(re.search(_ENVIRONMENT, piece)), len(piece)))
-    pattern = re.sub(r"(?i)^(?:error|fatal):? ", "", pattern)[:_PATTERN_CHARS]
+    if strength > 1:  # It is telling enough without the word that versions and wrappers put before it.
+        pattern = re.sub(r"(?i)^(?:error|fatal):? ", "", pattern)
+    pattern = pattern[:_PATTERN_CHARS]
     pattern += next((mark for mark in "'\"`" if pattern.count(mark) == 1 and pattern + mark in message), "")
     telling = set(re.findall(r"[^\W\d]{2,}", pattern.lower())) - _ALARM_WORDS
     if len(telling) < 3 and not (len(pattern) > 8 and re.search(_ENVIRONMENT, pattern)):
@@ -112,12 +122,15 @@ def _complaint(line: str, strength: int) -> Clue | None:
 
 def outline(command: str) -> list[str]:
     """The words of a command by which another is known for a second try at it."""
-    commands = shell.actions(command) or shell.simple_commands(command)
+    actions = shell.actions(command)
+    commands = actions or shell.simple_commands(command)
     said = " ".join(word for found in commands for word in found[:12] if len(word) < 200)
-    return list(dict.fromkeys(re.findall(r"\w+", said)))[:40]
+    return [*dict.fromkeys(re.findall(r"\w+", said)[:40]), *([] if actions else [_ONLY_LOOKS])]
 
 
 def is_retry(failed: list[str], passed: list[str]) -> bool:
     """Whether a command that passed does the job of one that failed. Each is an `outline`."""
-    shared = len(set(failed) & set(passed))
-    return bool(shared) and (failed[:3] == passed[:3] or 2 * shared >= 0.5 * (len(failed) + len(passed)))
+    before, after = set(failed) - {_ONLY_LOOKS}, set(passed) - {_ONLY_LOOKS}
+    if not before or (_ONLY_LOOKS in passed and _ONLY_LOOKS not in failed):
+        return False
+    return failed[:3] == passed[:3] or before <= after or 4 * len(before & after) >= len(before) + len(after)

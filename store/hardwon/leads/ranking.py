@@ -145,7 +145,7 @@ class Leads:
         """The changed command that passed or, if the same one did, what was run in between."""
         tried, between = errors.outline(failure.text), []
         for later in self._past.get(self._index.beside(failure, "command", errors.PATIENCE)):
-            if later.failed or any(other.key == clue.key for other in reading.clues_in(later)):
+            if later.failed or reading.clues_in(later):
                 continue
             if later.text == failure.text:
                 return (*between[-2:], later.text) if between else ()

@@ -17,14 +17,15 @@ WORDED, HINTED, OBJECTED = 4, 3, 1
 
 _SENTENCE_CHARS, _MOST = 400, 3
 _RULE_FILE = r"(?i:(?:agents|claude|gemini)\.md)"
+_NAMES_A_CALL = any_case("`", words("never, not, don'?t, avoid, instead, run"), one_of("不要, [别別]"))
 #: It should be kept, or has been said before.
 _LASTS = any_case(
     rf"\b{ONWARDS}\b",
-    r"(?<!\bi )(?<!\bt )(?<!to )(?<!you )\bremember\b(?! (?:when|how|what|why|if)\b)|\b(?:so|please) you remember\b",
+    r"(?<!\bi )(?<!can )(?<!'t )(?<!to )(?<!you )\bremember\b(?! (?:when|how|what|why|if)\b)|\b(?:so|please) you remember\b",
     words("(?:don'?t|do not|never) forget, (?:keep|bear) in mind, note (?:this|that down), make a note"),
     r"\bnext time\b|\bin (?:the )?future(?:,| (?:please|you|we|use|don))|\b(?:every|each) time (?:you|we)\b",
     r"\b(?:should|must|(?:you|need|want|sure) to|please|you|we|we'll|and|but) (?:always|never)"
-    r" (?!\w+ed\b|had|got|did|saw)\w",
+    r" (?!\w+ed\b|had|got|did|saw|wrote|ran|made)\w",
     words("i (?:already |just )?told you, (?:as|like) i (?:said|told you), how many times, you keep \\w+ing"),
     words(
         "(?:our|the|team|project) (?:convention|policy|house style) is, by convention, i (?:always )?prefer"
@@ -36,11 +37,16 @@ _LASTS = any_case(
 #: It says how to work, and not only what to do next.
 _MANNER = any_case(
     words(
-        "don'?t, do not, never, always, avoid, stop \\w+ing, prefer, instead, rather than, make sure, ensure"
+        "don'?t, do not, never, always, avoid, (?<!to )stop \\w+ing, prefer, instead, rather than, make sure, ensure"
     ),
     words("use, only, without, must, no need, too (?:slow|long|verbose|big), before \\w+ing"),
     r", not \w",
     one_of("不要, [别別], 不用, 改用, [请請]用, 必[须須], [记記]得"),
+)
+_ORDER = any_case(
+    r"(?:please |we |you should )?"
+    + words("use, don'?t, do not, never, always, avoid, prefer, make sure, only use, stop, run, keep"),
+    one_of("不要, [别別], 改用, [请請]?用, 必[须須], [记記]得"),
 )
 _QUESTION = any_case(
     r"[?？]\W*$|^(?:why|what|how|where|is|are|does|did|do (?:we|you))\b|\bi (?:don'?t|do not) (?!want)"
@@ -66,7 +72,8 @@ def triggers_in(rule: str) -> list[Trigger]:
     """The git step that a rule comes before, or else the likeliest command or path that it names."""
     if step := re.search(r"(?i)\bbefore (?:\w+ )?(commit|push)", rule):
         return [Trigger(command=f"git {step[1].lower()}")]
-    return [found for found in suggested_by([rule]) if not re.fullmatch(_RULE_FILE, found.path)][:1]
+    named = suggested_by([rule]) if re.search(_NAMES_A_CALL, rule) else []
+    return [found for found in named if not re.fullmatch(_RULE_FILE, found.path)][:1]
 
 
 def _clues(text: str, rejecting: bool) -> Iterator[Clue]:
@@ -90,7 +97,8 @@ def _clues(text: str, rejecting: bool) -> Iterator[Clue]:
             if rejecting:
                 yield Clue("rule", _about(bare), bare, OBJECTED)
             elif not re.search(r"(?i)\b(?:this|these|those|that one|option)\b", prose):
-                yield Clue("rule", _about(bare), bare, 0, least=2)
+                # A resumed session repeats its prompts, so twice is enough only for a plain order.
+                yield Clue("rule", _about(bare), bare, 0, least=2 if re.match(_ORDER, prose) else 3)
 
 
 def _about(sentence: str) -> str:

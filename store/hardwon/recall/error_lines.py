@@ -13,6 +13,8 @@ from hardwon.recall.everyday import subjects
 from hardwon.text.terms import terms
 
 _MOST_LINES, _LINE_CHARS, _RECORDS_READ, _MOST_POSTINGS = 30, 300, 20, 200
+#: The lines up to which all that a failed command printed is its complaint.
+_SHORT_OUTPUT = 6
 POSITION = r"\S:\d+:\d+|\(\d+,\d+\):|^\s*\d+:\d+\s"
 ALARM = (
     rf"(?i){POSITION}|(?:error|exception)\b(?<!\b0 error)|\b(?:fatal|panic|fail(?:ed|s|ure)?|err!|denied|refused)"
@@ -37,7 +39,8 @@ def error_lines(output: str, *, failed: bool) -> list[str]:
         output = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
     lines = [line.strip()[:_LINE_CHARS] for line in output.splitlines() if line.strip()]
     alarm = re.compile(ALARM).search
-    found = list(dict.fromkeys([*filter(alarm, lines), *(lines[-3:] if failed else ())]))
+    last = lines if len(lines) <= _SHORT_OUTPUT else lines[-3:]
+    found = list(dict.fromkeys([*filter(alarm, lines), *(last if failed else ())]))
     return found if len(found) <= _MOST_LINES else found[: _MOST_LINES // 2] + found[-_MOST_LINES // 2 :]
 
 

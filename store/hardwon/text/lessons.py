@@ -46,6 +46,10 @@ def names_cause(text: str) -> bool:
     return re.search(_CAUSE, text.lower()) is not None
 
 
+def names_trouble(text: str) -> bool:
+    return re.search(_TROUBLE, text.lower()) is not None
+
+
 def lesson_strength(text: str, kind: str) -> int:
     """Above 0 for the user's instruction, a cause, or a decision with its reason. `kind` is the note's."""
     # Words inside code are the program's, and those inside a title in brackets are its author's.
