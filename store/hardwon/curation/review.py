@@ -4,12 +4,14 @@ import json
 import threading
 import zlib
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
 from hardwon.continuity.reversals import Reversal, is_written_in, reversal
 from hardwon.curation.drifting import Drifting
 from hardwon.curation.duplicates import Duplicates
+from hardwon.curation.outcomes import worth_a_look
 from hardwon.curation.unseen import LOOKING, MECHANICAL, unseen
 from hardwon.db import outlines, registry
 from hardwon.db.outlines import Outline
@@ -85,6 +87,7 @@ class Review:
                 self._copies(live) if "duplicate" in reasons or "conflict" in reasons else (),
                 self._stale(live) if "stale" in reasons else (),
                 self._by_use(live, unused_days),
+                self._by_outcome(live) if "ignored" in reasons or "noisy" in reasons else (),
             )
             first: dict[tuple[str, str], ReviewItem] = {}
             for item in found:
@@ -101,11 +104,22 @@ class Review:
         return sorted(items, key=lambda item: (not item.held, order[item.reason]))
 
     def _leads(self) -> list[ReviewItem]:
-        try:
+        with self._despite_damage():
             return [lead_item(lead) for lead in Leads(self._workspace).waiting(IN_REVIEW)]
-        except StoreDamaged as error:  # A damaged history must not hide the records that need a look.
-            faults.note("listing leads", error, self._workspace.home)
-            return []
+        return []
+
+    def _by_outcome(self, live: Mapping[str, Outline]) -> Iterator[ReviewItem]:
+        with self._despite_damage():
+            for record_id, reason, why in worth_a_look(self._workspace, live):
+                yield _item(live[record_id], reason, why)
+
+    @contextmanager
+    def _despite_damage(self) -> Iterator[None]:
+        """A damaged history must not hide the records that need a look."""
+        try:
+            yield
+        except StoreDamaged as error:
+            faults.note("reading the history for Review", error, self._workspace.home)
 
     def _refreshed(self) -> dict[str, Outline]:
         for store in self._workspace.stores:

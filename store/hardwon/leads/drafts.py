@@ -46,7 +46,10 @@ def of_error(clue: Clue, evidence: Sequence[Sighting]) -> Fields:
         changes, when = [], [f"writing code that must pass `{name}`"]
     else:
         problem, when = f"`{name}` fails with “{clue.pattern}”", [f"running `{name}`"]
-        if not culprit and len({_call_at_fault(other, clue.pattern)[0].split(" ")[0] for other in evidence}) > 1:
+        if (
+            not culprit
+            and len({_call_at_fault(other, clue.pattern)[0].split(" ")[0] for other in evidence}) > 1
+        ):
             problem, when = f"Commands fail with “{clue.pattern}”", [f"a command says “{clue.pattern[:80]}”"]
         steps = ", then ".join(f"`{_brief(command)}`" for command in seen.worked)
         changes = [f"{steps} worked, after `{_brief(seen.command)}` had failed"] if steps else []
@@ -64,7 +67,9 @@ def of_error(clue: Clue, evidence: Sequence[Sighting]) -> Fields:
 def of_rule(clue: Clue, rejected: str) -> Fields:
     """`rejected` is the command that the user refused with these words, if any."""
     triggers = triggers_in(clue.text) or suggested("command", rejected)[:1]
-    occasions = re.findall(r"(?i)\b(?:when(?:ever)?|(?:next|every) time) ((?:you|we|\w+ing) [^,.;!]{3,80})", clue.text)
+    occasions = re.findall(
+        r"(?i)\b(?:when(?:ever)?|(?:next|every) time) ((?:you|we|\w+ing) [^,.;!]{3,80})", clue.text
+    )
     running = [f"about to run `{trigger.command}`" for trigger in triggers if trigger.command]
     return {
         "kind": "constraint" if clue.strength == WORDED else "preference",

@@ -8,7 +8,18 @@ from hardwon.model.record import LIVE, Record
 from hardwon.model.sources import Drift
 
 #: Why a record is in Review, most pressing first.
-REASONS = ("conflict", "stale", "changed", "new", "lead", "duplicate", "unverified", "unused")
+REASONS = (
+    "conflict",
+    "stale",
+    "changed",
+    "new",
+    "ignored",
+    "lead",
+    "duplicate",
+    "unverified",
+    "noisy",
+    "unused",
+)
 #: Each decision, and what it is called once made.
 DONE = {
     "accept": "accepted",
