@@ -143,7 +143,8 @@ class Leads:
 
     def _worked(self, failure: Entry, clue: Clue) -> tuple[str, ...]:
         """The changed command that passed or, if the same one did, what was run in between."""
-        tried, between = errors.outline(failure.text), []
+        tried = errors.outline(failure.text)
+        between: list[str] = []
         for later in self._past.get(self._index.beside(failure, "command", errors.PATIENCE)):
             if later.failed or reading.clues_in(later):
                 continue

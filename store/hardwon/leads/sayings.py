@@ -21,7 +21,8 @@ _NAMES_A_CALL = any_case("`", words("never, not, don'?t, avoid, instead, run"), 
 #: It should be kept, or has been said before.
 _LASTS = any_case(
     rf"\b{ONWARDS}\b",
-    r"(?<!\bi )(?<!can )(?<!'t )(?<!to )(?<!you )\bremember\b(?! (?:when|how|what|why|if)\b)|\b(?:so|please) you remember\b",
+    r"(?<!\bi )(?<!can )(?<!'t )(?<!to )(?<!you )\bremember\b(?! (?:when|how|what|why|if)\b)",
+    words("so (?:that )?you remember, (?:can|could|will) you remember"),
     words("(?:don'?t|do not|never) forget, (?:keep|bear) in mind, note (?:this|that down), make a note"),
     r"\bnext time\b|\bin (?:the )?future(?:,| (?:please|you|we|use|don))|\b(?:every|each) time (?:you|we)\b",
     r"\b(?:should|must|(?:you|need|want|sure) to|please|you|we|we'll|and|but) (?:always|never)"

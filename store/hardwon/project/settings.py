@@ -10,6 +10,12 @@ from hardwon.model.settings import Setting, Settings
 from hardwon.project.home import locked, refusing_os_errors, write_whole
 
 
+def key_variables(home: Path) -> list[str]:
+    """The variables that may hold the language model's key, which a harness has to pass on to our server."""
+    chosen = SettingsFiles(home, home).given("user").get("llm_key_env")
+    return list(dict.fromkeys(filter(None, (Settings().llm_key_env, chosen))))
+
+
 class SettingsFiles:
     def __init__(self, home: Path, project_folder: Path) -> None:
         self._home = home

@@ -15,10 +15,12 @@ from textual.timer import Timer
 from textual.widgets import Input, Static
 
 from hardwon import HardwonError
+from hardwon.model.outcomes import Trial
 from hardwon.model.review import DONE, REASONS, Evidence, Preview, ReviewItem
 from hardwon_tui.calls import call, flow, in_thread
 from hardwon_tui.dialogs.common import Confirm, Option, Picker
 from hardwon_tui.dialogs.preview import approved, preview_blocks
+from hardwon_tui.dialogs.trial import trial_blocks
 from hardwon_tui.places import Place
 from hardwon_tui.screens import lead_flows
 from hardwon_tui.screens.merge import MergeDialog
@@ -199,17 +201,23 @@ class ReviewScreen(RecordScreen):
         decision = "reject" if item.reason in ("new", "changed") else "invalidate"
         decision = "accept" if item.held or evidence.lead else decision
 
-        def show(preview: Preview) -> None:
-            if evidence == self._evidence and preview.examined:
-                effect = preview_blocks(preview, self.memory.now(), _LISTED)
-                blocks = [
-                    *self._blocks(evidence, preview.summary, decision),
-                    Heading(f"IF YOU {decision.upper()} IT"),
-                    *effect,
-                ]
+        def job() -> tuple[Preview, list[Trial]]:
+            # One key accepts a lead, so what its triggers match is shown beforehand.
+            trials = self.memory.trial(evidence.record.triggers) if evidence.lead else []
+            return curation.preview(partial(curation.decide, [item], decision)), trials
+
+        def show(found: tuple[Preview, list[Trial]]) -> None:
+            (preview, trials), now = found, self.memory.now()
+            if evidence == self._evidence and (preview.examined or trials):
+                blocks = self._blocks(evidence, preview.summary if preview.examined else "", decision)
+                blocks += trial_blocks(trials, now)
+                if preview.examined:
+                    blocks += [
+                        Heading(f"IF YOU {decision.upper()} IT"),
+                        *preview_blocks(preview, now, _LISTED),
+                    ]
                 self.sheet.show(blocks, keep_scroll=True)
 
-        job = partial(curation.preview, partial(curation.decide, [item], decision))
         call(self, job, show, group="preview", refused=lambda _: None)
 
     def _blocks(self, evidence: Evidence, effect: str = "", decision: str = "") -> list[Block]:
