@@ -110,25 +110,23 @@ def build(connection: Connection) -> Server[Any]:
     from anyio.to_thread import run_sync
     from mcp.server.lowlevel import Server
 
-    listing = types.ListToolsResult(
-        tools=[
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        folder = connection.folder if connection.has_project() else None
+        listing = [
             types.Tool(
                 name=tool.name,
                 description=tool.description,
-                input_schema=tool.parameters,
-                annotations=types.ToolAnnotations(read_only_hint=True) if tool.read_only else None,
+                input_schema=definition["parameters"],
+                annotations=types.ToolAnnotations.model_validate(tool.hints()),
                 # Claude Code hides the others behind a search until they are needed.
                 _meta={"anthropic/alwaysLoad": True} if tool.name in INSTRUCTIONS else None,
             )
-            for tool in tools.TOOLS.values()
+            for tool, definition in tools.listed(folder)
         ]
-    )
-
-    async def list_tools(*_: object) -> types.ListToolsResult:
         # Not sooner: a harness leaves the tools out of its first request if the handshake is slow.
-        if connection.has_project():
-            connection.resident.warm_up(connection.folder)
-        return listing
+        if folder:
+            connection.resident.warm_up(folder)
+        return types.ListToolsResult(tools=listing)
 
     async def reply_to(session: ServerSession, call: types.CallToolRequestParams) -> Reply:
         meta = call.meta or {}
