@@ -148,6 +148,7 @@ def test_a_guard_needs_something_to_deny(memory):
         ("Don't run git push --force on main.", "command: git push --force"),
         ("Never edit db/prices/** by hand", "path: db/prices/**"),
         ("Run `make gen`; do not edit `api/schema.ts`", "path: api/schema.ts"),
+        ("Never force-push", "command: git push --force"),
         ("Never commit with --no-verify", "command: --no-verify"),
     ],
 )
@@ -191,6 +192,12 @@ def test_an_accepted_replacement_keeps_the_guard(memory, agent):
     new = agent.record("A forced push lost a day's work", "fact", supersedes=[old.id])
     memory.accept(new.id)
     assert guards.at_command(session(memory), PUSH).records == (new.id,)
+
+
+@pytest.mark.parametrize("finding", [False, True])
+def test_a_merge_keeps_the_stronger_guard(memory, finding):
+    kept = memory.record("A push lost work", "fact") if finding else memory.remember("Pushes can lose work")
+    assert memory.curation.merge(kept.id, rule(memory, standing=False).id).guard == "block"
 
 
 def test_an_agent_cannot_undo_a_record_that_was_since_guarded(memory, agent):

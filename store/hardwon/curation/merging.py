@@ -7,7 +7,7 @@ from typing import Any
 from hardwon.curation.disagreement import disagreement
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.model.fields import BY_NAME
+from hardwon.model.fields import BY_NAME, GUARDS
 from hardwon.model.record import FINDING, Fact, Record
 from hardwon.model.review import MergeField, ReviewItem, differences
 from hardwon.records import revising
@@ -59,6 +59,8 @@ def fields(kept: Record, other: Record) -> list[MergeField]:
             sides = sides[1:]
         elif not field.many:
             stronger = not ours or (name == "weight" and theirs > ours)
+            if name == "guard":
+                stronger = list(GUARDS).index(theirs) > list(GUARDS).index(ours)
             first = ("other", "kept") if stronger else ("kept", "other")
             sides = (*first, "both") if not field.choices and ours and theirs else first
         found.append(MergeField(name, ours_shown, theirs_shown, sides))
@@ -88,7 +90,7 @@ def _shaped_like(kept: Record, other: Record) -> Record:
     if other.standing:
         raise HardwonError(f"{other.id} goes into every session, which a finding cannot. Keep both, or one.")
     lists = {name: getattr(other, name) for name, field in BY_NAME.items() if field.many and not field.only}
-    cited = kept._replace(**lists)
+    cited = kept._replace(**lists, guard=other.guard)
     if other.kind == "constraint":
         return cited._replace(constraints=(other.text,))
     return cited._replace(facts=(Fact(other.text),))

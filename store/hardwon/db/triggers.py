@@ -1,6 +1,7 @@
 """The triggers of the live records, so that an event finds its few without reading any record."""
 
 from hardwon.db.sqlite import Database
+from hardwon.db.tables import encode
 from hardwon.model.record import Record
 from hardwon.model.triggers import Trigger
 
@@ -35,7 +36,18 @@ class TriggerIndex:
 
     def worth_trying(self, kind: str, searchable: str) -> list[tuple[int, Trigger]]:
         """Document id and trigger of each one of this kind whose needle is in the text."""
-        sql = "SELECT doc, pattern FROM triggers WHERE kind = ? AND instr(?, needle)"
+        # Python finds a text in a long output several times faster than SQLite's instr.
+        needles = self._database.value(
+            "SELECT group_concat(needle, char(10)) FROM triggers WHERE kind = ?", (kind,)
+        )
+        if needles is None or not (
+            found := [needle for needle in needles.split("\n") if needle in searchable]
+        ):
+            return []
+        sql = (
+            "SELECT doc, pattern FROM triggers WHERE kind = ? AND needle IN (SELECT value FROM json_each(?))"
+        )
         return [
-            (doc, Trigger(**{kind: pattern})) for doc, pattern in self._database.rows(sql, (kind, searchable))
+            (doc, Trigger(**{kind: pattern}))
+            for doc, pattern in self._database.rows(sql, (kind, encode(found)))
         ]

@@ -12,7 +12,7 @@ from hardwon.model.fields import SCOPES as SCOPES
 from hardwon.model.fields import Attempt as Attempt
 from hardwon.model.fields import Fact as Fact
 from hardwon.model.fields import Hypothesis as Hypothesis
-from hardwon.model.triggers import Trigger
+from hardwon.model.triggers import Trigger, suggested_by
 
 LIVE = ("active", "confirmed")
 REPLACED = ("superseded", "corrected")
@@ -130,6 +130,12 @@ class Record(NamedTuple):
     def guarded(self) -> bool:
         """Whether it denies the calls that its triggers match."""
         return self.guard != "off" and self.live
+
+    def likely_guards(self) -> list[Trigger]:
+        """The commands and paths that its text seems to warn of, likeliest first."""
+        return suggested_by(
+            [*(f"Never {failure}" for failure in self.failures), *self.texts(_ALL_PROSE)], self.files
+        )
 
     def guard_terms(self) -> tuple[object, ...]:
         """What it denies, where and why. Only a person may change these."""

@@ -13,15 +13,22 @@ MOST_CHARS = 300
 #: A shorter error text is in nearly every output.
 _SHORTEST_ERROR = 4
 _CLAUSE_END = r"[.;:!]\s|\n|[。；，]|,\s(?=(?:use|run|prefer|always)\b)"
-_FORBIDDING = r"(?i)\b(?:never|not|no|avoid|instead of|rather than)\b|n['’]t\b|不要|禁止|别"
+_FORBIDDING = r"\b(?:never|not|no|avoid|instead of|rather than)\b|n['’]t\b|不要|禁止|别"
 #: Code in backticks; or, in plain prose, a well-known program with what follows it, a long option or a path.
 _NAMED = (
     r"`(?P<code>[^`]+)`"
     r"|\b(?:(?:git|gh|npm|npx|pnpm|yarn|bun|pip|uv|cargo|docker|kubectl|helm|terraform|alembic)"
     r"(?: run)? [a-z][\w:-]*|(?<=run )make [a-z][\w-]*|rm(?= -))(?: --?[a-zA-Z][\w-]*)*"
     r"|(?<![\w-])--[a-z][\w-]+"
-    r"|(?<![\w/:.*-])(?:(?:[\w.*-]+/)+(?:[\w*-]*\.[\w.]+|\*+|(?![\w-]))|[\w*-]+\.[a-z][\w.]+|\.env\b)"
+    r"|(?<![\w/:.*-])(?:(?:[\w.*-]+/)+(?:[\w*-]*\.[\w.]+|\*+|(?![\w-]))|[\w*-]+\.[a-z]{2,5}(?!\.?\w)|\.env\b)"
 )
+#: What people forbid by its name, without writing the command.
+_GIT_VERBS = {
+    r"force[- ]?push": ("git push --force", "git push -f"),
+    r"hard[- ]reset": ("git reset --hard",),
+    r"amend": ("git commit --amend",),
+    **{verb: (f"git {verb}",) for verb in ("push", "commit", "rebase", "stash")},
+}
 
 
 class Trigger(NamedTuple):
@@ -106,10 +113,13 @@ def suggested_by(texts: Iterable[str], files: Iterable[str] = ()) -> list[Trigge
     """
     ranked: list[tuple[int, Trigger]] = []
     for clause in (clause for text in texts for clause in re.split(_CLAUSE_END, text[:2000])):
-        forbidding = re.search(_FORBIDDING, clause)
+        forbidding = re.search(_FORBIDDING, clause, re.IGNORECASE)
         for named in re.finditer(_NAMED, clause):
             forbidden = forbidding and forbidding.start() < named.start()
             ranked.append((0 if forbidden else 2, _as_trigger(named["code"] or named[0].rstrip(".,"))))
+        for verb, commands in _GIT_VERBS.items():
+            if re.search(rf"(?:{_FORBIDDING}) (?:ever )?{verb}\b", clause, re.IGNORECASE):
+                ranked += [(1, Trigger(command=command)) for command in commands]
     ranked += [(1, Trigger(path=path)) for path in files]
     found = dict.fromkeys(trigger for _, trigger in sorted(ranked, key=lambda pair: pair[0]))
     return [trigger for trigger in found if trigger.pattern and not _problem(trigger)][:5]

@@ -8,7 +8,6 @@ from hardwon.errors import HardwonError
 from hardwon.model.fields import ALIASES, BY_NAME, CONCLUSIONS, FIELDS, FINDING, Field
 from hardwon.model.record import Record
 from hardwon.model.redactions import Redaction, report
-from hardwon.model.triggers import suggested_by
 from hardwon.text.paths import cite
 from hardwon.text.redaction import find_secrets, redact
 from hardwon.text.safe import well_formed, without_injections
@@ -61,7 +60,7 @@ def check(record: Record) -> None:
             f"A {record.kind} note has no {stray[0]}: it has only text. Record a finding instead."
         )
     if record.guard != "off" and all(trigger.error for trigger in record.triggers):
-        likely = suggested_by(record.texts(), record.files)
+        likely = record.likely_guards()
         raise HardwonError(
             "A guard needs a command or path trigger, which says what to deny"
             + (": an error comes only after the call has run." if record.triggers else ".")

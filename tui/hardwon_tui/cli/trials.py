@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hardwon.model.outcomes import Trial
-from hardwon.model.triggers import suggested_by
 from hardwon.text.safe import one_line, shorten
 from hardwon_tui.cli.output import optional, say, when
 
@@ -19,7 +18,7 @@ def trials_of(memory: "Memory", change: str, arguments: Sequence[str]) -> list[T
     if change == "trigger":
         return memory.trial(arguments)
     record = memory.get(arguments[0])
-    triggers = [*record.triggers, *arguments[1:]] or suggested_by(record.texts(), record.files)
+    triggers = [*record.triggers, *arguments[1:]] or record.likely_guards()
     return memory.trial(memory.draft({"guard": "stop", "triggers": triggers}, record).triggers, guard=True)
 
 

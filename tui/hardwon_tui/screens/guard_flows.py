@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hardwon import HardwonError
 from hardwon.model.record import Record
-from hardwon.model.triggers import Trigger, suggested_by
+from hardwon.model.triggers import Trigger
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.dialogs.trial import GuardDialog
 
@@ -15,7 +15,7 @@ async def guard(screen: BaseScreen, records: list[Record]) -> bool:
     record = records[0]
     if not record.live:
         raise HardwonError(f"{record.id} is {record.status}, so it would deny nothing.")
-    offers = _offers(record, suggested_by(record.texts(), record.files))
+    offers = _offers(record, record.likely_guards())
     if not all(trigger.error for trigger in record.triggers):
         offers.insert(0, "")  # It has one to deny by already.
     return await _ask(screen, record, "stop" if record.guard == "off" else record.guard, offers)
