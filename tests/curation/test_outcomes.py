@@ -40,6 +40,15 @@ def test_a_trial_counts_matches_failures_and_sessions(memory, past):
         memory.trial(["command: a | b"])
 
 
+def test_the_command_line_previews_without_saving(memory, past, shop):
+    record = memory.remember("Never force-push")
+    trigger = "command: git push --force"
+    for arguments in (["trigger", trigger], ["guard", record.id], ["edit", record.id, f"triggers={trigger}"]):
+        assert "2 of 5 past commands, in 2 sessions; 1 failed" in hardwon(shop, "preview", *arguments).stdout
+    assert hardwon_json(shop, "preview", "trigger", trigger)[0]["sessions"] == 2
+    assert memory.get(record.id) == record
+
+
 def test_an_errors_share_is_told_before_and_since(memory, past, shop):
     record = memory.remember("Start the broker first", triggers=["error: ECONNREFUSED"])
     memory.past.add([ran("npm test", name, record.created_at + 1e-4, ERROR) for name in "cef"])
@@ -49,11 +58,7 @@ def test_an_errors_share_is_told_before_and_since(memory, past, shop):
 
 
 def looks(memory):
-    from hardwon.curation import outcomes
-    from hardwon.db import outlines
-
-    live = {outline.id: outline for outline in outlines.changed_since(memory.workspace.local, 0)}
-    return [reason for _, reason, _ in outcomes.worth_a_look(memory.workspace, live)]
+    return [item.reason for item in memory.curation.review(["ignored", "noisy"])]
 
 
 def test_a_record_is_ignored_until_it_is_rewritten(memory, past):
@@ -87,7 +92,7 @@ def test_counts_sort_the_list_and_find_noise(memory, shop):
 async def test_one_key_suggests_tries_and_sets_a_guard(memory, past):
     record = memory.remember("Never run `git push --force`")
     async with running(memory, (80, 24)) as person:
-        await person.press("b")
+        await person.press("K")
         assert "2 of 5 past commands, in 2 sessions; 1 failed" in person.sees
         await person.type(" | sh")
         await person.press("enter")
@@ -95,7 +100,7 @@ async def test_one_key_suggests_tries_and_sets_a_guard(memory, past):
         await person.press("down", "up", "tab", "enter")
         saved = memory.get(record.id)
         assert (saved.guard, saved.triggers[0].command) == ("block", "git push --force")
-        await person.press("b", "tab", "enter")
+        await person.press("K", "tab", "enter")
         assert memory.get(record.id).guard == "off"
         await person.press("u", "u")
         assert memory.get(record.id).same_as(record)

@@ -88,7 +88,7 @@ def _log(
 def _denial(matches: Sequence[Match]) -> Denial:
     first = matches[0].record
     quoted = "".join(
-        f"{as_data(one_line(why))}:\n{rendering.whole(record, Settings().record_chars, answer_only=True)}"
+        f"Because {as_data(one_line(why))}:\n{rendering.whole(record, Settings().record_chars, answer_only=True)}"
         for record, why, *_ in matches[:_RECORDS_QUOTED]
     )
     done = "blocked" if first.guard == "block" else "stopped"

@@ -23,6 +23,7 @@ from hardwon.model.review import (
 )
 from hardwon.text.safe import one_line, printable, shorten
 from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, plain, record_line, say, table, when
+from hardwon_tui.cli.trials import show_edit_trials, show_trials, trials_of
 
 if TYPE_CHECKING:
     from hardwon import Memory
@@ -103,23 +104,33 @@ def merge(
 
 @commands.command(rich_help_panel="Curation")
 def preview(
-    change: Annotated[str, typer.Argument(help="invalidate, forget, edit, merge or settings.")],
+    change: Annotated[
+        str, typer.Argument(help="invalidate, forget, edit, merge, settings, trigger or guard.")
+    ],
     arguments: Annotated[
         list[str],
-        typer.Argument(help="ID... | for edit, ID FIELD=VALUE... | KEPT OTHER | for settings, NAME=VALUE..."),
+        typer.Argument(
+            help="ID... | for edit, ID FIELD=VALUE... | KEPT OTHER | for settings, NAME=VALUE... "
+            "| for trigger, “command: TEXT”... | for guard, ID and any more triggers"
+        ),
     ],
     take: Take = None,
     last: Annotated[int, typer.Option(min=1, help="How many past recalls to try.")] = RECALLS_PREVIEWED,
     as_json: AsJson = False,
 ) -> None:
-    """Show which past recalls a change would alter. Nothing is saved."""
+    """Show which past recalls a change would alter, or which past calls a trigger matches. Nothing is saved."""
     with hardwon.Memory.open() as memory:
+        if change in ("trigger", "guard"):
+            trials = trials_of(memory, change, arguments)
+            return emit(trials) if as_json else show_trials(trials)
         if change == "settings":
             typed = _assignments("A setting", arguments)
             values = {name: memory.settings.parse(name, value) for name, value in typed.items()}
             found = memory.curation.preview_settings(values, last)
         else:
             found = memory.curation.preview(lambda: _make(memory, change, arguments, take), last)
+        if change == "edit" and not as_json:
+            show_edit_trials(memory, arguments[0], _edits(memory, arguments[0], arguments[1:]))
     return emit(found) if as_json else _show_preview(found)
 
 
@@ -205,17 +216,17 @@ def _make(memory: "Memory", change: str, arguments: Sequence[str], take: Sequenc
         case "merge", [kept, other]:
             memory.curation.merge(kept, other, _assignments("--take", take))
         case "edit", [record_id, *fields] if fields:
-            record = memory.get(record_id)
-            values: dict[str, Any] = {
-                name: _value(getattr(record, name, ""), typed)
-                for name, typed in _assignments("A field", fields).items()
-            }
-            memory.edit(record.id, None, **values)
+            memory.edit(record_id, None, **_edits(memory, record_id, fields))
         case _:
             raise HardwonError(
                 "Preview one of: invalidate ID..., forget ID..., edit ID FIELD=VALUE..., merge KEPT OTHER, "
-                "settings NAME=VALUE..."
+                "settings NAME=VALUE..., trigger TRIGGER..., guard ID"
             )
+
+
+def _edits(memory: "Memory", record_id: str, fields: Sequence[str]) -> dict[str, Any]:
+    record, typed = memory.get(record_id), _assignments("A field", fields)
+    return {name: _value(getattr(record, name, ""), text) for name, text in typed.items()}
 
 
 def _value(present: object, typed: str) -> object:
