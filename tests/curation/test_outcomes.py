@@ -92,7 +92,7 @@ def test_counts_sort_the_list_and_find_noise(memory, shop):
 async def test_one_key_suggests_tries_and_sets_a_guard(memory, past):
     record = memory.remember("Never run `git push --force`")
     async with running(memory, (80, 24)) as person:
-        await person.press("K")
+        await person.press("N")
         assert "2 of 5 past commands, in 2 sessions; 1 failed" in person.sees
         await person.type(" | sh")
         await person.press("enter")
@@ -100,7 +100,7 @@ async def test_one_key_suggests_tries_and_sets_a_guard(memory, past):
         await person.press("down", "up", "tab", "enter")
         saved = memory.get(record.id)
         assert (saved.guard, saved.triggers[0].command) == ("block", "git push --force")
-        await person.press("K", "tab", "enter")
+        await person.press("N", "tab", "enter")
         assert memory.get(record.id).guard == "off"
         await person.press("u", "u")
         assert memory.get(record.id).same_as(record)

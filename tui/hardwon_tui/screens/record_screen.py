@@ -19,7 +19,7 @@ class RecordScreen(MainScreen):
         Binding("E", "record('edit_outside')", "editor", tooltip="Edit in $VISUAL or $EDITOR"),
         Binding("C", "record('correct')", "correct", tooltip="Correct: replace it with what is true"),
         Binding("c", "record('confirm')", "confirm", tooltip="Confirm that it holds, or accept a held write"),
-        Binding("K", "record('guard')", "guard", tooltip="Guard: keep agents from the calls that it names"),
+        Binding("N", "record('guard')", "guard", tooltip="Guard: say no to the calls that it names"),
         Binding("i", "record('invalidate')", "invalidate", tooltip="Invalidate: it is wrong"),
         Binding("s", "record('supersede')", "supersede", tooltip="Supersede it with another record"),
         Binding("d", "record('forget')", "forget", tooltip="Forget: never recalled, but can be restored"),
