@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs real agent harnesses for the tests in this folder, into $TOOLS (default: .tools/).
 # Usage: install-tools.sh [dsh] [npm]    The default is both.
-# "npm" is Claude Code, Codex and Gemini CLI, and older or other programs that read their settings.
+# "npm" is every harness but dsh, and older versions that read the same settings.
 # Needs Linux, python3 and micromamba. What is already there is kept.
 set -eu
 TOOLS=${TOOLS:-$(cd "$(dirname "$0")/../.." && pwd)/.tools}
@@ -26,7 +26,9 @@ for part in "$@"; do
     npm)
       conda_package node nodejs=24
       npm_packages npm @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0
-      npm_packages older @anthropic-ai/claude-code@2.1.110 @openai/codex@0.140.0 @github/copilot@1.0.102
+      npm_packages more opencode-ai@1.19.5 @github/copilot@1.0.102 @earendil-works/pi-coding-agent@1.11.0 \
+        @qwen-code/qwen-code@0.24.4
+      npm_packages older @anthropic-ai/claude-code@2.1.110 @openai/codex@0.140.0
       npm_packages oldest @anthropic-ai/claude-code@2.0.30
       ;;
     *) echo "unknown part: $part (use dsh or npm)" >&2; exit 2 ;;

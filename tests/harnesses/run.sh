@@ -13,5 +13,5 @@ cd "$REPO"
 # The embedding model is used if it is already in the cache.
 env -i HOME="$SCRATCH" LANG=C.UTF-8 SHELL=/bin/bash SANDBOXED=1 TOOLS="$TOOLS" \
   HF_HUB_OFFLINE=1 HF_HUB_CACHE="${HF_HUB_CACHE:-${HF_HOME:-$HOME/.cache/huggingface}/hub}" \
-  PATH="$TOOLS/dsh/bin:$TOOLS/node/bin:$TOOLS/bwrap/bin:$TOOLS/npm/node_modules/.bin:/usr/sbin:/usr/bin:/bin" \
+  PATH="$TOOLS/dsh/bin:$TOOLS/node/bin:$TOOLS/bwrap/bin:$TOOLS/npm/node_modules/.bin:$TOOLS/more/node_modules/.bin:/usr/sbin:/usr/bin:/bin" \
   unshare $NAMESPACE sh -c 'ip link set lo up && exec "$@"' sh "$PYTHON" -m pytest tests/harnesses "$@"
