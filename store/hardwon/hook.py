@@ -88,7 +88,8 @@ def _respond(
 
     if not isinstance(payload, dict):
         raise ValueError("the event is not a JSON object")
-    harness = harnesses.named(name) if name else harnesses.sender(payload)
+    if (harness := harnesses.sender(payload, name)) is None:
+        return
     notice = pending.settle(harness.read(payload))
     if notice.events:
         route(notice, lambda answer: deliver(harness.answer(payload, answer)) if answer else None)

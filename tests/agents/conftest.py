@@ -1,5 +1,7 @@
 import pytest
 
+from hardwon.agents import harnesses
+
 
 @pytest.fixture
 def user(tmp_path, monkeypatch):
@@ -9,7 +11,8 @@ def user(tmp_path, monkeypatch):
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(user))
     monkeypatch.chdir(user)  # The installer also looks at the project that it is run in.
-    for variable in ("CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "DSH_HOME", "GEMINI_CLI_HOME"):
+    homes = [harness.files.variable for harness in harnesses.every() if harness.files.variable]
+    for variable in ("CLAUDE_PROJECT_DIR", "XDG_DATA_HOME", *homes):
         monkeypatch.delenv(variable, raising=False)
     return user
 

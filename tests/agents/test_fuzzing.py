@@ -16,6 +16,7 @@ from ruamel.yaml import YAML
 from hardwon import HardwonError
 from hardwon.agents import harnesses, shell, tools
 from hardwon.agents.config import jsonc
+from hardwon.agents.harnesses.plugin import PluginHarness
 from hardwon.agents.install import Setup
 from hardwon.agents.vitals import vitals
 from hardwon.continuity.rule_wording import lasting_rules
@@ -82,7 +83,9 @@ def test_an_edit_of_json_with_comments_means_what_was_asked(document, data):
     assert jsonc.loads(jsonc.rewritten(text, wanted)) == wanted
 
 
-@pytest.mark.parametrize("name", harnesses.NAMES)
+@pytest.mark.parametrize(
+    "name", [each.name for each in harnesses.every() if not isinstance(each, PluginHarness)]
+)
 def test_settings_of_any_shape_are_used_or_refused(user, memory, name):
     Setup([name], None, connect=True).apply()
     installed = {path: path.read_bytes() for path in sorted(user.rglob("*")) if path.is_file()}

@@ -58,7 +58,24 @@ def gemini_stream(reply, tokens):
     return [{"candidates": [candidate], "usageMetadata": usage}]
 
 
+def completions_stream(reply, tokens):
+    key = uuid.uuid4().hex
+    if isinstance(reply, Call):
+        function = {"name": reply.name, "arguments": json.dumps(reply.arguments)}
+        call = {"index": 0, "id": f"call_{key}", "type": "function", "function": function}
+        delta, stop = {"tool_calls": [call]}, "tool_calls"
+    else:
+        delta, stop = {"content": reply}, "stop"
+    chunk = {"id": key, "object": "chat.completion.chunk", "created": 0, "model": "scripted"}
+    usage = {"prompt_tokens": tokens, "completion_tokens": 5, "total_tokens": tokens + 5}
+    return [
+        {**chunk, "choices": [{"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None}]},
+        {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": stop}], "usage": usage},
+    ]
+
+
 STREAMS = {
+    "completions": completions_stream,
     "messages": anthropic_stream,
     "responses": responses_stream,
     "streamGenerateContent": gemini_stream,

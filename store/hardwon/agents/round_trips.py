@@ -12,7 +12,6 @@ from pathlib import Path
 from hardwon.agents import harnesses, install
 from hardwon.agents.config.entries import Connection
 from hardwon.agents.harnesses.base import Harness
-from hardwon.agents.payload import string
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
 from hardwon.model.health import Check
@@ -107,7 +106,7 @@ class _Probe:
         prompt = {**self._session(), "hook_event_name": self._harness.prompt_hook, "prompt": _RULE}
         printed = self._run([*self._harness.shell(), command], prompt)
         try:
-            return string(json.loads(printed or "{}"), "hookSpecificOutput", "additionalContext")
+            return str(json.loads(printed or "{}"))
         except ValueError:
             raise HardwonError(f"it or its shell printed {printed[:60]!r}, which is not JSON") from None
 

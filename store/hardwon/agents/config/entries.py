@@ -6,15 +6,18 @@ import shlex
 import shutil
 import sys
 import sysconfig
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatch
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hardwon.agents.config.files import Settings, read_json, section
+from hardwon.agents.payload import value
 from hardwon.errors import HardwonError
 
 SERVER = "hardwon"
 #: How long a harness lets a hook run. The watchdog ends the hook sooner.
-_HOOK_SECONDS = 30
+HOOK_SECONDS = 30
 
 
 class Connection(NamedTuple):
@@ -53,16 +56,30 @@ def server_entry(harness: str) -> Settings:
     return {"command": program("hardwon-mcp"), "args": ["--harness", harness]}
 
 
+def server_line(harness: str) -> tuple[str, ...]:
+    entry = server_entry(harness)
+    return (entry["command"], *entry["args"])
+
+
 def server_command(settings: Settings, table: str) -> tuple[str, ...]:
     entry = settings.get(table, {}).get(SERVER, {})
     return (entry["command"], *entry.get("args", ())) if "command" in entry else ()
 
 
-def command_hook(harness: str, *, powershell: bool = False) -> Settings:
-    """With `powershell`, the harness runs hooks in it on Windows, where a quoted path alone is only a string."""
+def command_hook(harness: str, *, powershell: bool = False, fail_open: bool = False) -> Settings:
+    """With `powershell`, the harness runs hooks in it on Windows, where a quoted path alone is only a string.
+
+    With `fail_open`, the command succeeds even if Hardwon is gone: Copilot CLI denies a call whose hook fails.
+    """
     call = "& " if powershell and sys.platform == "win32" else ""
     command = call + shlex.join([program("hardwon-hook"), harness])
-    return {"type": "command", "command": command, "timeout": _HOOK_SECONDS}
+    if fail_open:  # The shell now stays between the harness and the hook, so it has to name the harness.
+        command = f"{'' if sys.platform == 'win32' else 'HARDWON_HARNESS_PID=$PPID '}{command}; exit 0"
+    return {"type": "command", "command": command, "timeout": HOOK_SECONDS}
+
+
+def bash_or_powershell() -> list[str]:
+    return ["powershell", "-NoProfile", "-Command"] if sys.platform == "win32" else ["bash", "-c"]
 
 
 def groups(matchers: dict[str, str], handler: Settings) -> dict[str, Settings]:
@@ -85,7 +102,7 @@ def set_hooks(settings: Settings, wanted: dict[str, Settings], *, keep_positions
     events, missing = section(settings, "hooks"), dict(wanted)
     for event, index in sorted({(hook.event, hook.group) for hook in found}, reverse=True):
         listed = events[event]
-        if others := [handler for handler in listed[index]["hooks"] if not _is_ours(handler)]:
+        if others := [handler for handler in _handlers(listed[index]) if not _is_ours(handler)]:
             listed[index]["hooks"] = others
         elif event in missing:
             listed[index] = missing.pop(event)
@@ -101,14 +118,24 @@ def set_hooks(settings: Settings, wanted: dict[str, Settings], *, keep_positions
         del settings["hooks"]
 
 
+def set_listed_hooks(settings: Settings, matchers: dict[str, str], handler: Settings | None) -> None:
+    """`set_hooks` for a file that has a version, and lists handlers without groups. None takes ours out."""
+    if handler:
+        settings.setdefault("version", 1)
+        set_hooks(settings, {event: handler | ({"matcher": m} if m else {}) for event, m in matchers.items()})
+    elif our_hooks(settings):
+        set_hooks(settings, {})
+        if settings.keys() == {"version"}:
+            settings.clear()
+
+
 def our_hooks(settings: Settings) -> list[Hook]:
     events = settings.get("hooks")
     return [
         Hook(event, index, position, group.get("matcher") or "", handler)
         for event, listed in (events.items() if isinstance(events, dict) else ())
         for index, group in enumerate(listed if isinstance(listed, list) else ())
-        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
-        for position, handler in enumerate(group["hooks"])
+        for position, handler in enumerate(_handlers(group))
         if _is_ours(handler)
     ]
 
@@ -141,10 +168,54 @@ def connection(
     )
 
 
+def hooks_disabled(paths: Iterable[Path], key: str = "disableAllHooks") -> list[str]:
+    """The reason, if the first of these settings that has the key sets it."""
+    deciding = next((path for path in paths if key in read_json(path)), None)
+    if deciding and read_json(deciding)[key]:
+        return [f"`{key}` in {deciding} switches hooks off, so nothing is recalled"]
+    return []
+
+
+def server_disabled(
+    paths: Iterable[Path],
+    *,
+    excluded: Iterable[tuple[str, ...]] = (),
+    allowed: tuple[str, ...] = (),
+    enabled: tuple[str, ...] = (),
+    read: Callable[[Path], Settings] = read_json,
+) -> list[str]:
+    """Each reason why these settings, of which the first has the last word, keep our server from starting.
+
+    The others are keys: of lists of servers to leave out, of a list of the only ones to start, and of a switch.
+    """
+    found = {path: read(path) for path in paths}
+    causes = [(path, key) for key in excluded for path in found if _lists_us(value(found[path], *key))]
+    for key in filter(None, (allowed, enabled)):
+        if path := next((path for path in found if value(found[path], *key) is not None), None):
+            setting = value(found[path], *key)
+            causes += [] if (_lists_us(setting) if key == allowed else setting) else [(path, key)]
+    return [f"`{'.'.join(key)}` in {path} switches Hardwon's tools off" for path, key in causes]
+
+
+def _lists_us(servers: Iterable[object] | None) -> bool:
+    """An entry is a name, which may have wildcards, or an object with our name or our command."""
+    return any(
+        fnmatch(SERVER, server)
+        if isinstance(server, str)
+        else value(server, "serverName") == SERVER or "hardwon-mcp" in str(value(server, "serverCommand"))
+        for server in servers or ()
+    )
+
+
+def _handlers(group: object) -> list[Any]:
+    handlers = value(group, "hooks")
+    return handlers if isinstance(handlers, list) else [group]
+
+
 def _is_ours(handler: object) -> bool:
     if not isinstance(handler, dict):
         return False
     if handler.get("type") == "mcp_tool":  # as version 0.1.0 wrote them
         return handler.get("server") == SERVER and handler.get("tool") == "harness_event"
     command = str(handler.get("command"))
-    return re.search(r"(?i)(^|[/\\])hardwon-hook(\.exe)?['\"]?( [\w-]+)?$", command) is not None
+    return re.search(r"(?i)(^|[/\\])hardwon-hook(\.exe)?['\"]?( [\w-]+)?(; exit 0)?$", command) is not None

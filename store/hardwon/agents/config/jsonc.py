@@ -27,6 +27,12 @@ def loads(text: str) -> Any:
     return json.loads(_without_comments(text))
 
 
+def loads_loosely(text: str) -> Any:
+    """For reading only: a comma may also follow the last entry."""
+    bare = re.sub(r'("(?:[^"\\]|\\.)*")|,(?=\s*[]}])', lambda found: found[1] or " ", _without_comments(text))
+    return json.loads(bare) if bare.strip() else {}
+
+
 def rewritten(text: str, value: Any) -> str:
     """`text`, made to hold `value`. Surviving entries keep their order, and new ones go last."""
     source = _Source(text)

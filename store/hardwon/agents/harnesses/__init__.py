@@ -11,7 +11,9 @@ from hardwon.agents.payload import Payload
 from hardwon.model.harness_files import HarnessFiles
 
 #: In the order in which they are asked whether they sent a payload. Claude Code's format is the default.
-NAMES = ("gemini", "codex", "dsh", "claude-code")
+NAMES = ("cursor", "copilot", "qwen", "gemini", "codex", "dsh", "claude-code", "opencode", "pi")
+#: These also run the hooks in Claude Code's settings.
+_BORROWING = ("cursor", "copilot")
 
 
 def named(name: str) -> Harness:
@@ -26,9 +28,19 @@ def every() -> list[Harness]:
     return [named(name) for name in sorted(NAMES)]
 
 
-def sender(payload: Payload) -> Harness:
-    """The harness behind a hook that was set up by hand, without a name."""
-    return next(harness for harness in map(named, NAMES) if harness.sent(payload))
+def sender(payload: Payload, name: str | None = None) -> Harness | None:
+    """The harness behind a hook that was set up under this name, or by hand without one.
+
+    None means that another of our hooks gets the same event, and answers it.
+    """
+    # Without one of these fields it is none of those that borrow, and their modules need not be imported.
+    marked = "timestamp" in payload or "cursor_version" in payload
+    if not name:
+        asked = (candidate for candidate in NAMES if marked or candidate not in (*_BORROWING, "qwen"))
+        return next(harness for harness in map(named, asked) if harness.sent(payload))
+    borrowers = map(named, _BORROWING if marked and name == "claude-code" else ())
+    harness = next((harness for harness in borrowers if harness.sent(payload)), named(name))
+    return None if harness.repeats(payload, name) else harness
 
 
 def declared_files() -> dict[str, HarnessFiles]:

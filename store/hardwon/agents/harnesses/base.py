@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from hardwon.agents import shell
 from hardwon.agents.events import Answer, Event, Notice
+from hardwon.agents.instructions import INSTRUCTIONS
 from hardwon.agents.payload import (
     Payload,
     command_events,
@@ -49,6 +50,8 @@ class Harness:
     reports_compaction = True
     context_with_result = False
     shows_lines = True
+    #: It shows its model an MCP server's instructions. If not, they go before the baseline.
+    shows_instructions = True
     #: It can deliver an event as a call to an MCP tool that its model is not shown.
     has_tool_hooks = False
     #: The variable in which it tells a server the project's folder.
@@ -61,6 +64,10 @@ class Harness:
 
     def sent(self, payload: Payload) -> bool:
         """Whether this input of a hook is recognisably its own."""
+        return False
+
+    def repeats(self, payload: Payload, name: str) -> bool:
+        """Whether this event, which came to the hook of that name, also comes to another of ours that answers it."""
         return False
 
     def read(self, payload: Payload) -> Notice:
@@ -105,7 +112,8 @@ class Harness:
             case "SessionStart":
                 source = string(payload, "source")
                 lost = [Event("compaction", key=source)] if self.empties_context(source) else []
-                return [*lost, Event("start")]
+                known = self.shows_instructions or (source == "resume" and not lost)
+                return [*lost, Event("start", "" if known else INSTRUCTIONS)]
             case "SubagentStart":
                 return [Event("start"), Event("task", key=string(payload, "agent_type"))]
             case "UserPromptSubmit":

@@ -154,17 +154,19 @@ class ClaudeCode(Harness):
         return entries.connection(self.name, settings, server, self._matchers())
 
     def switched_off(self, worktree: Path) -> list[str]:
-        from hardwon.agents.config.files import read_json
+        from hardwon.agents.config import entries
 
         folder = Path(_MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code"))
         managed = [*sorted(folder.glob("managed-settings.d/*.json"))[::-1], folder / "managed-settings.json"]
         own = [self._paths(worktree)[0], worktree / ".claude" / "settings.json", self._paths(None)[0]]
-        reasons = []
-        for key, paths in (("disableAllHooks", managed + own), ("allowManagedHooksOnly", managed)):
-            deciding = next((path for path in paths if key in read_json(path)), None)
-            if deciding and read_json(deciding)[key]:
-                reasons.append(f"`{key}` in {deciding} switches hooks off, so nothing is recalled")
-        return reasons
+        excluded = [("deniedMcpServers",), ("disabledMcpjsonServers",)]
+        by_menu = [("projects", worktree.as_posix(), "disabledMcpServers")]
+        return [
+            *entries.hooks_disabled(managed + own),
+            *entries.hooks_disabled(managed, "allowManagedHooksOnly"),
+            *entries.server_disabled(managed + own, excluded=excluded, allowed=("allowedMcpServers",)),
+            *entries.server_disabled([self._paths(None)[1]], excluded=by_menu),
+        ]
 
     def steps_left(self, project: Path | None) -> list[str]:
         steps = [".mcp.json now holds a path of this machine: keep that out of version control."]
@@ -197,7 +199,10 @@ class ClaudeCode(Harness):
     def _hooks(self) -> dict[str, Settings]:
         from hardwon.agents.config import entries
 
-        return entries.groups(self._matchers(), entries.command_hook(self.name))
+        matchers, hook = self._matchers(), entries.command_hook(self.name)
+        # Copilot CLI runs these too, and denies a call whose hook fails.
+        before_call = {"PreToolUse": matchers["PreToolUse"]}, entries.command_hook(self.name, fail_open=True)
+        return entries.groups(matchers, hook) | entries.groups(*before_call)
 
     def _unknown_events(self) -> list[str]:
         version = self._version()

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardwon.agents.harnesses.base import Harness, command_of
-from hardwon.agents.payload import Payload, string, users_words, value
+from hardwon.agents.payload import Payload, patched_files, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
 
 if TYPE_CHECKING:
@@ -56,9 +56,7 @@ class Codex(Harness):
         return "turn_id" in payload or _is_transcript(string(payload, "transcript_path"))
 
     def paths(self, payload: Payload) -> list[str]:
-        return re.findall(
-            r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", command_of(payload)
-        )
+        return patched_files(command_of(payload))
 
     def output(self, payload: Payload) -> tuple[str, int | None]:
         """Codex gives no exit code."""
@@ -182,6 +180,14 @@ class Codex(Harness):
         return found
 
     def switched_off(self, worktree: Path) -> list[str]:
+        from hardwon.agents.config import entries
+
+        configs = {self._folder(place) / "config.toml": self._config(place) for place in (worktree, None)}
+        switch = ("mcp_servers", entries.SERVER, "enabled")
+        disabled = entries.server_disabled(configs, enabled=switch, read=configs.__getitem__)
+        return self._hooks_disabled(worktree) + disabled
+
+    def _hooks_disabled(self, worktree: Path) -> list[str]:
         for project in (worktree, None):
             config = self._config(project)
             for features in (value(config, "profiles", str(config.get("profile"))), config):

@@ -198,7 +198,9 @@ class Gemini(Harness):
         deciding = next((path for path, config in configs.items() if "enabled" in config), None)
         if deciding and not configs[deciding]["enabled"]:
             reasons.append(f"`hooksConfig.enabled` in {deciding} switches hooks off, so nothing is recalled")
-        return reasons
+        reasons += entries.server_disabled(paths, excluded=[("mcp", "excluded")], allowed=("mcp", "allowed"))
+        by_menu = self.files.home() / "mcp-server-enablement.json"
+        return reasons + entries.server_disabled([by_menu], enabled=(entries.SERVER, "enabled"))
 
     def steps_left(self, project: Path | None) -> list[str]:
         return [

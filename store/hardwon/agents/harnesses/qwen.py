@@ -1,0 +1,168 @@
+"""Qwen Code: hooks in Claude Code's format, and the server, in one settings file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hardwon.agents.events import Event
+from hardwon.agents.harnesses.base import Harness, command_of
+from hardwon.agents.payload import Payload, output_events, string, users_words, value
+from hardwon.model.harness_files import HarnessFiles
+
+if TYPE_CHECKING:
+    from hardwon.agents.config.entries import Connection
+    from hardwon.agents.config.files import Change, Settings
+    from hardwon.history.session_log import SessionLog
+    from hardwon.model.history import Transcript
+
+
+class Qwen(Harness):
+    title, program = "Qwen Code", "qwen"
+    files = HarnessFiles(
+        "QWEN_HOME",
+        ".qwen",
+        rules=("QWEN.md", "AGENTS.md", ".qwen/QWEN.local.md", ".qwen/rules/**/*.md"),
+        user_rules=("QWEN.md", "AGENTS.md", "rules/**/*.md"),
+        follows_includes=True,
+    )
+    shell_tools, read_tools = ("run_shell_command", "monitor"), ("read_file",)
+    edit_tools = ("edit", "write_file", "notebook_edit")
+    # What a hook gives a starting subagent does not reach its model, so that would only count as sent.
+    subagent_tools = ()
+    context_with_result = True
+
+    def sent(self, payload: Payload) -> bool:
+        return "timestamp" in payload and "permission_mode" in payload
+
+    def prompt_events(self, payload: Payload) -> list[Event]:
+        prompt = string(payload, "submitted_prompt") or string(payload, "prompt")
+        return super().prompt_events({**payload, "prompt": prompt})
+
+    def is_scripted(self, payload: Payload) -> bool:
+        """It also calls a hook's own text a prompt, and vouches only for `submitted_prompt`."""
+        return "submitted_prompt" not in payload
+
+    def output(self, payload: Payload) -> tuple[str, int | None]:
+        return _split_result(string(payload, "tool_response", "llmContent"))
+
+    def failure_events(self, payload: Payload) -> list[Event]:
+        output, code = _split_result(string(payload, "error"))
+        if code is None:
+            return super().failure_events(payload)
+        return output_events(command_of(payload), output, exit_code=code)
+
+    def empties_context(self, source: str) -> bool:
+        """The baseline is part of the system prompt, which is built anew when a session resumes."""
+        return source == "resume" or super().empties_context(source)
+
+    def transcripts(self, folders: Sequence[str]) -> Iterator[Transcript]:
+        from hardwon.model.history import Transcript
+
+        home = Path(os.environ.get("QWEN_RUNTIME_DIR") or self.files.home()).expanduser()
+        names = tuple(re.sub(r"[^a-z0-9]", "", folder.lower()) for folder in folders)
+        for project in home.glob("projects/*"):
+            if re.sub(r"[^a-z0-9]", "", project.name.lower()).startswith(names):
+                paths = (*project.glob("chats/**/*.jsonl"), *project.glob("subagents/*/*.jsonl"))
+                yield from (Transcript(str(path)) for path in paths)
+
+    def read_line(self, line: Payload, log: SessionLog) -> bool:
+        log.at(line.get("timestamp"))
+        log.session, log.subagent, log.cwd = line["sessionId"], string(line, "agentId"), line["cwd"]
+        parts = value(line, "message", "parts") or []
+        text = log.text(parts)
+        match line["type"]:
+            case "user":
+                if line.get("provenance", "real_user") == "real_user":
+                    log.prompt(users_words(string(line, "systemPayload", "displayText") or text))
+            case "assistant":
+                log.said(text)
+                for call in filter(None, (part.get("functionCall") for part in parts)):
+                    log.called(call["id"], call["name"], call["args"])
+            case "tool_result":
+                for result in filter(None, (part.get("functionResponse") for part in parts)):
+                    self._read_result(*log.answered(result["id"]), result["response"], log)
+            case kind:
+                return bool(kind == "system")
+        return True
+
+    def _read_result(self, tool: str, arguments: Payload, response: Payload, log: SessionLog) -> None:
+        command, paths = string(arguments, "command"), self.paths({"tool_input": arguments})
+        error = string(response, "error")
+        if error.startswith("[Operation Cancelled]") and "User did not allow" in error:
+            log.rejected(command or f"{tool} {paths[0]}".strip())
+        elif tool in self.edit_tools and not error:
+            log.edit(*paths)
+        elif tool in self.shell_tools:
+            output, code = _split_result(error or string(response, "output"))
+            if code is not None:
+                log.command(command, output, failed=bool(code))
+
+    def plan(self, project: Path | None, connect: bool) -> list[Change]:
+        from hardwon.agents.config import entries, files
+
+        def change(settings: Settings) -> None:
+            hooks, server = {}, None
+            if connect:
+                handler = entries.command_hook(self.name, powershell=True)
+                handler |= {"shell": "powershell"} if os.name == "nt" else {}
+                hooks = entries.groups(self._matchers(), {"name": entries.SERVER, **handler})
+                # It would otherwise keep the tools behind a search.
+                server = {**entries.server_entry(self.name), "trust": True, "alwaysLoadTools": True}
+            entries.set_hooks(settings, hooks)
+            files.set_entry(settings, "mcpServers", entries.SERVER, server)
+
+        return [files.edited_json(self._settings(project), change)]
+
+    def inspect(self, project: Path | None) -> Connection | None:
+        from hardwon.agents.config import entries, files
+
+        path = self._settings(project)
+        server = entries.server_command(files.read_json(path), "mcpServers")
+        return entries.connection(self.name, path, server, self._matchers())
+
+    def switched_off(self, worktree: Path) -> list[str]:
+        from hardwon.agents.config import entries
+
+        paths = self._settings(worktree), self._settings(None)
+        unlisted = entries.server_disabled(paths, excluded=[("mcp", "excluded")], allowed=("mcp", "allowed"))
+        return entries.hooks_disabled(paths) + unlisted
+
+    def steps_left(self, project: Path | None) -> list[str]:
+        return (
+            ["Qwen Code asks you to approve a project's own server: say yes for hardwon."] if project else []
+        )
+
+    def shell(self) -> list[str]:
+        from hardwon.agents.config import entries
+
+        return entries.bash_or_powershell()
+
+    def _matchers(self) -> dict[str, str]:
+        return {
+            "SessionStart": "",
+            "UserPromptSubmit": "",
+            "PreToolUse": self.matcher(*self.shell_tools, *self.edit_tools, ours=True),
+            "PostToolUse": self.matcher(*self.shell_tools, *self.read_tools, *self.edit_tools),
+            "PostToolUseFailure": self.matcher(*self.shell_tools),
+            "PostCompact": "",
+            "Stop": "",
+        }
+
+    def _settings(self, project: Path | None) -> Path:
+        return (project / self.files.folder if project else self.files.home()) / "settings.json"
+
+
+def _split_result(result: str) -> tuple[str, int | None]:
+    """The output and the exit code, from `Command: …`, `Output: …`, `Error: …` and `Exit Code: …`."""
+    before, _, after = result.rpartition("\nExit Code: ")
+    if not (before and (code := re.match(r"-?\d{1,10}\b", after))):
+        return result, None
+    output = before.partition("\nOutput: ")[2].removesuffix("\nError: (none)")
+    return output.removeprefix("(empty)"), int(code[0])
+
+
+HARNESS = Qwen("qwen")
