@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class ScriptedEndpoint:
-    """`answer(request)` gives the model's text, an HTTP status to fail with, or None to hang."""
+    """`answer(request)` gives the model's text, an HTTP status to fail with, both, or None to hang."""
 
     def __init__(self, answer):
         self.answer, self.requests, self.headers = answer, [], []
@@ -22,10 +22,12 @@ class ScriptedEndpoint:
                 if answer is None:
                     endpoint._closing.wait()
                     return
+                status = answer if isinstance(answer, int) else 200
+                status, answer = answer if isinstance(answer, tuple) else (status, answer)
                 body = json.dumps(
                     {"choices": [{"message": {"role": "assistant", "content": answer}}]}
                 ).encode()
-                self.send_response(answer if isinstance(answer, int) else 200)
+                self.send_response(status)
                 self.send_header("Content-Type", "application/json")
                 self.send_header("Content-Length", str(len(body)))
                 self.end_headers()

@@ -23,7 +23,7 @@ _BOILERPLATE = (
 
 def in_closing(text: str) -> list[Clue]:
     """The first cause that it names, with the fix if that follows."""
-    if not names_cause(text):
+    if not names_cause(text.replace("**", "")):
         return []
     prose = re.sub(r"(?s)```.*?(?:```|\Z)|\*\*|(?m:^\s*(?:[|#].*|[-*] ))", "", without_injections(text))
     said = sentences(prose)

@@ -21,7 +21,7 @@ _ONLY_LOOKS = "(only looks)"
 _SHELL = r"(?:\(eval\)|\S*\b(?:ba|z|da|fi)?sh):(?:\w+:)?(?: ?(?:line )?\d+:)? "
 #: What a task runner, a shell or a logger puts before a message.
 _PREFIX = any_case(
-    r"^(?:\[[^\]]*\]\s*|\S+ \| +|[@\w/.-]+:[\w:-]+: (?=\w+:? )|[E×✖✗❌!>│]\s+|npm (?:err!|error) "
+    r"^(?:\[[^\]]*\]\s*|\S+ \| +|[@\w/.-]+:[a-z][\w:-]*: (?=\w+:? )|[E×✖✗❌!>│]\s+|npm (?:err!|error) "
     rf"|{_SHELL})+"
 )
 #: What differs between two sightings of one error: a path, an address, a glob, a hash, a number.
@@ -48,7 +48,7 @@ _TESTS = (
 #: The program that is being written is at fault, or the line names no fault at all.
 _GENERIC = any_case(
     # A test, a compiler, a program's own exception, a line of source or of a log.
-    r"^\W*(?:fail(?:ed)?\b(?! to)|pass|ok\b|not ok|at |panic|traceback|hint|note|help|warn|usage|see |try |run )",
+    r"^\W*(?:fail(?:ed)?\b(?! to)|pass|ok\b|not ok|at |panic|traceback|hint|note|help|warn|usage|see |try |run with )",
     r"assert|\bexpect(?:ed|\()|\b(?:type|name|reference|syntax|attribute|key|index|value|indentation)error\b",
     r"error ?(?:\[E\d+\]|[CT]S\d+)|\b(?:undefined|deprecated|info|debug)\b|[;{(]$|\t",
     # It only sums up.
@@ -62,7 +62,12 @@ _GENERIC = any_case(
     r"pathspec|nothing to commit|unknown revision|already exists|(?:syntax|parse) error|failed to parse",
 )
 #: A stack's frame, a warning that fails nothing, or a compiler's error.
-_NO_RULE = r"^at |\bwarning\b|[(\[](?:typecheck|compile|syntax)[)\]]|\b(?:[CT]S\d+|E0\d{3})\b"
+_NO_RULE = (
+    r"^at |\bwarning\b|[(\[](?:typecheck|compile|syntax)[)\]]|\b(?:[CT]S\d+|E0\d{3})\b"
+    r"|\.pyi?:[\d:]+ error: .*\[(?!no-|import-|unused-|type-arg)[a-z-]+\]$"
+)
+#: A place in the source, with or without its column.
+_PLACE = rf"{POSITION}|^\S+\.\w+:\d+"
 #: Rules that are not named on the line that has the position.
 _RULE_APART = r"\bclippy::[\w-]+|\bSC\d{4}\b|^[A-Z]{1,4}\d{3,4}(?= (?:\[\*\] )?[A-Z`])"
 _ALARM_WORDS = frozenset(
@@ -78,7 +83,7 @@ def in_errors(command: str, lines: Sequence[str], *, failed: bool) -> list[Clue]
     if rules := {clue.about: clue for line in lines if (clue := _rule(line))}:
         return list(rules.values())[:_MOST_RULES]
     found = [(line, 2) for line in lines if re.search(_ENVIRONMENT, line)]
-    if failed and not any(re.search(_TESTS, line) or re.search(POSITION, line) for line in lines):
+    if failed and not any(re.search(_TESTS, line) or re.search(_PLACE, line) for line in lines):
         found += [(line, 1) for line in _refusal(command, lines)]
     return [clue for line, strength in found if (clue := _complaint(line, strength))][:1]
 
@@ -95,10 +100,10 @@ def _refusal(command: str, lines: Sequence[str]) -> list[str]:
 def _rule(line: str) -> Clue | None:
     if found := re.search(_RULE_APART, line):
         return Clue("lint", found[0], line, 1, 2, found[0])
-    if not re.search(POSITION, line) or re.search(_NO_RULE, line):
+    if not re.search(_PLACE, line) or re.search(_NO_RULE, line):
         return None
-    # The last is the rule, as in "G104: Errors unhandled (gosec)". Biome names it first.
-    if not (named := [*codes(line), *re.findall(r" (lint/\w+/\w+)", line)]):
+    # The last is the rule, as in "G104: Errors unhandled (gosec)". Biome and mypy have forms of their own.
+    if not (named := [*codes(line), *re.findall(r"(?<= )lint/\w+/\w+|(?<=  \[)[a-z-]+(?=\]$)", line)]):
         return None
     bracketed = re.search(rf"[(\[]{re.escape(named[-1])}[)\]]", line)
     return Clue("lint", named[-1].rpartition("/")[2], line, 1, 2, bracketed[0] if bracketed else named[-1])
