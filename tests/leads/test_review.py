@@ -60,7 +60,7 @@ def test_every_kind_is_ranked_by_its_sessions_and_none_reaches_an_agent(memory, 
     leads = memory.curation.leads()
     assert [(lead.kind, lead.sessions) for lead in leads[:2]] == [("error", 3), ("rule", 2)]
     assert sorted(lead.kind for lead in leads[2:]) == ["cause", "note", "revert", "rule"]
-    assert "“Cache prices” was tried, and reverted in ffffffffff: Refunds went stale." in titles(memory)
+    assert "“Cache prices” was tried, and reverted (commit ffffffffff): Refunds went stale." in titles(memory)
     assert memory.search("pnpm webhook stat") == [] and memory.rehearse(event="baseline").text == ""
 
 
@@ -132,7 +132,7 @@ def test_a_damaged_history_leaves_the_rest_of_review(memory, shop):
     note = memory.acting_as(Actor("agent", "codex/one")).remember("Prices are in cents")
     memory.workspace.past.database.path.write_bytes(b"not a database" * 500)
     assert [item.record_id for item in memory.curation.review()] == [note.id]
-    assert "history" in memory.faults()[0].doing
+    assert "history" in memory.faults()[0].where
 
 
 def test_on_the_command_line(memory, past, shop):

@@ -11,8 +11,11 @@ from hardwon.text.terms import normalised, terms
 
 _CHARS, _LEAST_SUBJECTS = 480, 4
 _FIX = r"(?i)\W*(?:the )?(?:fix|solution|workaround|i fixed|fixed|now)\b|修[复復]|解[决決]"
-_REVERT = (
-    r"(?i)(?:\[[^\]]*\] *)?(revert|reapply|reland|back ?out|roll ?back)(?:s|ed)?(?:\([^)]*\))?!?:? +(.+)"
+_REVERT = r"(?i)(?:\[[^\]]*\] *)?(revert|reapply|reland|back ?out)(?:s|ed)?(?:\([^)]*\))?!?:? +(.+)"
+_PULL_REQUEST = r"(?: \(#\d+\))+$"
+#: A line of nothing but these gives no reason.
+_REFERENCE = (
+    r"(?i)https?://\S+|\S*#\d+|\b(?:[\da-f]{7,40}|this|reverts?|commits?|see|from|and|closes|fixes|summary)\b"
 )
 #: What git and the forges write by themselves, and trailers.
 _BOILERPLATE = (
@@ -48,13 +51,19 @@ def in_summary(text: str) -> list[Clue]:
 def in_commit(message: str) -> list[Clue]:
     """A revert, whose text is its reason. Reverting the revert withdraws it."""
     subject, _, body = message.partition("\n")
-    reverted, stands, remark = re.sub(r" \(#\d+\)$", "", subject.strip()), False, ""
-    if not re.match(_REVERT, reverted):
-        return []
+    reverted = subject = re.sub(_PULL_REQUEST, "", subject.strip())
+    stands, remark, quoted = False, "", None
+    if not re.match(_REVERT, subject):
+        if not re.search(r"(?m)^This reverts commit", body) or re.search(r"(?m)^\* |^Merge ", message):
+            return []  # A squashed or merged branch only lists its reverts.
+        stands = True
     while found := re.match(_REVERT, reverted):
         stands ^= found[1].lower() not in ("reapply", "reland")
         quoted = re.fullmatch(r"\"(.*)\"(.*)", found[2])
-        reverted = re.sub(r" \(#\d+\)$", "", quoted[1] if quoted else found[2])
-        remark = remark or (quoted[2].strip(" :,-") if quoted else "")
-    reason = shorten(one_line(f"{remark} {re.sub(_BOILERPLATE, '', body)}").strip(), _CHARS)
-    return [Clue("revert", normalised(reverted), reason, (3 if reason else 0) if stands else -1, 0, reverted)]
+        reverted = re.sub(_PULL_REQUEST, "", quoted[1] if quoted else found[2])
+        remark = remark or (quoted[2] if quoted else "")
+    lines = re.sub(_BOILERPLATE, "", f"{remark}\n{body}").splitlines()
+    told = " ".join(line for line in lines if re.search(r"\w", re.sub(_REFERENCE, "", line)))
+    reason = shorten(one_line(told).lstrip(" .,:/-"), _CHARS)
+    headline = f"“{reverted}” was tried, and reverted" if quoted else subject.rstrip(".")
+    return [Clue("revert", normalised(reverted), reason, (3 if reason else 0) if stands else -1, 0, headline)]

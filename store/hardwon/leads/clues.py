@@ -17,7 +17,7 @@ class Clue(NamedTuple):
     strength: int
     #: In how many sessions it has to come up.
     least: int = 1
-    #: For an error, the part of its line that stays the same. For a revert, the subject that was reverted.
+    #: For an error, the part of its line that stays the same. For a revert, what happened, as a heading.
     pattern: str = ""
 
     @property

@@ -24,7 +24,7 @@ def covering(workspace: Workspace, clue: Clue) -> Record | None:
             for record in store.numbered(doc for doc, _ in triggered).values():
                 return record
         return next((record for record, *_ in quoting(workspace, [clue.text])), None)
-    said = f"revert {clue.pattern}" if clue.kind == "revert" else clue.text
+    said = clue.pattern or clue.text
     wanted = _telling(said)
     for record in sharing_rare_words(workspace, said):
         holds = len(wanted.intersection(terms(record.prose()))) >= _SAID * len(wanted)

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -39,17 +40,17 @@ _ASKED = {
 
 
 def of_error(clue: Clue, evidence: Sequence[Sighting]) -> Fields:
-    seen = min(evidence, key=lambda seen: (not seen.worked, len(seen.command)))
-    name, culprit = _call_at_fault(seen, clue.pattern)
+    calls = {seen: _call_at_fault(seen, clue.pattern) for seen in evidence}
+    programs = {seen: name.split(" ")[0] for seen, (name, _) in calls.items()}
+    counts = Counter(programs.values())
+    seen = min(evidence, key=lambda seen: (not seen.worked, -counts[programs[seen]], len(seen.command)))
+    name, culprit = calls[seen]
     if clue.kind == "lint":
         problem = f"`{name}` keeps reporting `{clue.pattern.strip('()[]')}`"
         changes, when = [], [f"writing code that must pass `{name}`"]
     else:
         problem, when = f"`{name}` fails with “{clue.pattern}”", [f"running `{name}`"]
-        if (
-            not culprit
-            and len({_call_at_fault(other, clue.pattern)[0].split(" ")[0] for other in evidence}) > 1
-        ):
+        if not culprit and 2 * counts[programs[seen]] <= len(evidence):
             problem, when = f"Commands fail with “{clue.pattern}”", [f"a command says “{clue.pattern[:80]}”"]
         steps = ", then ".join(f"`{_brief(command)}`" for command in seen.worked)
         changes = [f"{steps} worked, after `{_brief(seen.command)}` had failed"] if steps else []
@@ -84,8 +85,8 @@ def of_revert(clue: Clue, commit: str, files: Sequence[str]) -> Fields:
     reason = f": {clue.text}" if clue.text else ", with no reason given."
     return {
         "kind": "pitfall",
-        "text": f"“{clue.pattern}” was tried, and reverted in {commit[:10]}{reason}",
-        "when": [shorten(f"trying again: {clue.pattern}", _CUE_CHARS)],
+        "text": f"{clue.pattern} (commit {commit[:10]}){reason}",
+        "when": [shorten(f"trying again: {clue.about}", _CUE_CHARS)],
         "files": list(files),
     }
 
@@ -121,7 +122,9 @@ def by_model(settings: Settings, lead: Lead) -> Fields:
 
 def _call_at_fault(seen: Sighting, pattern: str) -> tuple[str, bool]:
     """The part of a command line that failed, and whether the error names it, so that it would fail again."""
-    commands = shell.simple_commands(seen.command)
+    commands = [
+        words for words in shell.simple_commands(seen.command) if re.match(r"\w", shell.program(words))
+    ]
     named = set(re.findall(r"[\w.-]+", pattern))
     for words in commands:
         if shell.program(words) in named and re.search(
@@ -131,7 +134,7 @@ def _call_at_fault(seen: Sighting, pattern: str) -> tuple[str, bool]:
         if options := [word for word in words if word.startswith("-") and word.partition("=")[0] in named]:
             return f"{_name(words)} {options[0].partition('=')[0]}", True
     quoted = [words for words in commands if any(len(word) > 3 and word in seen.text for word in words)]
-    likeliest = quoted or shell.actions(seen.command) or commands
+    likeliest = quoted or [words for words in commands if not shell.only_looks(words)] or commands
     return _name(likeliest[-1]) if likeliest else _brief(seen.command), False
 
 

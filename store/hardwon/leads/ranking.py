@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from hardwon.db import registry
@@ -34,6 +34,7 @@ class Leads:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._past = workspace, workspace.past
         self._index = ClueIndex(self._past.database)
+        self._clues_in = cache(reading.clues_in)  # One summary or output may be behind several leads.
 
     def waiting(self, limit: int | None = None) -> list[Lead]:
         """Best first. The leads that are passed over on the way count for the records that cover them."""
@@ -108,7 +109,7 @@ class Leads:
         if decided and not (record and (record := record.current(workspace.find)).live):
             return None
         entries = self._past.get(self._index.entries(tally.key, _READ))
-        found = [(e, clue) for e in entries for clue in reading.clues_in(e) if clue.key == tally.key]
+        found = [(e, clue) for e in entries for clue in self._clues_in(e) if clue.key == tally.key]
         if not found:
             return None
         entry, clue = max(found, key=lambda pair: pair[1].strength)
@@ -146,7 +147,7 @@ class Leads:
         tried = errors.outline(failure.text)
         between: list[str] = []
         for later in self._past.get(self._index.beside(failure, "command", errors.PATIENCE)):
-            if later.failed or reading.clues_in(later):
+            if later.failed or self._clues_in(later):
                 continue
             if later.text == failure.text:
                 return (*between[-2:], later.text) if between else ()
