@@ -54,8 +54,8 @@ def in_commit(message: str) -> list[Clue]:
     reverted = subject = re.sub(_PULL_REQUEST, "", subject.strip())
     stands, remark, quoted = False, "", None
     if not re.match(_REVERT, subject):
-        if not re.search(r"(?m)^This reverts commit", body) or re.search(r"(?m)^\* |^Merge ", message):
-            return []  # A squashed or merged branch only lists its reverts.
+        if not body.lstrip().startswith("This reverts commit"):
+            return []  # Further down, it is only one step of a squashed branch.
         stands = True
     while found := re.match(_REVERT, reverted):
         stands ^= found[1].lower() not in ("reapply", "reland")

@@ -28,6 +28,7 @@ class Settings(NamedTuple):
     baseline_tokens: int = 1200
     index_tokens: int = 1500
     audit_limit: int = 50_000
+    history_mb: int = 64
     theme: str = "hardwon-dark"
     backups: int = 3
     proposals_folder: str = "docs/proposals"

@@ -16,7 +16,9 @@ class Rule(NamedTuple):
 
 RULES = {
     "inject": Rule("Hand recalled records to agents."),
-    "log_prompts": Rule("Keep redacted prompts and queries in the audit trail. Replay needs them."),
+    "log_prompts": Rule(
+        "Keep redacted prompts and queries in the audit trail and the history. Replay needs them."
+    ),
     "harvest": Rule("Keep a compaction summary's notes for its session, and put a few in Review."),
     "capture_rules": Rule("Turn lasting rules in your prompts into standing constraints."),
     "ask_to_record": Rule("Ask the agent to record a recurring error's remedy, or a rule of yours."),
@@ -44,6 +46,9 @@ RULES = {
     "baseline_tokens": Rule("Most tokens for the task and the rules in a session's baseline.", (100, 2400)),
     "index_tokens": Rule("Most tokens for the baseline's index of records; 0 lists none.", (0, 2400)),
     "audit_limit": Rule("Entries that the audit trail keeps.", (1, 10_000_000)),
+    "history_mb": Rule(
+        "Megabytes that the history of sessions and commits may take. The oldest goes first.", (1, 100_000)
+    ),
     "theme": Rule("The app's colours: hardwon-dark, hardwon-light or any Textual theme."),
     "backups": Rule("Automatic backups to keep of each store; 0 makes none.", (0, 100)),
     "proposals_folder": Rule("Where docs_sync writes new proposals."),

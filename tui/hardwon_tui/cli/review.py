@@ -247,7 +247,8 @@ def _assignments(what: str, typed: Sequence[str] | None) -> dict[str, str]:
 def _show_preview(found: Preview) -> None:
     say(found.summary)
     for shift in found.shifts:
-        say(f"recall {shift.recall_id}  {when(shift.time)}  {shorten(one_line(shift.prompt), 70)}")
+        source = f"recall {shift.recall_id}" if shift.recall_id.isdecimal() else "past prompt"
+        say(f"{source}  {when(shift.time)}  {shorten(one_line(shift.prompt), 70)}")
         for word, ids in (("loses", shift.lost), ("gains", shift.gained), ("rewords", shift.reworded)):
             for record_id in ids:
                 say(f"  {word:7} {record_id}  {shorten(one_line(found.titles[record_id]), 70)}")

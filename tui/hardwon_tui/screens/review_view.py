@@ -33,7 +33,7 @@ _CHOICES = {
     "stale": (("c", "it still holds"), ("C", "correct"), ("i", "invalidate"), ("x", "dismiss")),
     "changed": (("A", "accept"), ("R", "revert"), ("e", "edit")),
     "new": (("A", "accept"), ("c", "confirm"), ("R", "reject"), ("e", "edit")),
-    "ignored": (("b", "guard it"), ("e", "rewrite"), ("x", "dismiss")),
+    "ignored": (("N", "guard it"), ("e", "rewrite"), ("x", "dismiss")),
     "noisy": (("e", "edit"), ("c", "confirm"), ("d", "forget"), ("x", "dismiss")),
     "lead": (("A", "accept"), ("e", "edit, then accept"), ("x", "dismiss for good")),
     "unverified": (("c", "confirm"), ("C", "correct"), ("i", "invalidate"), ("x", "dismiss")),
