@@ -1,6 +1,7 @@
 """Finds the lessons in what was written after the work: a closing message, a summary, a commit's message."""
 
 import re
+from functools import lru_cache
 
 from hardwon.leads.clues import Clue
 from hardwon.recall.everyday import subjects
@@ -40,6 +41,7 @@ def in_closing(text: str) -> list[Clue]:
     return []
 
 
+@lru_cache(maxsize=256)  # Parsing one is slow, and each look at its leads needs it again.
 def in_summary(text: str) -> list[Clue]:
     from hardwon.continuity.summaries import statements  # Its parser is slow to import.
 

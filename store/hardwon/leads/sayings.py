@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from hardwon.continuity.intake import may_hold_rule
 from hardwon.continuity.rule_wording import lasting_rules
 from hardwon.leads.clues import Clue
 from hardwon.model.triggers import Trigger, suggested_by
@@ -15,7 +16,7 @@ from hardwon.text.terms import terms
 #: A clue's strength: it is worded as a rule; it hints that it lasts; it was the reason for a rejection.
 WORDED, HINTED, OBJECTED = 4, 3, 1
 
-_SENTENCE_CHARS, _MOST = 400, 3
+_TYPED_CHARS, _SENTENCE_CHARS, _MOST = 1500, 400, 3
 _RULE_FILE = r"(?i:(?:agents|claude|gemini)\.md)"
 _NAMES_A_CALL = any_case("`", words("never, not, don'?t, avoid, instead, run"), one_of("不要, [别別]"))
 #: It should be kept, or has been said before.
@@ -78,10 +79,10 @@ def triggers_in(rule: str) -> list[Trigger]:
 
 
 def _clues(text: str, rejecting: bool) -> Iterator[Clue]:
-    if not re.search(_LASTS, text[:3000]) and not re.search(_MANNER, text[:3000]):
-        return
-    for rule in lasting_rules(text):
+    for rule in lasting_rules(text) if may_hold_rule(text) else ():
         yield Clue("rule", _about(rule.text), rule.text, WORDED)
+    if not re.search(_MANNER, text[:_TYPED_CHARS]) and not re.search(_LASTS, text[:_TYPED_CHARS]):
+        return
     said = own_words(
         text.replace("’", "'"), lambda sentence: judge(sentence)[1] > Force.PROHIBITION
     ).sentences
