@@ -109,6 +109,29 @@ def test_the_net_for_rules(prompt, likely):
     assert any(clue.least == 1 for clue in sayings.in_words(prompt)) == likely
 
 
+@pytest.mark.parametrize(
+    ("message", "found"),
+    [
+        (
+            "Revert the h2 upgrade (#9)\n\nReverts #8\nIt hangs on Windows.",
+            [("Revert the h2 upgrade", "It hangs on Windows.")],
+        ),
+        (
+            'Revert "Cache"\n\nThis reverts commit abc1234.\n\nSigned-off-by: A',
+            [("“Cache” was tried, and reverted", "")],
+        ),
+        (
+            "Undo the cache\n\nThis reverts commit abc1234, which leaked.",
+            [("Undo the cache", "which leaked.")],
+        ),
+        ("Add coupons (#7)\n\n* Revert a step\n\nThis reverts commit abc1234.", []),
+        ("Roll back the transaction on errors", []),
+    ],
+)
+def test_a_revert_gives_its_reason(message, found):
+    assert [(clue.pattern, clue.text) for clue in accounts.in_commit(message)] == found
+
+
 def test_a_closing_message_gives_its_cause_with_the_fix():
     told = "Done.\n\n**Root cause:** the webhook handler parsed the body before the signature check. "
     (clue,) = accounts.in_closing(told + "The fix reads the raw bytes first. All tests pass.")

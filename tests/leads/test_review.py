@@ -108,6 +108,16 @@ def test_a_dismissal_survives_relearning_and_an_export(memory, past, shop, tmp_p
         assert titles(other) == []
 
 
+def test_a_dismissal_is_carried_into_a_linked_project(memory, past, tmp_path):
+    past.stumble("one", "two")
+    (clone := tmp_path / "clone").mkdir()
+    with Memory.open(clone) as other:
+        Past(other).stumble("three", "four")
+        decide(other, "dismiss")
+        other.projects.link(memory.project.id)
+    assert titles(memory) == []
+
+
 def test_a_covered_lead_counts_for_its_record(memory, past, shop):
     past.stumble("one", "two", "three")
     past.add("prompt", "next time, squash the fixup commits", "one")
