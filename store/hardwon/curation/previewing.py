@@ -10,8 +10,10 @@ from hardwon.model.recall import SENT, Candidate, Recall
 from hardwon.model.record import Record
 from hardwon.model.review import Preview, Shift
 from hardwon.model.settings import Settings
+from hardwon.project import faults
 from hardwon.recall import engine
 from hardwon.recall.embeddings.upkeep import embed_written
+from hardwon.recall.query import make_query
 from hardwon.records.writer import Writer
 
 #: With more changed records than this, running every recall is quicker than asking which they could touch.
@@ -27,6 +29,9 @@ def of_change(writer: Writer, change: Callable[[], object], limit: int) -> Previ
     with writer.rehearsal():  # A change that would be refused is refused here, before any work.
         ids = [record.id for record in _written(workspace, change)]
     past, olds = _past_recalls(workspace, limit), workspace.get_many(ids)
+    for then in past:
+        if not then.settings:  # A past prompt has no vector yet, and gets it here, before the lock is held.
+            engine.relevance(workspace, then, ())
     touched = _touching(workspace, past, olds.values())
     with writer.rehearsal():
         news = _written(workspace, change)
@@ -90,7 +95,24 @@ def _past_recalls(workspace: Workspace, limit: int) -> list[Recall]:
     entries = workspace.trail.read(workspace.trail.numbers("recall", limit=max(limit, 0)))
     recalls = [entry.recall for entry in entries if entry.recall and entry.recall.comparable]
     opening = next((r for r in recalls if r.notes.event == BASELINE and not r.notes.already_shown), None)
-    return [recall for recall in recalls if recall.notes.event != BASELINE or recall is opening]
+    recalls = [recall for recall in recalls if recall.notes.event != BASELINE or recall is opening]
+    return sorted([*recalls, *_past_prompts(workspace, recalls, limit)], key=lambda recall: -recall.time)
+
+
+def _past_prompts(workspace: Workspace, recalls: Sequence[Recall], limit: int) -> list[Recall]:
+    """Where the trail has too few recalls, the history's latest other prompts stand in, each as a first prompt."""
+    room, prompts = limit - len(recalls), []
+    with faults.noting("reading past prompts", workspace.home):  # A damaged history holds up no edit.
+        prompts = workspace.past.entries("prompt", newest=2 * limit) if room > 0 else []
+    asked = {recall.prompt for recall in recalls}
+    found: dict[str, Recall] = {}
+    for entry in reversed(prompts):
+        query = make_query(entry.text, (), (), workspace.worktree)
+        if entry.typed and query.prompt not in asked:
+            found.setdefault(
+                query.prompt, Recall(f"history-{entry.id}", entry.time, entry.session, query, {}, (), ())
+            )
+    return list(found.values())[: max(room, 0)]
 
 
 def _written(workspace: Workspace, change: Callable[[], object]) -> list[Record]:

@@ -148,7 +148,7 @@ TOMBSTONES = _declare(
 )
 #: Salted hashes of what erased records said, by which the history refuses to learn it again.
 ERASED_TRACES = _declare(
-    "erased_traces", identity=("salt",),
+    "erased_traces", key="salt", identity=("salt",),
     link="merge", export="skip", restore="skip", salvage="fill", backup=True, erase="custom",
 )
 #: Erases that are committed, and whose clean-up is not finished.

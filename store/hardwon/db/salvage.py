@@ -6,7 +6,7 @@ import re
 import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -14,10 +14,12 @@ from typing import Any, NamedTuple
 import apsw
 
 from hardwon.db import backups, registry, schema, states
+from hardwon.db.history import COLUMNS, HistoryFile, Row
 from hardwon.db.store import Store
 from hardwon.db.tables import Table
 from hardwon.db.trail import Trail
 from hardwon.model.audit import AuditEntry
+from hardwon.model.history import KINDS
 from hardwon.model.record import Record
 from hardwon.project.home import make_private
 
@@ -106,6 +108,24 @@ def rebuild_trail(path: Path) -> tuple[int, Path]:
     return saved, original
 
 
+def rebuild_history(path: Path) -> tuple[int, Path]:
+    """Replace a damaged history. Returns how many entries were saved, and the original."""
+    original, rows = _set_aside(path), []
+    with suppress(apsw.Error, UnicodeDecodeError), _despite_damage(original) as connection:
+        for found in _reachable(connection, "entries", COLUMNS):
+            with suppress(ValueError, TypeError, AttributeError):  # It is counted as not saved.
+                row = Row.read(found[1:])
+                if row.entry.kind in KINDS and row.entry.all_text and row.entry.time > 0:
+                    rows.append(row)
+    with TemporaryDirectory(dir=original.parent) as scratch:
+        with closing(HistoryFile(Path(scratch) / path.name)) as past:
+            with past.database.transaction():
+                past.insert(rows)
+            past.database.scrub()
+        _install(past.database.path, path)
+    return len(rows), original
+
+
 def _collect(
     revisions: dict[str, dict[int, Record]], sources: Sequence[_Remains], carved: Iterator[Document]
 ) -> None:
@@ -153,9 +173,8 @@ def _read(path: Path) -> _Remains:
     remains = _Remains(0, {name: {} for name in registry.TABLES}, set(registry.TABLES))
     with (
         suppress(apsw.Error, UnicodeDecodeError),  # The tables that were not reached stay `broken`.
-        closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)) as connection,
+        _despite_damage(path) as connection,
     ):
-        connection.pragma("writable_schema", True)  # Makes SQLite put up with a file that was cut short.
         remains = remains._replace(version=connection.pragma("user_version"))
         present = {name for (name,) in connection.execute("SELECT name FROM sqlite_schema").fetchall()}
         for name, rows in remains.rows.items() if remains.version else ():
@@ -164,23 +183,38 @@ def _read(path: Path) -> _Remains:
     return remains
 
 
+@contextmanager
+def _despite_damage(path: Path) -> Iterator[apsw.Connection]:
+    with closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READONLY)) as connection:
+        connection.pragma("writable_schema", True)  # Makes SQLite put up with a file that was cut short.
+        yield connection
+
+
 def _read_rows(connection: apsw.Connection, table: str, rows: dict[int, Document]) -> bool:
-    """Add every row that can be reached, stepping over bad pages one id at a time. True if that was all."""
-    last, failures, whole = 0, 0, True
+    """Add every document that can be reached. True if that was all."""
+    whole = True
+    for found in _reachable(connection, table, "CAST(doc AS BLOB)"):
+        with suppress(ValueError, TypeError):
+            number, text = found
+            if isinstance(document := json.loads(text), dict):
+                rows[number] = document
+                continue
+        whole = False
+    return whole
+
+
+def _reachable(connection: apsw.Connection, table: str, columns: str) -> Iterator[tuple[Any, ...]]:
+    """Each row's id and columns, stepping over bad pages one id at a time. An empty row stands for each step."""
+    last = failures = 0
     while failures < _MOST_BAD_ROWS_IN_A_ROW:
         try:
-            for number, text in connection.execute(
-                f"SELECT id, CAST(doc AS BLOB) FROM {table} WHERE id > ?", (last,)
-            ):
-                last, failures = max(last, int(str(number))), 0
-                with suppress(ValueError, TypeError):
-                    if isinstance(text, bytes) and isinstance(document := json.loads(text), dict):
-                        rows[last] = document
-                whole = whole and last in rows
-            return whole
-        except apsw.Error:
-            last, failures, whole = last + 1, failures + 1, False
-    return False
+            for row in connection.execute(f"SELECT id, {columns} FROM {table} WHERE id > ?", (last,)):
+                last, failures = max(last, int(str(row[0]))), 0
+                yield row
+            return
+        except (apsw.Error, UnicodeDecodeError):
+            last, failures = last + 1, failures + 1
+            yield ()
 
 
 def _carved(path: Path) -> Iterator[dict[str, Any]]:

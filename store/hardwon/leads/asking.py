@@ -82,7 +82,7 @@ def at_output(workspace: Workspace, command: str, output: str, *, failed: bool) 
 
 def _recurring(workspace: Workspace, command: str, output: str, failed: bool) -> list[tuple["Clue", int]]:
     """The output's errors that other sessions hit, each with their number."""
-    from hardwon.recall.error_lines import error_lines
+    from hardwon.text.error_lines import error_lines
 
     if not (lines := error_lines(well_formed(output), failed=failed)):
         return []

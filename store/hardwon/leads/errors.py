@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from hardwon.leads.clues import Clue
 from hardwon.model.triggers import searchable
-from hardwon.recall.error_lines import ALARM, POSITION, codes
 from hardwon.text import shell
+from hardwon.text.error_lines import ALARM, POSITION, codes
 from hardwon.text.patterns import any_case, words
 
 #: How many commands after an error one that passes may still be its remedy.

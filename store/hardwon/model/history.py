@@ -1,7 +1,7 @@
 """What happened in a project's past sessions and commits, in terms that belong to no harness."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 EntryKind = Literal[
     "prompt",  # text: the user's words, without what a harness or a hook added
@@ -12,6 +12,7 @@ EntryKind = Literal[
     "summary",  # text: the summary that replaced a session's context
     "commit",  # text: its message; commit, reverts, files
 ]
+KINDS: tuple[str, ...] = get_args(EntryKind)
 
 
 class Entry(NamedTuple):

@@ -10,38 +10,13 @@ from hardwon.db.workspace import Workspace
 from hardwon.model.record import Record
 from hardwon.model.triggers import searchable
 from hardwon.recall.everyday import subjects
+from hardwon.text.error_lines import codes
 from hardwon.text.terms import terms
 
-_MOST_LINES, _LINE_CHARS, _RECORDS_READ, _MOST_POSTINGS = 30, 300, 20, 200
-#: The lines up to which all that a failed command printed is its complaint.
-_SHORT_OUTPUT = 6
-POSITION = r"\S:\d+:\d+|\(\d+,\d+\):|^\s*\d+:\d+\s"
-ALARM = (
-    rf"(?i){POSITION}|(?:error|exception)\b(?<!\b0 error)|\b(?:fatal|panic|fail(?:ed|s|ure)?|err!|denied|refused)"
-    r"|\b(?:cannot|could not|unable to|not found|no such|unknown (?:flag|option))\b|^\(?\w+\)?:(?:\d+:)? no\b"
-    r"|\b(?:unrecogni[sz]ed|(?:invalid|illegal) option|not (?:installed|recognized)|missing script|bad substitution)"
-    r"|(?-i:^[A-Z]{1,4}\d{3,4} |\bclippy::|\bSC\d{4}\b)"
-)
-_CODES = (
-    r"\b([A-Z]{1,6}-?\d{3,6}|E[A-Z]{5,12}|ERR_[A-Z_]+)\b",
-    # A linter names its rule last, in brackets or as a path of words.
-    r"[(\[]([a-zA-Z][\w/-]{2,})[)\]]\s*$",
-    r"\s(@?[a-z][a-zA-Z]*(?:[/-][a-zA-Z]+)+)\s*(?:$|FIXABLE|━)",
-)
+_RECORDS_READ, _MOST_POSTINGS = 20, 200
 _QUOTED = r"`([^`\n]+)`|\"([^\"\n]+)\"|“([^”\n]+)”|(?<!\w)'([^\n]+?)'(?!\w)"
 #: The words in a row that a record must share with a line: in running text, and as a whole quotation.
 _RUN, _QUOTATION = 5, 3
-
-
-def error_lines(output: str, *, failed: bool) -> list[str]:
-    """The distinct lines that read as errors. A failed command's last lines count however they read."""
-    if "\x1b" in output:
-        output = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
-    lines = [line.strip()[:_LINE_CHARS] for line in output.splitlines() if line.strip()]
-    alarm = re.compile(ALARM).search
-    last = lines if len(lines) <= _SHORT_OUTPUT else lines[-3:]
-    found = list(dict.fromkeys([*filter(alarm, lines), *(last if failed else ())]))
-    return found if len(found) <= _MOST_LINES else found[: _MOST_LINES // 2] + found[-_MOST_LINES // 2 :]
 
 
 def quoting(workspace: Workspace, lines: list[str]) -> Iterator[tuple[Record, str, str]]:
@@ -68,14 +43,6 @@ def _shared(record: Record, line: str) -> str:
     return next((code for code in codes(line) if _names(told, record.tags, code)), "") or _quote(
         record, told, line
     )
-
-
-def codes(line: str) -> Iterator[str]:
-    """The error codes and the linter's rule that a line names."""
-    for pattern in _CODES if re.search(POSITION, line) else _CODES[:1]:
-        for code in re.findall(pattern, line):
-            # A plugin's rule is often written without the plugin.
-            yield from (code, code.partition("/")[2]) if code.startswith("@") else (code,)
 
 
 def _names(text: str, tags: tuple[str, ...], code: str) -> bool:

@@ -174,10 +174,11 @@ def _of_error_triggers(workspace: Workspace, output: str) -> Iterator[Match]:
 
 
 def _of_error_lines(workspace: Workspace, output: str, *, failed: bool) -> Iterator[Match]:
-    from hardwon.recall import error_lines
+    from hardwon.recall.error_lines import quoting
+    from hardwon.text.error_lines import error_lines
 
-    lines = error_lines.error_lines(well_formed(output), failed=failed)
-    for record, shared, line in error_lines.quoting(workspace, lines):
+    lines = error_lines(well_formed(output), failed=failed)
+    for record, shared, line in quoting(workspace, lines):
         yield Match(record, f"the output has “{shorten(shared, 100)}”", line, "")
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.db import backups, registry, spool
+from hardwon.db.history import HistoryFile
 from hardwon.db.store import Store
 from hardwon.db.tables import Table
 from hardwon.db.trail import Trail
@@ -19,7 +20,7 @@ from hardwon.errors import HardwonError
 from hardwon.model.record import Filter, Record
 from hardwon.project import faults
 from hardwon.project.home import refusing_os_errors
-from hardwon.records import traces
+from hardwon.records import erased_history, traces
 from hardwon.records.adding import bury
 from hardwon.records.revising import require_person
 from hardwon.records.scrubbing import Scrubber, hashed
@@ -60,6 +61,7 @@ def remove(writer: Writer, records: Sequence[Record], wordings: Sequence[Record]
     job = hashed(traces.of(workspace, revisions), (record.id for record in records))
     for store in stores:
         store.table(registry.ERASURES).insert(job)
+        store.table(registry.ERASED_TRACES).insert(job | {"ids": [], "time": workspace.clock()})
 
 
 def quoting(workspace: Workspace, ids: Sequence[str]) -> list[Record]:
@@ -149,10 +151,11 @@ def _finish(workspace: Workspace, store: Store, number: int, job: Document, *, f
 
 
 def _other_files(workspace: Workspace, store: Store) -> list[Path]:
+    logs = (registry.TRAIL_FILE, registry.HISTORY_FILE)
     if store.scope == "project":
-        return [workspace.trail.database.path, workspace.global_store.database.path]
+        return [*(workspace.project.folder / name for name in logs), workspace.global_store.database.path]
     folders = sorted(folder for folder in (workspace.home / "projects").glob("[!.]*") if folder.is_dir())
-    return [folder / name for folder in folders for name in (registry.STORE_FILE, registry.TRAIL_FILE)]
+    return [folder / name for folder in folders for name in (registry.STORE_FILE, *logs)]
 
 
 def _clean_file(path: Path, scrubber: Scrubber, wait: float, *, lazily: bool) -> None:
@@ -164,6 +167,10 @@ def _clean_file(path: Path, scrubber: Scrubber, wait: float, *, lazily: bool) ->
             trail = Trail(path, wait)
             with closing(trail.database):
                 _clean_trail(trail, scrubber)
+    elif path.name == registry.HISTORY_FILE:
+        if path.exists():
+            with closing(HistoryFile(path, wait)) as past:
+                erased_history.clean(past, lambda entry: erased_history.scrubbed(entry, scrubber))
     elif path.parent.is_dir():
         store = Store(path, "", wait)
         with closing(store.database):

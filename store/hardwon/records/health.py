@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from hardwon.db import integrity, registry, salvage
+from hardwon.db.history import HistoryFile
 from hardwon.db.sqlite import DEFAULT_WAIT
 from hardwon.db.store import Store
 from hardwon.db.trail import Trail
@@ -31,6 +32,10 @@ def examine(cwd: str | os.PathLike[str]) -> list[Check]:
     def trail() -> str:
         return f"{integrity.check_trail(workspace.trail):,} entries"
 
+    def history() -> str:
+        count = workspace.past.check()
+        return f"{count:,} entries" if count else "empty; `hardwon learn` reads past sessions and commits"
+
     def settings() -> str:
         return f"{sum(s.source != 'default' for s in workspace.settings_files.describe())} changed from the defaults"
 
@@ -39,6 +44,7 @@ def examine(cwd: str | os.PathLike[str]) -> list[Check]:
             _check("project store", lambda: records(workspace.local)),
             _check("global store", lambda: records(workspace.global_store)),
             _check("audit trail", trail),
+            _check("history", history),
             _check("settings", settings),
         ]
         with suppress(HardwonError):  # The store's own check has reported it.
@@ -52,7 +58,7 @@ def repair(cwd: str | os.PathLike[str]) -> list[str]:
     with closing(_open(cwd)) as workspace, refusing_os_errors("repair the store"):
         local, global_store = workspace.stores
         done = [_repair_store(local, global_store), _repair_store(global_store, local)]
-        done += _repair_trail(workspace.trail)
+        done += _repair_trail(workspace.trail) + _repair_history(workspace.past)
         if erasing.pending(workspace):
             erasing.finish(workspace)
             done += [
@@ -67,15 +73,31 @@ def repair(cwd: str | os.PathLike[str]) -> list[str]:
 
 def _repair_file(path: Path, global_store: Store) -> list[str]:
     """Another project's file, which holds up the erase of a global record."""
-    opened = Trail(path) if path.name == registry.TRAIL_FILE else Store(path, "project")
-    with closing(opened.database):
+    trail, past, store = Trail(path), HistoryFile(path), Store(path, "project")
+    with closing(trail.database), closing(past), closing(store.database):
         try:
-            done = (
-                _repair_trail(opened) if isinstance(opened, Trail) else [_repair_store(opened, global_store)]
-            )
+            match path.name:
+                case registry.TRAIL_FILE:
+                    done = _repair_trail(trail)
+                case registry.HISTORY_FILE:
+                    done = _repair_history(past)
+                case _:
+                    done = [_repair_store(store, global_store)]
         except HardwonError as error:
             done = [str(error)]
     return [f"{path.parent.name}: {line}" for line in done]
+
+
+def _repair_history(past: HistoryFile) -> list[str]:
+    with suppress(StoreDamaged):
+        past.check()
+        return []
+    past.close()
+    saved, original = salvage.rebuild_history(past.database.path)
+    return [
+        f"Saved {saved:,} entries of the history; `hardwon learn` reads the transcripts that remain again. "
+        f"The damaged file is kept as {original}."
+    ]
 
 
 def _repair_trail(trail: Trail) -> list[str]:

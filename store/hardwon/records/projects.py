@@ -5,13 +5,15 @@ from collections import Counter
 from contextlib import suppress
 
 from hardwon.db import registry, spool
+from hardwon.db.history import HistoryFile
 from hardwon.db.store import FILE, Store
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.project import Project, Relative
 from hardwon.model.record import Record
+from hardwon.project import faults
 from hardwon.project.places import Places
-from hardwon.records import adding, erasing, state
+from hardwon.records import adding, erased_history, erasing, state
 from hardwon.records.revising import require_person
 from hardwon.records.validation import content
 from hardwon.records.writer import Writer
@@ -48,7 +50,7 @@ class Projects:
     def link(self, name: str, *, moved: bool = False) -> int:
         """Use another project's memory from this root too, or, if it `moved` here, from this root alone.
 
-        This root's records, task state and audit trail are carried over, and the number of records is
+        This root's records, task state, audit trail and history are carried over, and the number of records is
         returned. Open the memory again afterwards.
         """
         require_person(self._writer, "link projects")
@@ -74,8 +76,11 @@ class Projects:
                 # A writer that is waiting for the lock must find the store gone. Windows cannot do this.
                 with suppress(OSError):
                     here.folder.rename(retired)
+            self._workspace.past.close()
             for folder in (retired, here.folder):
                 spool.move(folder, there.folder)
+                with faults.noting("carrying the history over", target.home):  # Damage there stops no link.
+                    _carry_history(HistoryFile(folder / registry.HISTORY_FILE), target)
             erasing.finish(target, first=True)
         finally:
             target.close()
@@ -111,6 +116,20 @@ class Projects:
             for spec in registry.in_file(registry.TRAIL_FILE):
                 if spec.link == "merge":
                     trail.table(spec.name).merge(self._workspace.trail.table(spec.name))
+
+
+def _carry_history(source: HistoryFile, target: Workspace) -> None:
+    """What either project has erased leaves both histories."""
+    past, erased = target.past, erased_history.ErasedText(target).current()
+    try:
+        for page in source.pages():
+            with past.database.transaction():
+                past.merge([row._replace(entry=erased.taken_from(row.entry)) for row in page])
+                past.trim(target.settings.history_mb * 1_000_000)
+    finally:
+        source.close()
+        if erased and past.database.path.exists():
+            erased_history.clean(past, erased.taken_from)
 
 
 def _erased_by(eraser: Store, holder: Store) -> tuple[set[str], list[Record]]:

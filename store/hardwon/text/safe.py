@@ -49,6 +49,11 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: max(limit - 1, 0)].rstrip() + "…"[:limit]
 
 
+def ends(text: str, most: int) -> str:
+    """The text without its middle. Errors stand at the start of a compiler's output and the end of a test run's."""
+    return text if len(text) <= most else f"{text[: most // 4]}\n{text[-most * 3 // 4 :]}"
+
+
 def as_data(text: str) -> str:
     """Printable text that can neither open nor close our fence."""
     text = printable(text)

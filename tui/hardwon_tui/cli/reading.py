@@ -76,11 +76,20 @@ def search(
     file: File = "",
     scope: Scope = "",
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="Most results.")] = 8,
-    among: Annotated[str, typer.Option("--type", help="record, doc, symbol or all.")] = "record",
+    among: Annotated[
+        str, typer.Option("--type", help="record, doc, symbol, all of those, or history.")
+    ] = "record",
     deprecated: Annotated[bool, typer.Option("--deprecated", help="Also find deprecated documents.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Search by exact text, words and meaning, with typos forgiven. status:, kind: and path: filter."""
+    if among == "history":
+        from hardwon_tui.cli import history
+
+        if status or tag or file or scope or len(kind or ()) > 1:
+            raise HardwonError("The history is filtered only by one --kind, such as command or commit.")
+        history.search(" ".join(words), limit, "".join(kind or ()), as_json)
+        return
     query, where = " ".join(words), _filter(status, kind, tag, file, scope)
     with hardwon.Memory.open() as memory:
         text, where = memory.sources.for_records(query, where) if ":" in query else (query, where)

@@ -18,6 +18,7 @@ FAMILIES = {
     "reading": ("list", "search", "show"),
     "replay": ("recall", "replay", "why-not", "expect", "unexpect", "check"),
     "audit": ("audit",),
+    "history": ("learn",),
     "review": ("review", "merge", "preview"),
     "sources": ("index", "watch", "read", "docs-check", "architecture-check"),
     "continuity": ("state", "handoff", "status"),

@@ -1,0 +1,59 @@
+"""Keeps erased text out of the history: out of what it holds, and out of what it learns later."""
+
+from collections.abc import Callable
+from typing import Self
+
+from hardwon.db import registry
+from hardwon.db.history import HistoryFile
+from hardwon.db.workspace import Workspace
+from hardwon.model.history import Entry
+from hardwon.records.scrubbing import Scrubber
+
+
+class ErasedText:
+    """The traces of every record that was erased from a project or from the global store."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._stores = workspace.stores
+        self._scrubbers: dict[str, tuple[Scrubber, float]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._scrubbers)
+
+    def current(self) -> Self:
+        self._scrubbers = {
+            traces["salt"]: self._scrubbers.get(traces["salt"]) or (Scrubber(traces), traces["time"])
+            for store in self._stores
+            for traces in store.table(registry.ERASED_TRACES)
+        }
+        return self
+
+    def taken_from(self, entry: Entry) -> Entry:
+        """Passages and secrets always go. A single word may be used again after the erase."""
+        for scrubber, erased_at in self._scrubbers.values():
+            entry = scrubbed(entry, scrubber, words="rare" if entry.time <= erased_at else "")
+        return entry
+
+
+def scrubbed(entry: Entry, scrubber: Scrubber, words: str = "rare") -> Entry:
+    def scrub(text: str) -> str:
+        return text and scrubber.text(text, words=words)
+
+    errors, files = (scrub("\n".join(lines)) for lines in (entry.errors, entry.files))
+    return entry._replace(
+        text=scrub(entry.text),
+        call=scrub(entry.call),
+        reverts=scrub(entry.reverts),
+        errors=tuple(errors.split("\n")) if errors else (),
+        files=tuple(files.split("\n")) if files else (),
+    )
+
+
+def clean(past: HistoryFile, change: Callable[[Entry], Entry]) -> None:
+    """Rewrite the entries that `change` changes, and leave no byte of what they were."""
+    with past.database.transaction():
+        for page in past.pages():
+            changed = [row._replace(entry=new) for row in page if (new := change(row.entry)) != row.entry]
+            past.remove([row.entry.id for row in changed])
+            past.insert(changed)
+    past.purge()
