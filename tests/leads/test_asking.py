@@ -40,7 +40,7 @@ def test_it_asks_once_when_an_earlier_sessions_error_is_got_round(memory, past, 
     line = agent.stumbles()
     assert "memory_record" in line and json.dumps([{"error": "unknown flag: --stat"}]) in line
     agent.event("SessionStart", source="compact")
-    assert agent.stumbles() == ""
+    assert agent.stumbles() == Agent(shop, agent_id="helper").stumbles() == ""
     assert [entry.session for entry in memory.audit("agent-asked")] == ["claude-code/now"]
 
 

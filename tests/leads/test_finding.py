@@ -1,7 +1,7 @@
 import pytest
 
 from hardwon.leads import accounts, errors, sayings
-from hardwon.recall.error_lines import error_lines
+from hardwon.text.error_lines import error_lines
 
 
 def patterns(output, command="make check", failed=True):

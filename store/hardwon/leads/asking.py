@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from hardwon.db import registry
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, StoreBusy
+from hardwon.model.record import Actor
 from hardwon.model.triggers import Trigger
 from hardwon.project import faults
 from hardwon.recall import sessions
@@ -92,7 +93,7 @@ def _recurring(workspace: Workspace, command: str, output: str, failed: bool) ->
     if clues := errors.in_errors(command, lines, failed=failed):
         with suppress(StoreBusy):  # Then what has been read so far has to do.
             reading.read_page(workspace, "command")
-    index, own = ClueIndex(workspace.past.database), "/".join(workspace.actor.session.split("/")[:2])
+    index, own = ClueIndex(workspace.past.database), _whole_session(workspace)
     return [(clue, count) for clue in clues if (count := index.other_sessions(clue.key, own))]
 
 
@@ -130,6 +131,11 @@ def _may_ask(workspace: Workspace) -> bool:
     return bool(workspace.actor.session) and workspace.settings.inject and workspace.settings.ask_to_record
 
 
+def _whole_session(workspace: Workspace) -> str:
+    """A subagent's errors and questions count as its parent's."""
+    return "/".join(workspace.actor.session.split("/")[:2])
+
+
 def _is_open(workspace: Workspace, clue: "Clue") -> bool:
     """Whether nobody has decided on it, no record covers it, and this session was not asked."""
     from hardwon.leads.covering import covering
@@ -140,14 +146,15 @@ def _is_open(workspace: Workspace, clue: "Clue") -> bool:
 
 def _asked(workspace: Workspace) -> list[str]:
     trail = workspace.trail
-    return [entry.detail["lead"] for entry in trail.read(trail.numbers(ASKED, workspace.actor.session))]
+    return [entry.detail["lead"] for entry in trail.read(trail.numbers(ASKED, _whole_session(workspace)))]
 
 
 def _ask(workspace: Workspace, key: str, line: str, *, logged: bool = True) -> str:
     with workspace.trail.database.transaction():
         if len(asked := _asked(workspace)) >= _MOST or key in asked:
             return ""
-        workspace.log(ASKED, text=line if logged else "", detail={"lead": key})
+        session = workspace.acting_as(Actor("agent", _whole_session(workspace)))
+        session.log(ASKED, text=line if logged else "", detail={"lead": key})
     return f"[Hardwon] {as_data(one_line(line))}"
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from hardwon.errors import HardwonError
 from hardwon.leads.clues import Clue
+from hardwon.leads.errors import SHELL
 from hardwon.leads.sayings import WORDED, triggers_in
 from hardwon.model.leads import KINDS, Lead, Sighting
 from hardwon.model.record import FINDING
@@ -50,7 +51,7 @@ def of_error(clue: Clue, evidence: Sequence[Sighting]) -> Fields:
         changes, when = [], [f"writing code that must pass `{name}`"]
     else:
         problem, when = f"`{name}` fails with “{clue.pattern}”", [f"running `{name}`"]
-        if not culprit and 2 * counts[programs[seen]] <= len(evidence):
+        if not culprit and (re.match(SHELL, seen.text) or 2 * counts[programs[seen]] <= len(evidence)):
             problem, when = f"Commands fail with “{clue.pattern}”", [f"a command says “{clue.pattern[:80]}”"]
         steps = ", then ".join(f"`{_brief(command)}`" for command in seen.worked)
         changes = [f"{steps} worked, after `{_brief(seen.command)}` had failed"] if steps else []

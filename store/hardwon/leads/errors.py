@@ -18,11 +18,12 @@ PATIENCE = 8
 
 _MOST_RULES, _PATTERN_CHARS = 10, 120
 _ONLY_LOOKS = "(only looks)"
-_SHELL = r"(?:\(eval\)|\S*\b(?:ba|z|da|fi)?sh):(?:\w+:)?(?: ?(?:line )?\d+:)? "
+#: How a shell begins a complaint of its own.
+SHELL = r"(?:\(eval\)|\S*\b(?:ba|z|da|fi)?sh):(?:\w+:)?(?: ?(?:line )?\d+:)? "
 #: What a task runner, a shell or a logger puts before a message.
 _PREFIX = any_case(
     r"^(?:\[[^\]]*\]\s*|\S+ \| +|[@\w/.-]+:[a-z][\w:-]*: (?=\w+:? )|[E×✖✗❌!>│]\s+|npm (?:err!|error) "
-    rf"|{_SHELL})+"
+    rf"|{SHELL})+"
 )
 #: What differs between two sightings of one error: a path, an address, a glob, a hash, a number.
 _VARIABLE = (
@@ -79,7 +80,7 @@ def in_errors(command: str, lines: Sequence[str], *, failed: bool) -> list[Clue]
     """The linter's rules that a command's error lines name, or else the most telling of the lines."""
     if not failed and not shell.actions(command):
         # What `cat` or `grep` prints is a file's text, but the shell may still complain.
-        lines = [line for line in lines if re.match(_SHELL, line)]
+        lines = [line for line in lines if re.match(SHELL, line)]
     if rules := {clue.about: clue for line in lines if (clue := _rule(line))}:
         return list(rules.values())[:_MOST_RULES]
     found = [(line, 2) for line in lines if re.search(_ENVIRONMENT, line)]
