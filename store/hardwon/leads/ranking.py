@@ -13,6 +13,7 @@ from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, NotFound, StoreBusy
 from hardwon.leads import covering, drafts, errors, reading
 from hardwon.leads.clues import Clue
+from hardwon.model.audit import ERASED
 from hardwon.model.history import Entry
 from hardwon.model.leads import IN_REVIEW, PREFIX, Lead, Sighting
 from hardwon.model.record import Record
@@ -110,7 +111,7 @@ class Leads:
             return None
         entries = self._past.get(self._index.entries(tally.key, _READ))
         found = [(e, clue) for e in entries for clue in self._clues_in(e) if clue.key == tally.key]
-        if not found:
+        if not (found := [(entry, clue) for entry, clue in found if ERASED not in clue.text + clue.pattern]):
             return None
         entry, clue = max(found, key=lambda pair: pair[1].strength)
         if clue.kind == "rule" and covering.is_in_rule_files(clue.text, self._rule_files):
