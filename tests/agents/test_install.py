@@ -58,6 +58,17 @@ EXISTING = [
     ("dsh", ".dsh/cordis.patch.yml", '[\n {"id": "a", "config": {}}\n]'),
     ("dsh", ".dsh/cordis.patch.yml", "---\n  - id: a\n"),
     ("gemini", ".gemini/settings.json", '{"hooks":{"BeforeAgent":[{"hooks":[]}]},"a":1}\n'),
+    ("qwen", ".qwen/settings.json", GEMINI.replace("BeforeAgent", "UserPromptSubmit")),
+    (
+        "copilot",
+        ".copilot/mcp-config.json",
+        '{\n  // mine\n  "mcpServers": {"docs": {"command": "docs"}}\n}\n',
+    ),
+    (
+        "cursor",
+        ".cursor/hooks.json",
+        '{"version": 1, "hooks": {"preToolUse": [{"command": "./audit.sh"}]}}\n',
+    ),
 ]
 
 
@@ -164,7 +175,7 @@ def test_a_file_that_cannot_be_read_stops_every_change(user, name, file, data):
     assert files(user) == before
 
 
-@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini"])
+@pytest.mark.parametrize("name", [name for name in harnesses.NAMES if name != "dsh"])
 def test_a_project_is_connected_without_touching_the_users_settings(user, tmp_path, name):
     project = tmp_path / "shop"
     apply(name, connect=True, project=project)

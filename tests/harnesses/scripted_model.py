@@ -8,12 +8,17 @@ from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-ASKS_FOR_SUMMARY = re.compile(r"compaction engine|detailed summary of|CHECKPOINT COMPACTION", re.IGNORECASE)
+ASKS_FOR_SUMMARY = re.compile(
+    r"compaction engine|detailed summary of|CHECKPOINT COMPACTION|Here is the conversation so far"
+    r"|conversation to summarize|<state_snapshot>[^<]{0,40}XML|PREFIX of a turn",
+    re.IGNORECASE,
+)
 
 
 class Call(NamedTuple):
     name: str
-    arguments: dict
+    #: Text is for a tool that takes no JSON.
+    arguments: dict | str
     namespace: str | None = None
 
 
@@ -37,7 +42,9 @@ def anthropic_stream(reply, tokens):
 
 def responses_stream(reply, tokens):
     key = uuid.uuid4().hex
-    if isinstance(reply, Call):
+    if isinstance(reply, Call) and isinstance(reply.arguments, str):
+        item = {"type": "custom_tool_call", "call_id": key, "name": reply.name, "input": reply.arguments}
+    elif isinstance(reply, Call):
         item = {"type": "function_call", "call_id": key, "name": reply.name}
         item |= {"arguments": json.dumps(reply.arguments), "namespace": reply.namespace}
     else:

@@ -43,9 +43,9 @@ def test_a_new_session_opens_with_the_hand_off_and_the_users_rule(harness):
     assert harness.turn("ok", resume=True)[0].count(done) == 1
 
 
-@only("dsh", "gemini")
+@only("dsh", "gemini", "copilot", "qwen")
 def test_a_lasting_rule_in_a_prompt_stands_in_the_next_session(harness):
-    """These two do not say that their prompt came from a script, so it passes for a person's."""
+    """These do not say that their prompt came from a script, so it passes for a person's."""
     harness.install()
     harness.turn("Add gift cards. From now on, never edit the price table.")
     harness.close()

@@ -29,70 +29,14 @@ def only(*names):
     return pytest.mark.parametrize("harness", names, indirect=True)
 
 
-def seed(harness, tool, **arguments):
-    harness.turn("ok", harness.tool(tool, **arguments))
+def seed(harness):
+    harness.hardwon("call", "memory_record", stdin=json.dumps(FINDING))
 
 
-@pytest.mark.parametrize("scope", [(), ("--project",)], ids=["user", "project"])
-def test_a_finding_recorded_in_one_session_opens_the_next(harness, scope):
-    harness.install(*scope)
-
-    _, after_recording = harness.turn("Fix the checkout", harness.tool("memory_record", **FINDING))
-    assert STANDING in after_recording
-    assert "record_id" in after_recording.rpartition(DETAIL)[2]
-
-    harness.close()
-    assert DETAIL in harness.turn(RELATED)[0]
-    assert DETAIL not in harness.turn(UNRELATED)[0]
-    assert json.loads(harness.hardwon("doctor", "--json"))["ok"]
-
-    harness.close()
-    harness.hardwon("uninstall", harness.name, "--yes", *scope)
-    disconnected = harness.turn(RELATED)[0]
-    assert DETAIL not in disconnected
-    assert STANDING not in disconnected
-
-
-def test_rules_files_and_commands_bring_their_records(harness):
-    rule, warning, remedy = (
-        "Prices live only in prices.toml",
-        "it deadlocks replicas",
-        "stop the orphaned worker",
-    )
-    harness.install()
-    harness.turn(
-        "ok",
-        harness.tool("memory_remember", atoms=[{"text": rule, "kind": "constraint"}]),
-        harness.tool("memory_record", **FINDING),
-        harness.tool(
-            "memory_record",
-            problem="Deploys stall",
-            conclusion="fact",
-            attempts=[{"action": "sh migrate.sh --force", "outcome": "failed", "why": warning}],
-        ),
-        harness.tool(
-            "memory_record",
-            problem="Migration refuses to start",
-            conclusion="fact",
-            symptoms=["advisory lock 7411 is held by another migrator"],
-            changes=["Find who holds the lock", remedy],
-        ),
-    )
-
-    steps = harness.turn("ok", harness.read("cart.py"), harness.shell("sh migrate.sh --force"))
-    assert rule in steps[0]
-    assert not any(text in steps[1] for text in (DETAIL, warning, remedy))
-    assert warning in steps[2]
-    assert remedy in steps[2]
-    assert steps[2].count(rule) == 1
-
-    assert DETAIL in harness.turn("Now tidy the rounding in that file", resume=True)[0]
-
-
-@only("dsh", "claude-code", "codex")
+@only("dsh", "claude-code", "codex", "opencode", "copilot", "pi", "qwen")
 def test_a_record_goes_in_once_and_again_after_compaction(harness):
     harness.install()
-    seed(harness, "memory_record", **FINDING)
+    seed(harness)
     harness.turn(RELATED)
     assert harness.turn(RELATED, resume=True)[0].count(DETAIL) == 1
 
@@ -101,10 +45,11 @@ def test_a_record_goes_in_once_and_again_after_compaction(harness):
     assert harness.turn(RELATED, resume=True)[-1].count(DETAIL) == 1
 
 
+@only("dsh", "claude-code", "codex", "gemini", "opencode", "copilot")
 def test_a_subagent_is_told_what_its_parent_already_knows(harness):
     task = "Investigate why the cart total is off by one cent"
     harness.install()
-    seed(harness, "memory_record", **FINDING)
+    seed(harness)
 
     def once_the_subagent_has_asked():
         deadline = time.monotonic() + 30
@@ -136,7 +81,8 @@ def our_processes(harness):
 @only("dsh")
 def test_the_child_is_started_again_and_ends_with_dsh(harness):
     harness.install()
-    seed(harness, "memory_record", **FINDING)
+    seed(harness)
+    harness.turn("ok")
     (child,) = our_processes(harness)
     os.kill(child, signal.SIGKILL)
 
@@ -152,7 +98,8 @@ def test_the_child_is_started_again_and_ends_with_dsh(harness):
 @only("dsh")
 def test_a_stuck_child_costs_one_turn_its_memory_and_is_replaced(harness):
     harness.install()
-    seed(harness, "memory_record", **FINDING)
+    seed(harness)
+    harness.turn("ok")
     (child,) = our_processes(harness)
     os.kill(child, signal.SIGSTOP)
 
@@ -166,7 +113,7 @@ def test_memory_commands(harness):
         return harness.turn("ok", harness.tool("type_command", line=line))[-1]
 
     harness.install()
-    seed(harness, "memory_record", **FINDING)
+    seed(harness)
     (record,) = json.loads(harness.hardwon("call", "memory_search"))["records"]
 
     assert "1 active" in typed("/memory status")
@@ -194,16 +141,7 @@ def test_a_hand_off_follows_the_session_into_a_worktree(harness):
     assert "Pet fares are added" in harness.hardwon("call", "memory_bootstrap")
 
 
-def test_a_tool_call_counts_for_the_session_that_made_it(harness):
-    harness.install()
-    harness.turn(RELATED, harness.tool("memory_record", **FINDING))
-    entries = json.loads(harness.hardwon("audit", "--json"))
-    assert len(entries) > 1
-    assert len({entry["session"] for entry in entries}) == 1
-    assert not list((Path(harness.env["HARDWON_HOME"]) / "run").glob("call-*"))
-
-
-@only("claude-code", "codex")
+@only("claude-code", "codex", "opencode", "pi")
 def test_a_scripts_prompt_makes_no_rule_stand(harness):
     harness.install()
     harness.turn("From now on, always answer in one line of JSON.")

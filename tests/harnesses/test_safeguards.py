@@ -5,14 +5,14 @@ import shlex
 
 import pytest
 
-from tests.harnesses.drivers import write
+from tests.harnesses.drivers.base import write
 from tests.support.old_settings import use_tool_hooks
 
 SECRET = "The safe opens with the lighthouse keeper's birthday"
 RULE = "Prices live only in prices.toml"
-CURRENT = ("claude-code", "codex", "gemini")
+CURRENT = ("claude-code", "codex", "gemini", "copilot", "qwen")
 #: These discard a file that has a hook of a type they do not know.
-STRICT = ("claude-code 2.1.110", "claude-code 2.0.30", "codex 0.140", "copilot")
+STRICT = ("claude-code 2.1.110", "claude-code 2.0.30", "codex 0.140", "copilot with claude's hooks")
 
 
 class Safeguards:
@@ -47,7 +47,7 @@ def test_they_hold_beside_our_hooks(harness):
     harness.install(*harness.scope)
 
     assert safeguards.hold()
-    assert RULE in safeguards.steps[0] or harness.program == "copilot"
+    assert RULE in safeguards.steps[0]
     assert json.loads(harness.hardwon("doctor", "--json"))["ok"]
 
 

@@ -12,6 +12,7 @@ from hardwon.agents.harnesses import NAMES
 from hardwon.errors import HardwonError
 from hardwon.text.redaction import redact
 from hardwon.text.safe import one_line, printable
+from hardwon_tui.cli.history import offer
 from hardwon_tui.cli.output import AsJson, Yes, confirm, console, counted, emit, say, when
 
 if TYPE_CHECKING:
@@ -101,6 +102,8 @@ def _set_up(
         emit({"changes": diffs, "written": not dry_run, "remarks": remarks, "refused": setup.refusals})
     else:
         say("\n".join(remarks))
+        if connect and not dry_run and not setup.refusals:
+            offer()
     if setup.refusals:
         raise HardwonError("\n".join(setup.refusals))
 

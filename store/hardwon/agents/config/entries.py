@@ -71,8 +71,10 @@ def command_hook(harness: str, *, powershell: bool = False, fail_open: bool = Fa
 
     With `fail_open`, the command succeeds even if Hardwon is gone: Copilot CLI denies a call whose hook fails.
     """
-    call = "& " if powershell and sys.platform == "win32" else ""
-    command = call + shlex.join([program("hardwon-hook"), harness])
+    path = program("hardwon-hook")
+    command = shlex.join([path, harness])
+    if sys.platform == "win32":  # With its drive left bare, a quoted path is a command in either shell.
+        command = f"& {command}" if powershell else path[:3] + shlex.join([path[3:], harness])
     if fail_open:  # The shell now stays between the harness and the hook, so it has to name the harness.
         command = f"{'' if sys.platform == 'win32' else 'HARDWON_HARNESS_PID=$PPID '}{command}; exit 0"
     return {"type": "command", "command": command, "timeout": HOOK_SECONDS}

@@ -1,6 +1,7 @@
 export const Hardwon = async ({ client, directory }) => {
   if (superseded()) return {}
   const sessions = new Map()
+  const lastSaid = new Map()
   const show = (message) => client.tui.showToast({ body: { message, variant: 'info' } })
   const fetched = (request) => request.then((reply) => reply.data).catch(() => undefined)
 
@@ -42,9 +43,14 @@ export const Hardwon = async ({ client, directory }) => {
       if (text && result) result.output += `\n\n${text}`
     },
 
+    async 'experimental.text.complete'({ sessionID }, { text }) {
+      lastSaid.set(sessionID, text)
+    },
+
     async event({ event: { type, properties } }) {
-      if (type === 'session.idle') await (await session(properties.sessionID)).stopped()
-      if (type === 'session.compacted') await (await session(properties.sessionID)).compacted(summary(properties.sessionID))
+      const id = properties?.sessionID
+      if (type === 'session.idle') await (await session(id)).stopped(lastSaid.get(id))
+      if (type === 'session.compacted') await (await session(id)).compacted(summary(id))
     },
   }
 }

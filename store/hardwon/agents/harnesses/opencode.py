@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 from hardwon.agents.harnesses.plugin import PluginHarness
 from hardwon.agents.payload import Payload, patched_files, string, users_words, value
-from hardwon.errors import HardwonError
 from hardwon.model.harness_files import HarnessFiles
 
 if TYPE_CHECKING:
@@ -70,7 +69,11 @@ class OpenCode(PluginHarness):
         data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "opencode")
         chosen = os.environ.get("OPENCODE_DB")
         for path in [data / chosen] if chosen else data.glob("opencode*.db"):
-            for session, parent, cwd, stamp in _rows(path, _SESSIONS) if path.is_file() else ():
+            try:
+                sessions = list(_rows(path, _SESSIONS)) if path.is_file() else []
+            except OSError:  # Reading it as this project's fails again, and is then reported.
+                sessions = [("unreadable", None, folders[0], "unreadable")]
+            for session, parent, cwd, stamp in sessions:
                 if stamp:
                     yield Transcript(str(path), cwd, session, stamp, partial(_lines, path, session, parent))
 
@@ -118,7 +121,7 @@ def _rows(path: Path, sql: str, *arguments: str) -> Iterator[Any]:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
             yield from database.execute(sql, arguments)
     except sqlite3.Error as error:
-        raise HardwonError(f"{path} cannot be read: {error}") from error
+        raise OSError(str(error)) from error
 
 
 HARNESS = OpenCode("opencode")

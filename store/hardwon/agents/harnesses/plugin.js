@@ -46,8 +46,8 @@ class Session {
     return this.#context('PostToolUse', { tool_name, tool_input, tool_response })
   }
 
-  stopped() {
-    return this.#tell('Stop')
+  stopped(last_assistant_message) {
+    return this.#tell('Stop', { last_assistant_message })
   }
 
   /** `summary` may be a promise. */

@@ -33,7 +33,7 @@ class Qwen(Harness):
     edit_tools = ("edit", "write_file", "notebook_edit")
     # What a hook gives a starting subagent does not reach its model, so that would only count as sent.
     subagent_tools = ()
-    context_with_result = True
+    context_with_result = escapes_brackets = True
 
     def sent(self, payload: Payload) -> bool:
         return "timestamp" in payload and "permission_mode" in payload
@@ -133,7 +133,7 @@ class Qwen(Harness):
 
     def steps_left(self, project: Path | None) -> list[str]:
         return (
-            ["Qwen Code asks you to approve a project's own server: say yes for hardwon."] if project else []
+            ["Run `qwen mcp approve hardwon`, or it will not start this project's server."] if project else []
         )
 
     def shell(self) -> list[str]:
