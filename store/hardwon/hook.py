@@ -73,7 +73,11 @@ def main() -> None:
         if {"-h", "--help"} & set(sys.argv) or sys.stdin.isatty():
             print(_USAGE, file=sys.stderr)
         else:
+            from hardwon.agents.import_cache import ImportCache
+
+            imports = ImportCache()
             _serve(*sys.argv[1:2])
+            imports.save()
     except BaseException as error:
         _note(error)
     finally:
@@ -114,6 +118,11 @@ def _relay_or_handle(watchdog: "Watchdog", notice: "Notice", deliver: Callable[[
     if answer is not None:
         deliver(answer)
         return
+    if notice.is_about_tools:
+        from hardwon.agents import shortcut
+
+        if shortcut.settles(notice):
+            return
     from hardwon.agents.dispatcher import Dispatcher
 
     dispatcher = Dispatcher(watchdog)
@@ -132,7 +141,8 @@ def _read_event() -> object:
 
 
 def _print(answer: dict[str, Any]) -> None:
-    sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode(errors="replace"))
+    """PowerShell may pass the output through the console's code page."""
+    sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=os.name == "nt").encode(errors="replace"))
     sys.stdout.flush()
 
 

@@ -396,11 +396,12 @@ class Memory:
 
 
 def _take_in_spooled(workspace: Workspace) -> None:
-    """Store the rules and summaries that a hook set aside while the store was locked."""
+    """Store what hooks have set aside."""
     if spool.waiting(workspace.project.folder):
-        from hardwon.continuity.intake import take_in
+        from hardwon.continuity import activity, intake
 
-        take_in(workspace, patient=False)
+        intake.take_in(workspace, patient=False)
+        activity.take_in(workspace)
 
 
 def _stated(values: Mapping[str, Any]) -> list[str]:

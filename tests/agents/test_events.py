@@ -260,7 +260,7 @@ def test_a_prompt_is_scripted_only_when_the_harness_says_so(notice, monkeypatch,
 
 
 def test_an_output_keeps_its_ends_and_its_command_whatever_the_exit_code(notice):
-    printed = {"stdout": "first\n" + "filler\n" * 50_000, "stderr": "zsh: no matches found"}
+    printed = {"stdout": "first\n" + "filler\n" * 200_000, "stderr": "zsh: no matches found"}
     (event,) = notice("claude-code/PostToolUse.Bash", tool_response=printed).events
     assert (event.key, event.failed) == ("ls", False)
     assert event.text.startswith("first") and event.text.endswith("no matches found")

@@ -53,7 +53,7 @@ def every_route(shop):
             hook.recall(PROMPT, cwd=shop),
             resident.notify(
                 harnesses.named("claude-code").read(json.loads(event(shop, session_id="resident")))
-            ),
+            ).context,
         ]
 
 

@@ -39,7 +39,7 @@ EVENTS = {
 #: The hook may load these, what they load themselves, and the packages of ours below. Each slows every event.
 LIBRARIES = "apsw tinydb snowballstemmer rapidfuzz.process"
 STANDARD = "_socket gc importlib.machinery json pathlib threading tomllib unicodedata weakref zlib"
-OURS = "agents continuity db errors hook model project recall records sharing sources text writing"
+OURS = "agents continuity db errors hook leads model project recall records sharing sources text writing"
 ONLY_FOR_OTHERS = {"hardwon.agents.config", "hardwon.agents.tools", "hardwon.agents.harnesses.codex"}
 
 
@@ -102,7 +102,7 @@ def test_the_agent_loop_in_the_manual_works(shop):
     example = {}
     exec(*blocks("harnesses.md", "python"), example)
     calls = [
-        ("memory_record", {"problem": PROMPT}),
+        ("memory_record", {"conclusion": "fact"}),
         ("memory_record", {"problem": PROMPT, "conclusion": "fact"}),
     ]
     received = []
@@ -113,7 +113,7 @@ def test_the_agent_loop_in_the_manual_works(shop):
         return calls.pop(0) if calls else "Done."
 
     assert example["run"](model, "Look at the checkout", str(shop), "first") == "Done."
-    assert "add `conclusion`" in received[1]
+    assert "`problem`" in received[1].partition("Look at the checkout")[2]
     example["run"](model, "Where is the rounding bug in cart.py?", str(shop), "second")
     assert PROMPT in received[-1]
 

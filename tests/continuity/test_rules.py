@@ -106,7 +106,7 @@ def standing(memory):
 
 
 def test_a_rule_typed_in_one_session_stands_in_the_next(memory, repo):
-    assert hooking.run(hooking.event(repo, prompt="Never edit cart.py by hand")) == b""
+    assert b"additionalContext" not in hooking.run(hooking.event(repo, prompt="Never edit cart.py by hand"))
     assert b"Never edit cart.py by hand" in hooking.run(hooking.event(repo, prompt="hello", session_id="two"))
     (rule,) = memory.get_many(memory.browse())
     assert (rule.standing, rule.files, rule.origin.source) == (True, ("cart.py",), USER_RULE)

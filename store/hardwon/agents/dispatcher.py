@@ -88,7 +88,9 @@ class Dispatcher:
         return answer
 
     def finish(self, opened: OpenProject, notice: Notice, chores: list[Chore]) -> None:
-        run_chores(opened.for_events, notice, chores)
+        """A process with a watchdog lives for one event, so it leaves what it can to a later one."""
+        noting = handler.postponing(notice) if self._watchdog else handler.storing(notice)
+        run_chores(opened.for_events, notice, [*chores, *noting])
 
     @contextmanager
     def at(self, cwd: str | os.PathLike[str]) -> Iterator[OpenProject]:

@@ -77,7 +77,7 @@ class Child {
 }
 
 const note = (text) => ({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: name } })
-const call = (exec) => ({ name: exec.name, arguments: { command: exec.arguments?.command, file_path: exec.arguments?.file_path } })
+const call = ({ name, arguments: given }) => ({ name, arguments: { command: given?.command, workdir: given?.workdir, file_path: given?.file_path } })
 
 export async function apply(ctx, config) {
   const child = new Child(config)
@@ -86,6 +86,10 @@ export async function apply(ctx, config) {
   // The agent can move to another folder, which the session's header does not show. dsh 0.1 has no such service.
   const cwd = (session) => session?.header.cwd && (ctx.get('workingDirectory')?.get(session) ?? session.header.cwd)
   const where = (session) => ({ session_id: session?.id, cwd: cwd(session), origin: session?.header.origin })
+  const planning = (agent) => {
+    const mode = agent && ctx.get('planMode')?.get?.(agent)
+    return mode?.pending ?? mode?.active
+  }
 
   const hello = await child.ask({ event: 'hello' }, patienceMs())
   if (!hello.tools) return
@@ -109,13 +113,14 @@ export async function apply(ctx, config) {
   const compactions = new WeakMap()
   const lastMessages = new WeakMap()
 
-  ctx.on('agent/pre-step', async ({ agent: { session }, messages }, next) => {
+  ctx.on('agent/pre-step', async ({ agent, messages }, next) => {
+    const { session } = agent
     const decision = await next()
     const starting = !started.has(session)
     const written = messages.filter((message) => message.source?.kind === 'user')
     if (decision.kind !== 'enter' || !(starting || written.length)) return decision
     await compactions.get(session)
-    const { id, text } = await tell('agent/pre-step', session, { starting, messages: written })
+    const { id, text } = await tell('agent/pre-step', session, { starting, messages: written, planning: planning(agent) })
     if (id) started.add(session)
     return text ? { ...decision, messages: [...decision.messages, note(text)] } : decision
   })
@@ -130,9 +135,11 @@ export async function apply(ctx, config) {
     const decision = await next()
     if (!hello.watched.includes(exec.name)) return decision
     const { exitCode, stdout, stderr } = result.value ?? {}
+    const error = result.isError ? result.content?.[0]?.text : undefined
     const { text } = await tell('tools/post-execute', exec.agent?.session, {
       exec: call(exec),
-      result: { isError: result.isError, meta: { path: result.meta?.path }, value: { exitCode, stdout, stderr } },
+      planning: planning(exec.agent),
+      result: { isError: result.isError, error, meta: { path: result.meta?.path }, value: { exitCode, stdout, stderr } },
     })
     return text ? { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), note(text)] } : decision
   })

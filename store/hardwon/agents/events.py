@@ -12,7 +12,7 @@ Kind = Literal[
     "read",  # files: were read, or are named in a command
     "edit",  # files: are about to be edited or written
     "edited",  # files: were edited or written
-    "command",  # text: a shell command that is about to run
+    "command",  # text: a shell command that is about to run; key: the folder that it runs in
     "output",  # text: what a finished command printed, not redacted; key: the command
     "rejected",  # the user refused a call; text: their reason; key: the command; files: the edit's
     "closing",  # text: the agent's last message of a turn
@@ -39,7 +39,7 @@ class Notice(NamedTuple):
     subagent: str
     cwd: str
     events: tuple[Event, ...]
-    #: The prompt is known to come from a program and not from a person. False means that it is not known.
+    #: The prompt or session is known to come from a program and not from a person. False means that it is not known.
     scripted: bool = False
     #: The harness reports every compaction, so what a session was shown need not expire.
     reports_compaction: bool = True
@@ -51,6 +51,10 @@ class Notice(NamedTuple):
     planning: bool = False
     #: The file in which the harness keeps the session, if it says.
     transcript: str = ""
+
+    @property
+    def is_about_tools(self) -> bool:
+        return all(event.kind in ("command", "output", "read", "edit", "edited") for event in self.events)
 
     @property
     def key(self) -> str:

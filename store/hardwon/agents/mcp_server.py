@@ -74,7 +74,7 @@ class Connection:
         """The session that a hook announced for this call, or else the one last heard from."""
         self.listen()  # The harness's server that listened until now may have ended.
         call_id, thread = self.harness.call_ids(meta)
-        if announced := pending.caller(self.harness.name, tool, call_id, thread):
+        if announced := pending.caller(tool, call_id, thread):
             self._heard[thread] = announced._replace(cwd=self.folder) if self.pinned else announced
         return self._heard.get(thread)
 

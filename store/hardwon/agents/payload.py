@@ -6,12 +6,11 @@ from typing import Any
 
 from hardwon.agents import shell
 from hardwon.agents.events import Event, Kind
-from hardwon.text.safe import without_injections
+from hardwon.text.safe import ends, without_injections
 
 Payload = dict[str, Any]
 
 _MOST_CHARACTERS = 1_000_000
-_OUTPUT_CHARACTERS = 100_000
 
 # What a harness, an editor or another hook puts where the user's words go: an element that starts a line,
 # and whose name has several words and says that it is a message about the session.
@@ -33,7 +32,7 @@ _ADDED_MESSAGE = (
 def string(payload: object, *path: str) -> str:
     """The text at this path of nested objects, or "" when there is none. A huge one loses its middle."""
     found = value(payload, *path)
-    return _ends(found, _MOST_CHARACTERS) if isinstance(found, str) else ""
+    return ends(found, _MOST_CHARACTERS) if isinstance(found, str) else ""
 
 
 def value(payload: Any, *path: str) -> Any:
@@ -44,7 +43,7 @@ def value(payload: Any, *path: str) -> Any:
 
 def users_words(prompt: str) -> str:
     """The prompt without what a harness or a hook added. A slash command with no arguments is no prompt."""
-    if "<" in prompt:
+    if "<" in prompt or "&lt;" in prompt:
         prompt = re.sub(
             r"(?s)^\s*<command-[a-z]+>.*<command-args>(.*)</command-args>", r"\1", prompt, count=1
         )
@@ -73,17 +72,12 @@ def patched_files(patch: str) -> list[str]:
 
 
 def command_events(command: str, cwd: str) -> list[Event]:
-    return [Event("command", command), *file_events("read", cwd, *shell.files_named(command, cwd))]
+    return [Event("command", command, key=cwd), *file_events("read", cwd, *shell.files_named(command, cwd))]
 
 
 def output_events(
     command: str, output: str, *, failed: bool = False, exit_code: int | None = None
 ) -> list[Event]:
     """Give the exit code where the harness does, and else say whether the command failed."""
-    text = _ends(output.strip(), _OUTPUT_CHARACTERS)
+    text = ends(output.strip(), _MOST_CHARACTERS)
     return [Event("output", text, key=command, failed=failed or bool(exit_code), exit_code=exit_code)]
-
-
-def _ends(text: str, most: int) -> str:
-    """The text without its middle. Errors stand at the start of a compiler's output and the end of a test run's."""
-    return text if len(text) <= most else f"{text[: most // 4]}\n{text[-most * 3 // 4 :]}"

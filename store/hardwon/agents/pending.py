@@ -18,7 +18,8 @@ from hardwon.agents.events import Event, Notice
 from hardwon.project.home import make_private
 
 #: A call may wait for the user's permission. A subagent starts at once, unless it was denied.
-_SECONDS_KEPT = {"call": 3600, "task": 30}
+#: The last two are the notes of `shortcut`.
+_SECONDS_KEPT = {"call": 3600, "task": 30, "folder": 86_400, "failing": 3600}
 
 
 class Caller(NamedTuple):
@@ -32,7 +33,7 @@ def settle(notice: Notice) -> Notice:
     for event in notice.events:
         if event.kind == "call":
             marks = [event.text, notice.subagent or notice.session, relay.harness_process()]
-            _leave("call", [notice.harness, event.key], [marks, notice.cwd, notice.key])
+            _leave("call", [event.key], [marks, notice.cwd, notice.key])
         elif event.kind == "delegation":
             from hardwon.text.redaction import redact  # No other event pays for this import.
 
@@ -42,10 +43,10 @@ def settle(notice: Notice) -> Notice:
     return notice._replace(events=tuple(events))
 
 
-def caller(harness: str, tool: str, call_id: str, thread: str) -> Caller | None:
+def caller(tool: str, call_id: str, thread: str) -> Caller | None:
     """Who announced this call. It is known by its id, else by its thread, else by the harness's process."""
     own, ranked = [call_id, thread, relay.harness_process()], []
-    for path, (marks, cwd, session) in _waiting("call", [harness, tool]):
+    for path, (marks, cwd, session) in _waiting("call", [tool]):
         agreeing = [bool(mark) and mark == theirs for mark, theirs in zip(own, marks, strict=True)]
         of_another_thread = thread and not agreeing[1]
         if agreeing[0] or (any(agreeing) and not of_another_thread):

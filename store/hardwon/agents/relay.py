@@ -5,18 +5,22 @@ open. It greets with a stamp; the hook sends one notice as a line of JSON, and g
 no socket, no greeting or another stamp, the hook does the work itself.
 """
 
-import _socket  # `socket` would add a tenth to the hook's time.
+from __future__ import annotations
+
 import json
 import os
 import zlib
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hardwon.agents.events import Answer, Event, Notice
 from hardwon.agents.watchdog import MOST_SECONDS
 from hardwon.project.home import default_home, make_private
+
+if TYPE_CHECKING:
+    import _socket
 
 _GREETING_SECONDS = 0.5
 _SHELLS = (b"sh", b"bash", b"dash", b"zsh", b"ksh", b"fish")
@@ -43,12 +47,14 @@ def harness_process() -> str:
 
 def ask(notice: Notice) -> Answer | None:
     """The server's answer; None if no server gave one."""
-    if not hasattr(_socket, "AF_UNIX"):
+    if not os.path.exists(path := folder() / harness_process()):
         return None
+    import _socket  # `socket` would add a tenth to the hook's time.
+
     try:
         with closing(_socket.socket(_socket.AF_UNIX)) as server:
             server.settimeout(_GREETING_SECONDS)
-            server.connect(str(folder() / harness_process()))
+            server.connect(str(path))
             if _receive(server) != _stamp():
                 return None
             server.settimeout(MOST_SECONDS)
@@ -107,6 +113,8 @@ class Listener:
 
     def _remove_dead_sockets(self) -> None:
         """Those of this machine's servers that were killed."""
+        import _socket
+
         for path in self._path.parent.glob(f"{_machine()}-*"):
             with closing(_socket.socket(_socket.AF_UNIX)) as probe:
                 probe.settimeout(_GREETING_SECONDS)

@@ -10,6 +10,7 @@ from hardwon.agents.dispatcher import Dispatcher, OpenProject, run_chores
 from hardwon.agents.events import Notice
 from hardwon.agents.handler import LOCK_SECONDS, Chore
 from hardwon.agents.watchdog import crowding
+from hardwon.continuity import activity
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
 from hardwon.model.record import Actor
@@ -42,6 +43,7 @@ class Resident(Dispatcher):
     def call(self, cwd: str, session: str, tool: str, arguments: object) -> Reply:
         try:
             with self.memory(cwd) as memory:
+                activity.take_in(memory.workspace)  # Where hooks cannot reach this process.
                 result = tools.call(memory.acting_as(Actor("agent", session_key(session))), tool, arguments)
             return Reply(tools.as_text(result))
         except Exception as error:
@@ -50,6 +52,7 @@ class Resident(Dispatcher):
     def finish(self, opened: OpenProject, notice: Notice, chores: list[Chore]) -> None:
         """In the background, where they can wait for a lock."""
         kinds = {event.kind for event in notice.events}
+        chores += handler.storing(notice)
         if "prompt" in kinds:
             chores.append(handler.take_in_shared)
 
@@ -58,7 +61,7 @@ class Resident(Dispatcher):
                 run_chores(current.memory().workspace, notice, chores)
 
         done = self._later(run)
-        if "summary" in kinds:  # A harness may be ended as soon as it has compacted.
+        if kinds & {"summary", "closing"}:  # A harness may be ended as soon as it has sent these.
             wait([done], 2 * LOCK_SECONDS * crowding())
 
     def warm_up(self, cwd: str) -> None:

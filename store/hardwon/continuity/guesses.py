@@ -36,8 +36,13 @@ _INJECTIONS_CHECKED = 100
 _RETOLD = 0.8
 
 
-def store(workspace: Workspace, entry: _Json) -> None:
-    (store_rules if entry["kind"] == "rules" else store_summary)(workspace, entry)
+def store(workspace: Workspace, entry: _Json) -> list[Record]:
+    """Returns the rules that the entry plainly stated."""
+    if entry["kind"] != "rules":
+        store_summary(workspace, entry)
+        return []
+    plain = {normalised(rule["text"]) for rule in entry["items"] if rule["stands"]}
+    return [rule for rule in store_rules(workspace, entry) if normalised(rule.text) in plain]
 
 
 def store_rules(workspace: Workspace, entry: _Json) -> list[Record]:

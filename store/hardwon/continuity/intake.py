@@ -10,6 +10,7 @@ from typing import Any
 from hardwon.db import spool
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, StoreBusy
+from hardwon.model.record import Record
 from hardwon.project import faults
 from hardwon.text.redaction import redact
 from hardwon.text.safe import one_line, shorten, well_formed
@@ -114,16 +115,16 @@ def set_aside(workspace: Workspace, entry: Entry) -> bool:
     return True
 
 
-def take_in(workspace: Workspace, *, patient: bool = True) -> None:
+def take_in(workspace: Workspace, *, patient: bool = True) -> list[Record]:
     """Store what waits in the spool, oldest first. It never raises: what cannot be stored goes on waiting.
 
-    Unless `patient`, it does not wait for the lock.
+    Unless `patient`, it does not wait for the lock. Returns the plainly stated rules that it stored.
     """
-    if not (paths := spool.waiting(workspace.project.folder)):
-        return
+    if not (paths := spool.waiting(workspace.project.folder, spool.STATEMENTS)):
+        return []
     from hardwon.continuity import guesses
 
-    opened = workspace
+    opened, rules = workspace, []
     try:
         if not patient:
             opened = Workspace(workspace.home, workspace.project, wait=0, hurried=True, clock=workspace.clock)
@@ -131,10 +132,10 @@ def take_in(workspace: Workspace, *, patient: bool = True) -> None:
         for path in () if opened.local.database.writing else paths:
             try:
                 if entry := spool.read(path):
-                    guesses.store(opened, entry)
+                    rules += guesses.store(opened, entry)
                     spool.remove(path)
             except StoreBusy:
-                return  # The next event or command tries again.
+                break  # The next event or command tries again.
             except Exception as error:  # One bad entry must cost neither the others nor every later recall.
                 faults.note(f"storing {path.name} from the spool", error, workspace.home)
     except HardwonError as error:
@@ -142,3 +143,4 @@ def take_in(workspace: Workspace, *, patient: bool = True) -> None:
     finally:
         if opened is not workspace:
             opened.close()
+    return rules

@@ -87,6 +87,14 @@ class Catalog:
         sql = f"SELECT doc FROM catalog WHERE doc IN (SELECT value FROM json_each(?)) AND {clause}"
         return set(self._database.column(sql, (encode(list(docs)), *args)))
 
+    def pending(self) -> tuple[int, int]:
+        """How many records wait for a person, and the change number of the last that a shared file brought."""
+        count, latest = self._database.rows(
+            """SELECT count(*), max(iif(tiny_records.doc ->> '$.change.actor' = 'sync', change, 0))
+            FROM catalog CROSS JOIN tiny_records ON tiny_records.id = catalog.doc WHERE status = 'pending'"""
+        )[0]
+        return count, latest or 0
+
     def live_count(self) -> int:
         clause, args = _clause(RECALLABLE)
         return int(self._database.value(f"SELECT count(*) FROM catalog WHERE {clause}", args))

@@ -1,4 +1,4 @@
-"""Rules and summaries on their way into a project's store, as files that can be written without any lock.
+"""Rules, summaries and activity on their way into a project's stores, as files that need no lock to write.
 
 An entry is a JSON object whose `items` each have a redacted `text`. It is removed once it has been stored.
 """
@@ -15,20 +15,29 @@ from hardwon.errors import HardwonError
 from hardwon.project.home import make_private, refusing_os_errors, write_whole
 
 _FOLDER = "spool"
+#: How the names of the two sorts of entry end.
+STATEMENTS, ACTIVITY = ".json", ".activity"
 
 
-def waiting(project_folder: Path) -> list[Path]:
+def waiting(project_folder: Path, sort: str | tuple[str, ...] = (STATEMENTS, ACTIVITY)) -> list[Path]:
     """The entries, oldest first."""
     folder = os.path.join(project_folder, _FOLDER)
     names = os.listdir(folder) if os.path.isdir(folder) else ()
-    return [Path(folder, name) for name in sorted(names) if name.endswith(".json")]
+    return [Path(folder, name) for name in sorted(names) if name.endswith(sort)]
 
 
 def put(project_folder: Path, entry: Mapping[str, Any]) -> Path:
-    path = project_folder / _FOLDER / f"{time.time_ns():020}-{os.urandom(4).hex()}.json"
+    path = _new(project_folder, STATEMENTS)
     with refusing_os_errors(f"write {path}"):
         write_whole(path, json.dumps(entry))
     return path
+
+
+def put_activity(project_folder: Path, entry: Mapping[str, Any]) -> None:
+    """It is not synced: every tool event writes one, and a transcript has the same."""
+    path = _new(project_folder, ACTIVITY)
+    with refusing_os_errors(f"write {path}"):
+        write_whole(path, json.dumps(entry), sync=False)
 
 
 def read(path: Path) -> dict[str, Any] | None:
@@ -68,3 +77,7 @@ def move(from_folder: Path, to_folder: Path) -> None:
         with refusing_os_errors(f"move {path}"), suppress(FileNotFoundError):
             make_private(to_folder / _FOLDER)
             path.replace(to_folder / _FOLDER / path.name)
+
+
+def _new(project_folder: Path, sort: str) -> Path:
+    return project_folder / _FOLDER / f"{time.time_ns():020}-{os.urandom(4).hex()}{sort}"

@@ -31,15 +31,16 @@ def make_private(folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
 
 
-def write_whole(path: Path, text: str | Iterable[str], *, mode: int = 0o600) -> None:
+def write_whole(path: Path, text: str | Iterable[str], *, mode: int = 0o600, sync: bool = True) -> None:
     """Replace a file, so that a reader sees the old text or the new and never a part."""
     make_private(path.parent)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
         with open(draft, "w", encoding="utf-8", newline="", opener=partial(os.open, mode=mode)) as file:
             file.writelines([text] if isinstance(text, str) else text)
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

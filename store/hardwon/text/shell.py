@@ -18,6 +18,7 @@ _UNQUOTED = (
     rf"|{_EXPANSION}|(?P<process>[<>]\()|<<-?[ \t]*['\"\\]?(?P<heredoc>[\w.-]+)['\"]?"
     r"|(?P<redirect>\d?(?:&?>>?[&|]?|<<<|<&?))|(?P<end>[;|&\n)])|(?P<other>.)"
 )
+_SYNTAX = frozenset("'\"\\$`;|&<>()#{}\n")
 _QUOTED = rf"(?s)(?P<plain>[^\"\\$`]+)|(?P<quote>\")|{_EXPANSION}|(?P<other>.)"
 #: What may stand before a command without being a part of it.
 _PREFIXES = frozenset({"!", "{", "}", "do", "elif", "else", "if", "sudo", "then", "time", "until", "while"})
@@ -153,6 +154,10 @@ class _Scanner:
         word: list[str] = []
         outputs: list[str] = []
         quoted, redirect = False, ""
+        if _SYNTAX.isdisjoint(
+            self._text
+        ):  # Compiling the patterns takes longer than the rest of a hook's check.
+            words, self._at = self._text.split(), len(self._text)
 
         def end_word() -> None:
             if word and not redirect:
@@ -160,7 +165,9 @@ class _Scanner:
             elif word and redirect.endswith((">", ">|")):
                 outputs.append("".join(word))
 
-        while token := re.compile(_QUOTED if quoted else _UNQUOTED).match(self._text, self._at):
+        while self._at < len(self._text) and (
+            token := re.compile(_QUOTED if quoted else _UNQUOTED).match(self._text, self._at)
+        ):
             self._at, kind, text = token.end(), token.lastgroup, token[token.lastgroup or 0]
             closes = text == closer and not quoted and kind in ("open", "end")
             if closes or kind in ("space", "end", "redirect", "heredoc"):

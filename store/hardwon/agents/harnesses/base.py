@@ -20,6 +20,7 @@ from hardwon.agents.payload import (
     users_words,
     value,
 )
+from hardwon.text.safe import FENCE
 
 if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection
@@ -27,6 +28,11 @@ if TYPE_CHECKING:
     from hardwon.history.session_log import SessionLog
     from hardwon.model.harness_files import HarnessFiles
     from hardwon.model.history import Transcript
+
+_ON_ENTITIES = (
+    "\nEach &lt; and &gt; above is a plain angle bracket, escaped on its way to you. "
+    "In code and commands, write the bracket."
+)
 
 
 class Harness:
@@ -52,6 +58,8 @@ class Harness:
     shows_lines = True
     #: It shows its model an MCP server's instructions. If not, they go before the baseline.
     shows_instructions = True
+    #: It turns `<` and `>` in a hook's context into entities, and offers no way round that.
+    escapes_brackets = False
     #: It can deliver an event as a call to an MCP tool that its model is not shown.
     has_tool_hooks = False
     #: The variable in which it tells a server the project's folder.
@@ -78,10 +86,11 @@ class Harness:
         cwd = os.path.abspath(os.path.expanduser(cwd) if cwd.startswith("~/") else cwd)
         session = string(payload, "session_id") or string(payload, "conversation_id")
         events = tuple(self.events(payload, cwd))
-        scripted = any(event.kind == "prompt" for event in events) and self.is_scripted(payload)
+        scripted = any(event.kind in ("start", "prompt") for event in events) and self.is_scripted(payload)
         return self.notice(session, self.subagent(payload), cwd, events)._replace(
             scripted=scripted,
-            planning=self.is_planning(payload),
+            planning=any(event.kind in ("prompt", "output", "rejected") for event in events)
+            and self.is_planning(payload),
             transcript=string(payload, "transcript_path"),
         )
 
@@ -100,7 +109,10 @@ class Harness:
     def answer(self, payload: Payload, answer: Answer) -> Payload:
         """What the hook prints. It never allows a call: that stays with the user's own rules."""
         printed: Payload = {"systemMessage": answer.line} if answer.line else {}
-        output = {"additionalContext": answer.context} if answer.context else {}
+        context = answer.context
+        if self.escapes_brackets and re.search("[<>]", re.sub(f"</?{FENCE}>", "", context)):
+            context += _ON_ENTITIES
+        output = {"additionalContext": context} if context else {}
         if answer.denial:
             output |= {"permissionDecision": "deny", "permissionDecisionReason": answer.denial}
         if output:
@@ -137,7 +149,7 @@ class Harness:
     def before_tool(self, payload: Payload, cwd: str) -> list[Event]:
         tool = string(payload, "tool_name")
         if tool in self.shell_tools:
-            return command_events(command_of(payload), cwd)
+            return command_events(command_of(payload), folder_of(payload.get("tool_input"), cwd))
         if tool in self.edit_tools:
             return file_events("edit", cwd, *self.paths(payload))
         if tool in self.subagent_tools:
@@ -243,6 +255,12 @@ class Harness:
 
 def command_of(payload: Payload) -> str:
     return string(payload, "tool_input", "command")
+
+
+def folder_of(arguments: object, cwd: str) -> str:
+    """Where a shell tool runs its command. Some take the folder as an argument."""
+    named = (string(arguments, name) for name in ("workdir", "dir_path", "directory"))
+    return os.path.normpath(os.path.join(cwd, next(filter(None, named), "")))
 
 
 def split_exit_code(result: str) -> tuple[str, int]:

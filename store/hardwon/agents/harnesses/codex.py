@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,7 @@ _FORWARDED = [
 
 # Left behind Codex's tool search, the model would see no tool and one line of the instructions.
 _TOOL_ACCESS = {"default_tools_approval_mode": "approve", "omit_tools_from": ["deferred"]}
+_BYTES_SEARCHED = 16 << 20
 _BOOKKEEPING = ("event_msg", "response_item", "world_state", "token_usage_record")
 #: The tools that ran commands before a transcript had items.
 _OLDER_SHELL_TOOLS = ("exec_command", "write_stdin", "shell_command", "shell", "container.exec")
@@ -59,21 +61,21 @@ class Codex(Harness):
         return patched_files(command_of(payload))
 
     def output(self, payload: Payload) -> tuple[str, int | None]:
-        """Codex gives no exit code."""
-        return string(payload, "tool_response"), None
+        """The exit code is left out of the event, and stands in the transcript's item for the call."""
+        lines = _lines_with(payload, string(payload, "tool_use_id"))
+        codes = (value(line, "payload", "item", "exit_code") for line in lines)
+        return string(payload, "tool_response"), next((code for code in codes if isinstance(code, int)), None)
+
+    def is_planning(self, payload: Payload) -> bool:
+        started = next(_lines_with(payload, "collaboration_mode_kind"), None)
+        return value(started, "payload", "collaboration_mode_kind") == "plan" or super().is_planning(payload)
 
     def summary(self, payload: Payload) -> str:
-        """It is left out of the event, and stands in the newest `compacted` line of the transcript."""
-        if not (transcript := _transcript(payload)):
-            return super().summary(payload)
-        summary = ""
-        with open(transcript, "rb") as lines:
-            for line in lines:
-                if b'"compacted"' in line and line.endswith(b"\n"):
-                    entry = json.loads(line)
-                    if entry.get("type") == "compacted":
-                        summary = string(entry, "payload", "message")
-        return summary
+        """It is left out of the event, and stands in the transcript, unless OpenAI returned it encrypted."""
+        compacted = next(
+            (line for line in _lines_with(payload, "compacted") if value(line, "type") == "compacted"), None
+        )
+        return string(compacted, "payload", "message") or super().summary(payload)
 
     def is_scripted(self, payload: Payload) -> bool:
         """The transcript's first line says what started the session."""
@@ -136,23 +138,24 @@ class Codex(Harness):
     def one_shot(self, folder: Path) -> list[str]:
         features = ("hooks", "shell_tool", "view_image", "goals", "image_generation")
         off = [word for feature in features for word in ("--disable", feature)]
-        if value(
-            self._config(None), "mcp_servers", "hardwon"
-        ):  # Without that server, the override is refused.
-            off += ["-c", "mcp_servers.hardwon.enabled=false"]
+        for server in value(self._config(None), "mcp_servers") or ():
+            off += ["-c", f"mcp_servers.{server}.enabled=false"]
         return [self.program, "exec", "--ephemeral", "--skip-git-repo-check", "-s", "read-only", *off]
 
     def plan(self, project: Path | None, connect: bool) -> list[Change]:
         import tomllib
 
         from hardwon.agents.config import entries, files, toml_tables
+        from hardwon.project.home import default_home
+        from hardwon.project.settings import key_variables
 
         def edit_config(text: str) -> str:
             config = tomllib.loads(text)
             entry = entries.server_entry(self.name) | _TOOL_ACCESS if connect else None
             files.set_entry(config, "mcp_servers", entries.SERVER, entry)
             if ours := config.get("mcp_servers", {}).get(entries.SERVER):
-                ours["env_vars"] = list(dict.fromkeys([*ours.get("env_vars", ()), *_FORWARDED]))
+                keys = key_variables(default_home())
+                ours["env_vars"] = list(dict.fromkeys([*ours.get("env_vars", ()), *_FORWARDED, *keys]))
             return toml_tables.rewritten(text, config)
 
         def change_hooks(settings: Settings) -> None:
@@ -311,6 +314,22 @@ def _is_transcript(path: str) -> bool:
 def _transcript(payload: Payload) -> str:
     path = string(payload, "transcript_path")
     return path if _is_transcript(path) and os.path.isfile(path) else ""
+
+
+def _lines_with(payload: Payload, word: str) -> Iterator[object]:
+    """The transcript's whole lines that have this word as a name or a value, newest first."""
+    import mmap
+
+    if not (word and (path := _transcript(payload)) and os.path.getsize(path)):
+        return
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        start = data.rfind(b"\n") + 1
+        while (
+            found := data.rfind(json.dumps(word).encode(), max(len(data) - _BYTES_SEARCHED, 0), start)
+        ) >= 0:
+            start = data.rfind(b"\n", 0, found) + 1
+            with suppress(ValueError):  # A killed session may have left half a line.
+                yield json.loads(data[start : data.find(b"\n", found)])
 
 
 HARNESS = Codex("codex")

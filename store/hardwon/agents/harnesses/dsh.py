@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hardwon.agents.events import Event, Notice
-from hardwon.agents.harnesses.base import Harness
+from hardwon.agents.harnesses.base import Harness, folder_of
 from hardwon.agents.payload import (
     Payload,
     command_events,
@@ -72,7 +72,9 @@ class Dsh(Harness):
             case "tools/pre-execute" if tool in self.edit_tools:
                 return file_events("edit", cwd, path)
             case "tools/pre-execute" if tool in self.shell_tools:
-                return command_events(command, cwd)
+                return command_events(command, folder_of(value(request, "exec", "arguments"), cwd))
+            case "tools/post-execute" if _is_rejection(string(request, "result", "error")):
+                return [Event("rejected", files=(path,) if path else (), key=command)]
             case "tools/post-execute" if tool in self.shell_tools:
                 result = value(request, "result", "value")
                 output = "\n".join(string(result, pipe, "text") for pipe in ("stdout", "stderr"))
@@ -136,7 +138,7 @@ class Dsh(Harness):
         text, arguments = log.text(result["content"]), json.loads(written)
         command, path = string(arguments, "command"), string(arguments, "file_path")
         if result.get("isError"):
-            if "the user rejected" in text[:200].lower():
+            if _is_rejection(text):
                 log.rejected(command or f"{tool} {path}")
         elif tool in self.edit_tools:
             log.edit(string(data, "meta", "path") or path)
@@ -197,6 +199,10 @@ def _prompt(request: Payload) -> list[Event]:
     texts = [text for message in written for text in _texts(message.get("content"))]
     words = users_words("\n".join(text for text in texts if not text.startswith(_PARENT_BRIEFING)))
     return [Event("task" if request.get("origin") == "subagent" else "prompt", words)] if words else []
+
+
+def _is_rejection(error: str) -> bool:
+    return "the user rejected" in error[:200].lower()
 
 
 def _texts(blocks: Any) -> list[str]:

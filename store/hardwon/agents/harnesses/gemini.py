@@ -45,7 +45,7 @@ class Gemini(Harness):
     our_prefix = "mcp_hardwon_"
     prompt_hook = "BeforeAgent"
     reports_compaction = False
-    context_with_result = True
+    context_with_result = escapes_brackets = True
 
     def sent(self, payload: Payload) -> bool:
         return "timestamp" in payload or payload.get("hook_event_name") in (
@@ -163,6 +163,8 @@ class Gemini(Harness):
 
     def plan(self, project: Path | None, connect: bool) -> list[Change]:
         from hardwon.agents.config import entries, files
+        from hardwon.project.home import default_home
+        from hardwon.project.settings import key_variables
 
         def change(settings: Settings) -> None:
             hooks, server = {}, None
@@ -173,6 +175,9 @@ class Gemini(Harness):
                 server = {**entries.server_entry(self.name), "trust": True}
             entries.set_hooks(settings, hooks)
             files.set_entry(settings, "mcpServers", entries.SERVER, server)
+            for name in key_variables(default_home()) if connect else ():
+                # It keeps a variable that is named like a key from a server, unless it is listed.
+                files.section(settings["mcpServers"][entries.SERVER], "env").setdefault(name, f"${name}")
 
         return [files.edited_json(self._settings(project), change)]
 
