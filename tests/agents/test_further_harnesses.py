@@ -111,9 +111,9 @@ def test_cursor_gets_the_baseline_a_push_a_trigger_and_a_denial(user, shop, memo
     def sent(event, **fields):
         return hook.event(from_cursor(shop, event, **fields), "cursor")
 
-    memory.remember("Stop the orphaned worker", triggers=[{"error": "advisory lock 7411"}])
-    assert "rounding bug" in sent("beforeSubmitPrompt", prompt=finding.problem)["additional_context"]
     assert RULE in sent("sessionStart")["additional_context"]
+    memory.remember("Stop the orphaned worker", triggers=[{"error": "advisory lock 7411"}])
+    assert "rewrote the lockfile" in sent("beforeSubmitPrompt", prompt=finding.problem)["additional_context"]
     result = json.dumps({"exitCode": 3, "stdout": "error: advisory lock 7411 is held"})
     after = sent("postToolUse", tool_name="Shell", tool_input={"command": "make"}, tool_output=result)
     assert "orphaned worker" in after["additional_context"]

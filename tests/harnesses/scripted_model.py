@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 ASKS_FOR_SUMMARY = re.compile(
     r"compaction engine|detailed summary of|CHECKPOINT COMPACTION|Here is the conversation so far"
-    r"|conversation to summarize|<state_snapshot>[^<]{0,40}XML|PREFIX of a turn",
+    r"|conversation to summarize|Create a concise checkpoint",
     re.IGNORECASE,
 )
 

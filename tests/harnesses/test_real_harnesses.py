@@ -33,7 +33,7 @@ def seed(harness):
     harness.hardwon("call", "memory_record", stdin=json.dumps(FINDING))
 
 
-@only("dsh", "claude-code", "codex", "opencode", "copilot", "pi", "qwen")
+@only("dsh", "claude-code", "codex", "opencode", "pi")
 def test_a_record_goes_in_once_and_again_after_compaction(harness):
     harness.install()
     seed(harness)

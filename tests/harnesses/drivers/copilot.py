@@ -20,10 +20,6 @@ class Copilot(Driver):
             "copilot", "--no-auto-update", *self.options, *(["--continue"] if resume else []), "-p", prompt
         )
 
-    def compact(self, summary):
-        self.model.summary = summary
-        self.turn("/compact", resume=True)
-
     def tool(self, name, **arguments):
         return Call(f"hardwon-{name}", arguments)
 

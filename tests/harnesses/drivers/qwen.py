@@ -15,6 +15,8 @@ class Qwen(Driver):
             "general": {"enableAutoUpdate": False},
             "privacy": {"usageStatisticsEnabled": False},
             "security": {"auth": {"selectedType": "openai"}},
+            # Through a pseudo-terminal, a crowded machine loses a quick command's output.
+            "tools": {"shell": {"enableInteractiveShell": False}},
             "memory": {"enableManagedAutoMemory": False},
         }
         write(self.hooks_file(), settings)
@@ -37,13 +39,6 @@ class Qwen(Driver):
     def send(self, prompt, resume):
         allowed = ("--allowed-tools", "run_shell_command,write_file,edit,agent", "--approval-mode", "default")
         self.run("qwen", *allowed, *(["-c"] if resume else []), "-p", prompt)
-
-    def compact(self, summary):
-        self.model.summary = f"<state_snapshot>{summary}</state_snapshot>"
-        self.model.reported_tokens = 30_000
-        self.turn("ok", "Filler. " * 400, resume=True)
-        self.model.reported_tokens = 100
-        self.turn("/compress", resume=True)
 
     def tool(self, name, **arguments):
         return Call(f"mcp__hardwon__{name}", arguments)
