@@ -10,12 +10,18 @@ import os
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 
 from hardwon import hook
+from hardwon.agents import harnesses
+from hardwon.agents.config import entries
+from hardwon.agents.harnesses.plugin import PluginHarness
 from tests.benchmarks import stores, timing
 from tests.benchmarks.recall_speed import give_vectors
 from tests.support.commands import program
+
+TOOL_HOOKS = {"gemini": ("BeforeTool", "AfterTool"), "cursor": ("preToolUse", "postToolUse")}
 
 
 @contextmanager
@@ -98,6 +104,28 @@ def dsh_events(project, prompts):
     }
 
 
+def turn_events(harness, project, prompts):
+    """A prompt, and the two events of a command that matches nothing, in this harness's names."""
+    before, after = TOOL_HOOKS.get(harness.name, ("PreToolUse", "PostToolUse"))
+    call = {"tool_name": harness.shell_tools[0], "tool_input": {"command": "pytest -q tests"}}
+    common = {"session_id": os.urandom(4).hex(), "cwd": project}
+    return {
+        "prompt": [{**common, "hook_event_name": harness.prompt_hook, "prompt": text} for text in prompts],
+        "before a command": [{**common, "hook_event_name": before, **call}] * len(prompts),
+        "after it": [{**common, "hook_event_name": after, **call}] * len(prompts),
+    }
+
+
+def hook_command(harness):
+    """A plugin starts the hook itself. The others start a shell."""
+    if isinstance(harness, PluginHarness):
+        return [program("hardwon-hook"), harness.name]
+    return [
+        *harness.shell(),
+        entries.command_hook(harness.name, fail_open=harness.name == "copilot")["command"],
+    ]
+
+
 def measure(memory, size, with_model):
     project, prompts = str(memory.project.worktree), stores.prompts(memory, 90)
     options = {"cwd": project, "env": os.environ | {"HARDWON_SEMANTIC": str(int(with_model))}}
@@ -110,13 +138,17 @@ def measure(memory, size, with_model):
                     f"{route}: {name}{', with the model' * with_model}", size, timing.each(send, messages)
                 )
 
-    def run_hook(event):
-        return timing.process([program("hardwon-hook"), "claude-code"], [json.dumps(event)], **options)
+    def run_hook(event, command=(program("hardwon-hook"), "claude-code")):
+        return timing.process(command, [json.dumps(event)], **options)
 
     with piped([sys.executable, "-m", "hardwon.agents.dsh_child"], **options) as ask:
         rows("dsh", dsh_events(project, prompts), ask)
     with mcp_client([program("hardwon-mcp"), "--harness", "claude-code"], **options):
         rows("hardwon-hook, with the server", hook_events(project, prompts[15:45]), run_hook)
+    for harness in (each for each in harnesses.every() if each.name not in ("dsh", "claude-code")):
+        with mcp_client([program("hardwon-mcp"), "--harness", harness.name], **options):
+            send = partial(run_hook, command=hook_command(harness))
+            rows(harness.name, turn_events(harness, project, prompts[45:60]), send)
     if not with_model:
         recalls = timing.each(lambda prompt: hook.recall(prompt, project, prompt[:20]), prompts)
         timing.row("hook.recall, in a running process", size, recalls)
