@@ -122,7 +122,7 @@ def hook_command(harness):
         return [program("hardwon-hook"), harness.name]
     return [
         *harness.shell(),
-        entries.command_hook(harness.name, fail_open=harness.name == "copilot")["command"],
+        entries.command_hook(harness.name, fail_open=harness.name in ("copilot", "gemini"))["command"],
     ]
 
 
@@ -138,7 +138,8 @@ def measure(memory, size, with_model):
                     f"{route}: {name}{', with the model' * with_model}", size, timing.each(send, messages)
                 )
 
-    def run_hook(event, command=(program("hardwon-hook"), "claude-code")):
+    def run_hook(event, command=None):
+        command = command or [program("hardwon-hook"), "claude-code"]
         return timing.process(command, [json.dumps(event)], **options)
 
     with piped([sys.executable, "-m", "hardwon.agents.dsh_child"], **options) as ask:

@@ -20,7 +20,7 @@ def harness(request, tmp_path):
     subprocess.run(["git", "init", "-q", "-b", "main", project], check=True)
     (project / "cart.py").write_text("def total(items):\n    return sum(items)\n")
     (project / "migrate.sh").write_text(
-        "echo 'error: advisory lock 7411 is held by another migrator' >&2\nexit 3\n"
+        "echo 'error: advisory lock 7411 is held by another migrator' >&2\nsleep 1\nexit 3\n"
     )
     with ScriptedModel() as model:
         running = driver(home, project, model)

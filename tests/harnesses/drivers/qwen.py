@@ -15,8 +15,6 @@ class Qwen(Driver):
             "general": {"enableAutoUpdate": False},
             "privacy": {"usageStatisticsEnabled": False},
             "security": {"auth": {"selectedType": "openai"}},
-            # Through a pseudo-terminal, a crowded machine loses a quick command's output.
-            "tools": {"shell": {"enableInteractiveShell": False}},
             "memory": {"enableManagedAutoMemory": False},
         }
         write(self.hooks_file(), settings)

@@ -69,7 +69,7 @@ def server_command(settings: Settings, table: str) -> tuple[str, ...]:
 def command_hook(harness: str, *, powershell: bool = False, fail_open: bool = False) -> Settings:
     """With `powershell`, the harness runs hooks in it on Windows, where a quoted path alone is only a string.
 
-    With `fail_open`, the command succeeds even if Hardwon is gone: Copilot CLI denies a call whose hook fails.
+    With `fail_open`, the command succeeds even if Hardwon is gone: some harnesses deny a call whose hook fails.
     """
     path = program("hardwon-hook")
     command = shlex.join([path, harness])
