@@ -41,7 +41,7 @@ test-harnesses: $(READY)
 	tests/harnesses/install-tools.sh
 	tests/harnesses/run.sh --quiet
 
-BENCHMARKS ?= recall_speed triggers writes harnesses commands occasional app replay curation continuity sources exchange redaction literal_search
+BENCHMARKS ?= recall_speed triggers writes harnesses commands occasional app replay curation continuity sources exchange redaction literal_search history
 bench: model
 	@for name in $(BENCHMARKS); do echo "# $$name"; $(BIN)/python -m tests.benchmarks.$$name || exit; done
 

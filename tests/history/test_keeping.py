@@ -155,7 +155,7 @@ def test_past_prompts_make_a_preview_on_the_first_day(memory):
     asked = "Why is the cart total off by a cent after rounding?"
     memory.past.add(Entry("prompt", text, "codex/s1") for text in (asked, asked, "Update the readme"))
     preview = memory.curation.preview(
-        lambda: memory.record("Cart total is off by a cent", "verified", root_cause="Round to cents.")
+        lambda: memory.record("Cart total is off by a cent", "inferred", root_cause="Round to cents.")
     )
     assert (preview.examined, [shift.prompt for shift in preview.shifts]) == (2, [asked])
     memory.recall(asked)

@@ -4,12 +4,13 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from hardwon.db.history import LIVE, READ, Row
 from hardwon.db.workspace import Workspace
 from hardwon.model.history import Entry
 from hardwon.records.erased_history import ErasedText
-from hardwon.text.error_lines import LINE_CHARS, error_lines
+from hardwon.text.error_lines import HINT, LINE_CHARS, error_lines
 from hardwon.text.redaction import redact
 from hardwon.text.safe import ends, well_formed, without_injections
 from hardwon.text.shell import actions
@@ -87,6 +88,8 @@ def _errors(entry: Entry) -> tuple[str, ...]:
     if entry.failed:
         # Its last lines are kept however they read, and may be a secret only by what came before them.
         return tuple(error_lines(_redacted(output), failed=True))
+    if not re.search(HINT, output.lower()):
+        return ()
     if not actions(entry.text[: _CHARACTERS["command"]]):  # What it shows of a file is no error of its own.
         output = "\n".join(re.findall(_COMPLAINT, output[:2_000]))
     lines = error_lines(output, failed=False)
@@ -95,6 +98,7 @@ def _errors(entry: Entry) -> tuple[str, ...]:
     return tuple(_redacted("\n".join(lines)).split("\n")) if lines else ()
 
 
+@lru_cache(4096)
 def _cited(path: str, top: str) -> str:
     """The path from the top of the checkout, or "" for a file outside it."""
     inside = os.path.join(top, "")

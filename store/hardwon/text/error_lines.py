@@ -14,7 +14,7 @@ ALARM = (
     r"|(?-i:^[A-Z]{1,4}\d{3,4} |\bclippy::|\bSC\d{4}\b)"
 )
 #: Every line that `ALARM` finds has one of these once it is lowered, and they are ten times quicker to rule out.
-_HINT = (
+HINT = (
     r":\d+[:\s]|\):|: no|::|\d\d\d |sc\d|err|exception|fa(?:il|tal)|panic|denied|refused|not |cannot|no such"
     r"|un(?:able|known|recogni)| option|missing script|bad subst"
 )
@@ -31,7 +31,7 @@ def error_lines(output: str, *, failed: bool) -> list[str]:
     if "\x1b" in output:
         output = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
     lines = [line.strip()[:LINE_CHARS] for line in output.splitlines() if line.strip()]
-    hint, alarm = re.compile(_HINT).search, re.compile(ALARM).search
+    hint, alarm = re.compile(HINT).search, re.compile(ALARM).search
     last = lines if len(lines) <= _SHORT_OUTPUT else lines[-3:]
     alarming = (line for line in lines if hint(line.lower()) and alarm(line))
     found = list(dict.fromkeys([*alarming, *(last if failed else ())]))

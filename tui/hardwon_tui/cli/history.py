@@ -37,13 +37,13 @@ def learn(
             _learn(memory, yes, as_json)
 
 
-def offer() -> None:
+def offer(*, ask: bool = True) -> None:
     """After installing: say what there is to learn here and, on a terminal, ask whether to."""
     try:
         with hardwon.Memory.open() as memory:
             if not memory.past.survey():
                 return
-            if sys.stdin.isatty():
+            if ask and sys.stdin.isatty():
                 _learn(memory, yes=False, as_json=False)
             else:
                 say("To start with what this project's past sessions and commits know, run `hardwon learn`.")
