@@ -12,6 +12,7 @@ from pathlib import Path
 from hardwon import Memory
 from hardwon.db import registry
 from hardwon.db.schema import RECORDS
+from hardwon.model.history import Entry
 from hardwon.model.record import EVERYTHING, Actor
 from hardwon_tui.cli.output import plain
 
@@ -103,6 +104,9 @@ def fill_the_rest(memory, finding):
     for text in ("The staging database is rebuilt every night", "The staging database is rebuilt each night"):
         note = memory.remember(text)
     memory.curation.decide(memory.curation.review(["duplicate"]), "dismiss")
+    missing = "ModuleNotFoundError: No module named 'shoplib'"
+    memory.past.add(Entry("command", "make", f"dsh/{n}", failed=True, output=missing) for n in (1, 2))
+    memory.curation.decide(memory.curation.review(["lead"]), "dismiss")
     memory.settings.set("hold_agent_writes", True)
     memory.acting_as(Actor("agent", "dsh/one")).edit(note.id, tags=["staging"])
 
