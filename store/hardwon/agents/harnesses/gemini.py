@@ -169,7 +169,10 @@ class Gemini(Harness):
         def change(settings: Settings) -> None:
             hooks, server = {}, None
             if connect:
-                handler = {"name": entries.SERVER, **entries.command_hook(self.name, powershell=True)}
+                handler = {
+                    "name": entries.SERVER,
+                    **entries.command_hook(self.name, powershell=True, fail_open=True),
+                }
                 handler["timeout"] *= 1000
                 hooks = entries.groups(self._matchers(), handler)
                 server = {**entries.server_entry(self.name), "trust": True}
