@@ -3,6 +3,8 @@ import json
 import pytest
 
 from hardwon import hook
+from tests.support import hooking
+from tests.support.commands import hardwon_json
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
@@ -10,11 +12,12 @@ TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 class Agent:
     """A Claude Code session. Each call returns the line that asks it to record, or ""."""
 
-    def __init__(self, shop, session="now", **always):
+    def __init__(self, shop, session="now", send=hook.event, **always):
+        self._send = send
         self._sent = {"session_id": session, "cwd": str(shop), **always}
 
     def event(self, name, **fields):
-        answer = hook.event({**self._sent, "hook_event_name": name, **fields}, "claude-code") or {}
+        answer = self._send({**self._sent, "hook_event_name": name, **fields}, "claude-code") or {}
         assert "decision" not in answer
         context = answer.get("hookSpecificOutput", {}).get("additionalContext", "")
         return "".join(line for line in context.splitlines() if line.startswith("[Hardwon]"))
@@ -42,6 +45,16 @@ def test_it_asks_once_when_an_earlier_sessions_error_is_got_round(memory, past, 
     agent.event("SessionStart", source="compact")
     assert agent.stumbles() == Agent(shop, agent_id="helper").stumbles() == ""
     assert [entry.session for entry in memory.audit("agent-asked")] == ["claude-code/now"]
+
+
+def test_live_sessions_alone_bring_the_question_and_the_lead_through_a_command_hook(shop):
+    def send(payload, harness):
+        return json.loads(hooking.run(json.dumps(payload).encode(), harness) or "{}")
+
+    first, second = Agent(shop, "first", send), Agent(shop, "second", send)
+    assert first.hears("size up the pull request") == first.stumbles() == second.hears("and this one") == ""
+    assert "An earlier session also hit" in second.stumbles()
+    assert [item["why"] for item in hardwon_json(shop, "review")] == ["an error that recurs, in 2 sessions"]
 
 
 @pytest.mark.parametrize("silenced_by", ["plan mode", "a record", "a dismissal", "ask_to_record", "inject"])

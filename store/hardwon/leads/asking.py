@@ -73,9 +73,7 @@ def at_output(workspace: Workspace, command: str, output: str, *, failed: bool) 
         return ""
     with _harmless(workspace):
         watching = sessions.read(workspace.trail, workspace.actor.session).said.get(FAILING)
-        found = (
-            _recurring(workspace, command, output, failed) if workspace.past.database.path.exists() else []
-        )
+        found = _recurring(workspace, command, output, failed)
         if watching or found:
             return _follow(workspace, command, found, failed)
     return ""
@@ -87,13 +85,20 @@ def _recurring(workspace: Workspace, command: str, output: str, failed: bool) ->
 
     if not (lines := error_lines(well_formed(output), failed=failed)):
         return []
-    from hardwon.db.clues import ClueIndex
-    from hardwon.leads import errors, reading
+    from hardwon.leads import errors
 
-    if clues := errors.in_errors(command, lines, failed=failed):
-        with suppress(StoreBusy):  # Then what has been read so far has to do.
-            reading.read_page(workspace, "command")
+    if not (clues := errors.in_errors(command, lines, failed=failed)):
+        return []
+    from hardwon.continuity import activity
+    from hardwon.db.clues import ClueIndex
+    from hardwon.leads import reading
+
+    activity.take_in(workspace)  # A session that was interrupted has left its commands in the spool.
     index, own = ClueIndex(workspace.past.database), _whole_session(workspace)
+    if not index.exists:
+        return []
+    with suppress(StoreBusy):  # Then what has been read so far has to do.
+        reading.read_page(workspace, "command")
     return [(clue, count) for clue in clues if (count := index.other_sessions(clue.key, own))]
 
 
