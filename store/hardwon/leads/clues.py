@@ -1,6 +1,5 @@
 """A clue: one sign of a lead in one text. Clues with the same key are the same lead."""
 
-from hashlib import blake2b
 from typing import NamedTuple
 
 from hardwon.model.leads import PREFIX
@@ -22,5 +21,7 @@ class Clue(NamedTuple):
 
     @property
     def key(self) -> str:
+        from hashlib import blake2b  # The hook reads every failed command, and most have no clue.
+
         said = f"{self.kind} {self.about}".encode(errors="replace")
         return PREFIX + blake2b(said, digest_size=5).hexdigest()
