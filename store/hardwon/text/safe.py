@@ -57,7 +57,7 @@ def ends(text: str, most: int) -> str:
 def as_data(text: str) -> str:
     """Printable text that can neither open nor close our fence."""
     text = printable(text)
-    return re.sub(r"(?i)<(?=\W{0,20}hardwon)", "‹", text) if "<" in text else text
+    return re.sub(r"(?i)(<|&lt;)(?=\W{0,20}hardwon)", "‹", text) if "<" in text or "&" in text else text
 
 
 def fence(preamble: str) -> tuple[str, str]:
@@ -66,6 +66,8 @@ def fence(preamble: str) -> tuple[str, str]:
 
 
 def without_injections(text: str) -> str:
-    """The text less every block that we injected ourselves."""
+    """The text less every block that we injected ourselves. Some harnesses escape its brackets."""
+    for tag in (FENCE, f"/{FENCE}"):
+        text = text.replace(f"&lt;{tag}&gt;", f"<{tag}>")
     head, *blocks = text.split(f"<{FENCE}>")
     return head + "".join(block.split(f"</{FENCE}>", 1)[-1] for block in blocks)
