@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from hardwon.model.outcomes import Outcome, Trial
     from hardwon.records.projects import Projects
     from hardwon.sources.repository import Repository
+    from hardwon.timeline import Timeline
 
 
 class Memory:
@@ -387,6 +388,12 @@ class Memory:
         from hardwon.continuity.api import Continuity
 
         return Continuity(self.writer)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        from hardwon.timeline import Timeline
+
+        return Timeline(self.workspace)
 
     @cached_property
     def exchange(self) -> Exchange:

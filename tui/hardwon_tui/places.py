@@ -15,3 +15,4 @@ class Place(NamedTuple):
     path: str = ""
     symbol: str = ""
     tag: str = ""
+    session: str = ""

@@ -211,16 +211,18 @@ def _in_project(folder: Path, *, nested: bool) -> Iterator[Source]:
         yield from (found._replace(within=folder) for found in _store(store) if found.within)
     if (graph := folder / "memory.jsonl").is_file() and _by_content(graph).format == _GRAPH:
         yield Source(_GRAPH, graph, knowledge_graph.read, folder)
-    patterns = _rule_patterns()
-    for file in (file for pattern in patterns for file in sorted(folder.glob(pattern)) if not file.is_dir()):
-        yield Source("rules", file, markdown.read_rules, folder)
+    subfolders: set[str] = set()
     if nested and not is_too_wide(resolved(folder)):
-        starts = {pattern.partition("/")[0] for pattern in patterns}
-        for name in sorted(walk.list_files(folder)):
-            file = folder / name
-            ruled = None if starts.isdisjoint(name.split("/")[1:]) else _rule_folder(file)
-            if ruled and folder in ruled.parents and os.path.lexists(file):
-                subfolder = ruled.relative_to(folder).as_posix()
+        for name in walk.list_files(folder):
+            while (name := name.rpartition("/")[0]) and name not in subfolders:
+                subfolders.add(name)
+    patterns = {pattern: pattern.partition("/")[0] for pattern in _rule_patterns()}
+    for subfolder in ("", *sorted(subfolders)):
+        for pattern, start in patterns.items():
+            found = (
+                (folder / subfolder).glob(pattern) if os.path.lexists(f"{folder}/{subfolder}/{start}") else ()
+            )
+            for file in sorted(file for file in found if not file.is_dir()):
                 yield Source("rules", file, markdown.read_rules, folder, folder=subfolder)
 
 

@@ -1,4 +1,4 @@
-"""`hardwon audit`: the trail of recalls, searches and writes."""
+"""`hardwon audit` and `timeline`: the trail of recalls, searches and writes, and a session as one story."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ import typer
 
 import hardwon
 from hardwon.model.audit import AuditEntry
-from hardwon.text.safe import shorten
+from hardwon.text.safe import one_line, shorten
 from hardwon_tui.cli.output import AsJson, counted, emit, say, table, when
 
 commands = typer.Typer()
@@ -34,6 +34,51 @@ def audit(
         table(("ID", "WHEN", "ACTION", "WHO", "RECORDS", "PROMPT OR REASON"), rows)
     else:
         say("No entries.")
+
+
+@commands.command(rich_help_panel="Recall")
+def timeline(
+    session: Annotated[str, typer.Argument(help="Any part of a session's name, or `last`.")] = "",
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every session, or also the commands and edits that went well.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the latest sessions, or tell one as a story: prompts, failures, and what memory did."""
+    from hardwon_tui.replay.moments import session_counts, told
+
+    with hardwon.Memory.open() as memory:
+        if not session:
+            sessions = memory.timeline.sessions()[: None if everything else 20]
+            if as_json:
+                emit(sessions)
+            elif sessions:
+                listed = [
+                    (s.key, when(s.ended), session_counts(s), shorten(s.first_prompt, 200)) for s in sessions
+                ]
+                table(("SESSION", "ENDED", "HAD", "FIRST PROMPT"), listed)
+            else:
+                say("No sessions. `hardwon learn` reads past ones.")
+            return
+        story = [
+            m for m in memory.timeline.story(memory.timeline.find(session)) if everything or not m.routine
+        ]
+    if as_json:
+        emit([moment.to_json() for moment in story])
+        return
+    for moment in story:
+        (label, _), text, (result, _), sent = told(moment)
+        replay = f"  ({sent}; replay {moment.recall.id})" if sent and moment.recall else ""
+        say(
+            f"{when(moment.time)}  {label:8}{'↳ ' * moment.by_subagent}{one_line(shorten(text, 200))}{replay}"
+        )
+        for detail in filter(
+            None,
+            dict.fromkeys(
+                [*moment.errors[:1], *(moment.titles.values() if moment.titles and result else [result])]
+            ),
+        ):
+            say(f"{'':26}→ {one_line(shorten(detail, 200))}")
 
 
 def _records(entry: AuditEntry) -> str:

@@ -1,4 +1,4 @@
-"""What a person can do with a recall, logged or not: expect, ask why not, export."""
+"""What a person can do with a recall, logged or not, and with a moment of a session."""
 
 from functools import partial
 from pathlib import Path
@@ -7,6 +7,7 @@ from hardwon import HardwonError
 from hardwon.model.expectations import Lift
 from hardwon.model.recall import Recall
 from hardwon.model.record import EVERYTHING
+from hardwon.model.timeline import Moment
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
 from hardwon_tui.dialogs.common import Prompt
@@ -14,8 +15,11 @@ from hardwon_tui.dialogs.record_picker import RecordPicker
 from hardwon_tui.screens.why_not import WhyNotDialog
 
 
-async def expect(screen: BaseScreen, recall: Recall, record_id: str, recalled: bool) -> None:
-    """Set an expectation. Saying the same again takes it back."""
+async def expect(screen: BaseScreen, recall: Recall, chosen: str | None, recalled: bool) -> None:
+    """Set an expectation. Saying the same again takes it back. If no record is `chosen`, the person picks one."""
+    picker = RecordPicker(screen.memory, "Which record should be recalled?", like=recall.prompt)
+    if not (record_id := chosen or await screen.app.push_screen_wait(picker)):
+        return
     expectations = screen.memory.curation.expectations
     kept = await in_thread(lambda: expectations.find(recall.query, record_id))
     if kept and kept.recalled == recalled:
@@ -41,10 +45,29 @@ async def why_not(screen: BaseScreen, recall: Recall, record_id: str | None = No
     return lift
 
 
+async def add_record(screen: BaseScreen, moment: Moment) -> None:
+    from hardwon_tui.forms import edit_flow, tasks
+    from hardwon_tui.forms.fields import values_of
+    from hardwon_tui.forms.record_form import Unsaved
+
+    task = tasks.adding(screen, lambda record: None)
+    await edit_flow.in_form(screen, task, Unsaved(values_of(task.start._replace(**moment.draft())), ""))
+
+
+async def add_trigger(screen: BaseScreen, moment: Moment) -> None:
+    from hardwon_tui.screens import guard_flows
+
+    like = " ".join((*moment.errors[:1], moment.text))
+    picker = RecordPicker(screen.memory, "Which record should this bring up?", like=like)
+    if record_id := await screen.app.push_screen_wait(picker):
+        record = await in_thread(lambda: screen.memory.get(record_id))
+        await guard_flows.add_trigger(screen, record, moment.triggers())
+
+
 async def export(screen: BaseScreen, then: Recall, now: Recall | None) -> None:
     from hardwon_tui.replay.export import save
 
-    name, question = f"recall-{then.id}.svg", f"A name that ends in .svg or .md, in {Path.cwd()}"
+    name, question = f"recall-{then.id or 'today'}.svg", f"A name that ends in .svg or .md, in {Path.cwd()}"
     while typed := await screen.app.push_screen_wait(Prompt("Export this replay", question, name)):
         name = typed
         try:

@@ -16,9 +16,9 @@ from hardwon_tui.widgets.sheet import Block, Heading, Sheet
 from hardwon_tui.widgets.text import BAD, FAINT, GOOD, MUTED, UNSURE, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
-_ROLES = {"good": GOOD, "bad": BAD, "warning": UNSURE, "muted": MUTED, "strong": "bold"}
+ROLES = {"good": GOOD, "bad": BAD, "warning": UNSURE, "muted": MUTED, "strong": "bold"}
 _PALETTES = {
-    dark: _ROLES | {name: pair[not dark] for name, pair in SIGNAL_COLOURS.items()} for dark in (True, False)
+    dark: ROLES | {name: pair[not dark] for name, pair in SIGNAL_COLOURS.items()} for dark in (True, False)
 }
 #: The list's gutter and scrollbar.
 _MARGINS = 3

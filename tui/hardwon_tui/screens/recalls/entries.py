@@ -33,7 +33,9 @@ NO_RECALLS = Content.assemble(
     ("hardwon install", KEY),
     (" to connect an agent; each prompt then shows up here. Press ", MUTED),
     ("t", KEY),
-    (" to try a prompt now, or ", MUTED),
+    (" to try a prompt now, ", MUTED),
+    ("B", KEY),
+    (" for past sessions, or ", MUTED),
     ("l", KEY),
     (" to see writes and searches too.", MUTED),
 )
@@ -112,7 +114,7 @@ def entry_blocks(entry: AuditEntry, records: list[Record]) -> list[Block]:
     """A write or a search, with links to its records."""
     fields = {
         "by": entry.actor,
-        "query" if "search" in entry.action else "reason": entry.text,
+        "query" if "search" in entry.action else "call" if "call" in entry.action else "reason": entry.text,
         **entry.detail,
     }
     blocks: list[Block] = [

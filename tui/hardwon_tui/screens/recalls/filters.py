@@ -1,13 +1,18 @@
-"""Which entries of the audit trail are listed, and the dialogs that choose."""
+"""What the upper pane lists, and the dialogs that choose."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hardwon import Memory
+from hardwon.model.history import HistoryHit, PastSession
 from hardwon.model.record import EVERYTHING
+from hardwon.model.timeline import Moment
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
 from hardwon_tui.dialogs.common import Option, Picker
 from hardwon_tui.dialogs.record_picker import RecordPicker
+
+Past = Moment | PastSession | HistoryHit
+_HITS = 100
 
 
 class TrailFilter(NamedTuple):
@@ -17,12 +22,32 @@ class TrailFilter(NamedTuple):
     session: str = ""
     record: str = ""
     text: str = ""
+    #: In a `story`, an `action` leaves out the routine moments. The `past` is sessions, or hits for the `text`.
+    view: Literal["trail", "story", "past"] = "trail"
 
     def numbers(self, memory: Memory) -> list[int]:
         return memory.audit_ids(self.action, session=self.session, record=self.record, text=self.text)
 
+    def rows(self, memory: Memory) -> dict[str, Past]:
+        """Of a story or the past."""
+        if self.view == "story":
+            return {m.key: m for m in memory.timeline.story(self.session) if self._allows(m)}
+        if self.text.strip():
+            return {Moment(hit.entry).key: hit for hit in memory.past.search(self.text, _HITS)}
+        return {session.key: session for session in memory.timeline.sessions()}
+
+    def _allows(self, moment: Moment) -> bool:
+        if not (words := self.text.casefold().split()):
+            return not (self.action and moment.routine)
+        said = " ".join((moment.text, *moment.errors, *moment.titles.values())).casefold()
+        return all(word in said for word in words)
+
     @property
     def name(self) -> str:
+        if self.view == "story":
+            return f"Timeline · {self.session}" + " · every step" * (not self.action)
+        if self.view == "past":
+            return "History" if self.text.strip() else "Sessions"
         kind = {"recall": "Recalls", "": "Audit trail"}.get(self.action, self.action)
         return " · ".join(filter(None, (kind, self.session, self.record and f"with {self.record}")))
 

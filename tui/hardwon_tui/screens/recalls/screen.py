@@ -1,8 +1,8 @@
-"""The audit trail above; below it, the entry under the cursor, replayed if it is a recall."""
+"""The audit trail or a session's story above; below it, the row under the cursor, replayed if it is a recall."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -10,19 +10,20 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from hardwon.model.audit import AuditEntry
+from hardwon.model.history import HistoryHit, PastSession
 from hardwon.model.recall import Recall, Replay
-from hardwon.model.record import Record
+from hardwon.model.timeline import Moment
 from hardwon_tui.calls import call, flow
 from hardwon_tui.dialogs.common import Reader
 from hardwon_tui.places import Place
 from hardwon_tui.replay.rows import difference
 from hardwon_tui.screens import recall_flows
 from hardwon_tui.screens.playground import Playground
-from hardwon_tui.screens.recalls import entries, filters
+from hardwon_tui.screens.recalls import entries, filters, opening
 from hardwon_tui.screens.recalls.checks import ChecksDialog
 from hardwon_tui.screens.recalls.filters import TrailFilter
-from hardwon_tui.screens.recalls.trail import TrailPane
+from hardwon_tui.screens.recalls.opening import Opened
+from hardwon_tui.screens.recalls.trail import Key, TrailPane
 from hardwon_tui.screens.record_screen import RecordScreen
 from hardwon_tui.widgets.panes import Pane
 from hardwon_tui.widgets.ranking_table import CandidateList, RankingTable
@@ -32,15 +33,8 @@ from hardwon_tui.widgets.text import MUTED, UNSURE, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 _ON_A_RECALL = ("switch_bars", "read_text", "export")
-_ON_A_CANDIDATE = ("expect", "lift", "record", "why")
-
-
-class Opened(NamedTuple):
-    entry: AuditEntry
-    #: A recall's query run today, if it can be.
-    now: Recall | None
-    #: The records of a write or a search.
-    records: list[Record]
+_ON_A_CANDIDATE = ("lift", "record", "why")
+_HISTORY_SECONDS = 1
 
 
 class RecallsScreen(RecordScreen):
@@ -48,17 +42,28 @@ class RecallsScreen(RecordScreen):
     ABOUT = (
         "What agents were told, and why. THEN is what was logged; NOW is the same prompt against today's "
         "store, and Δ marks a recall that would differ. A score is the sum of its signals. Record keys act "
-        "on the row under the ranking's cursor."
+        "on the row under the ranking's cursor. A session's timeline adds what the agent did."
     )
     CSS_PATH = Path(__file__).with_suffix(".tcss")
-    FOOTER = ("enter", "plus", "minus", "L", "W", "C", "i", "t", "v", "f", "P", "n", "slash", "l", "X", "u")
+    FOOTER = (
+        *("enter", "O", "B", "a", "ctrl+a", "P", "plus", "minus", "L", "W", "C", "i", "t", "v", "f", "n"),
+        *("slash", "l", "X", "u"),
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left_square_bracket", "step(1)", "older", tooltip="The older entry"),
         Binding("right_square_bracket", "step(-1)", "newer", tooltip="The newer entry"),
-        Binding("P", "play", "play", tooltip="Play this session from its start, or pause"),
+        Binding("O", "story", "timeline", tooltip="Open this session as one story"),
+        Binding("B", "past", "sessions", tooltip="Browse past sessions, and search them and the commits"),
+        Binding("P", "play", "play", tooltip="Play this session's timeline, or pause"),
+        Binding("a", "add", "add", tooltip="Add a record from this moment"),
+        Binding(
+            "ctrl+a", "trigger", "trigger", tooltip="Give a record a trigger for this command, edit or error"
+        ),
         Binding("F", "follow", "follow", tooltip="Follow the newest entry"),
         Binding("f", "filter", "filter", tooltip="Filter by action, session or record"),
-        Binding("l", "toggle_all", "list all", tooltip="List writes and searches too, or only recalls"),
+        Binding(
+            "l", "toggle_all", "list all", tooltip="List writes and searches too; in a timeline, every step"
+        ),
         Binding("n", "switch_bars", "then/now", tooltip="Rank, draw and show the text as then, or as now"),
         Binding("v", "read_text", "view text", tooltip="Read the whole prompt and the exact injected text"),
         Binding("plus", "expect(True)", "should", tooltip="Expect: it should have been recalled here"),
@@ -78,6 +83,9 @@ class RecallsScreen(RecordScreen):
         self._linked: TrailFilter | None = None
         #: The record to put the cursor on, once the replay shows what was done for it.
         self._lifted = ""
+        #: The lists that `escape` goes back to, each with its cursor.
+        self._came_from: list[tuple[TrailFilter, Key | None]] = []
+        self._history_stamp = 0
 
     def compose_panes(self) -> ComposeResult:
         with Vertical():
@@ -88,18 +96,51 @@ class RecallsScreen(RecordScreen):
 
     @property
     def recall(self) -> Recall | None:
-        return self.opened.entry.recall if self.opened else None
+        return self.opened.recall if self.opened else None
+
+    @property
+    def moment(self) -> Moment | None:
+        return self.opened.moment if self.opened else None
+
+    def on_mount(self) -> None:
+        self.set_interval(_HISTORY_SECONDS, self.notice_history)
+
+    def notice_history(self) -> None:
+        """A command that brings nothing up is not in the trail, so the app's own poll misses it."""
+
+        def compare(stamp: int) -> None:
+            if stamp != self._history_stamp:
+                self._history_stamp = stamp
+                self.reload()
+
+        if self.is_active and self.trail_pane.where.view != "trail":
+            # Listing the history has already shown any refusal.
+            call(self, self.memory.past.stamp, compare, group="history", refused=lambda error: None)
 
     def chosen_ids(self) -> Sequence[str]:
         if not self.opened or self.query_one("#replay").has_class("-away"):
             return ()
         if self.recall:
             return [self.ranking.row.id] if self.ranking.row else ()
-        return self.opened.entry.records if len(self.opened.entry.records) == 1 else ()
+        entry = self.opened.entry
+        return entry.records if entry and len(entry.records) == 1 else ()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "expect" and not (self.recall and self.recall.repeatable):
-            return False
+        view, moment = self.trail_pane.where.view, self.moment
+        applies = {
+            "story": view != "story" and bool(self.opened and self.opened.session),
+            "play": bool(self.opened and self.opened.session),
+            "past": view != "past",
+            "filter": view == "trail",
+            "toggle_all": view != "past",
+            "add": moment is not None,
+            "trigger": bool(action == "trigger" and moment and moment.triggers()),
+        }
+        if action in applies:
+            return applies[action]
+        if action == "expect":
+            pickable = parameters == (True,) and not self.ranking.row
+            return bool(self.recall and self.recall.repeatable and (pickable or self.chosen_ids()))
         if action in ("lift", "why_not") and not (self.recall and self.recall.comparable):
             return False
         if action in _ON_A_CANDIDATE:
@@ -112,7 +153,9 @@ class RecallsScreen(RecordScreen):
     def reveal(self, place: Place) -> None:
         number = int(place.recall) if place.recall.isdecimal() else None
         self._linked = TrailFilter(record=place.record)
-        self._lifted = place.record
+        self._lifted, self._came_from = place.record, []
+        if place.session:
+            self._linked = TrailFilter(session=place.session, view="story")
         self.trail_pane.narrow(self._linked, at=number)
         self.focus_pane(self.query_one("#replay") if number else self.trail_pane)
 
@@ -120,6 +163,12 @@ class RecallsScreen(RecordScreen):
         where, linked, self._linked = self.trail_pane.where, self._linked, None
         if self.trail_pane.mode == "playing":
             self.trail_pane.pause()
+            return True
+        if where.text and where.view != "trail":
+            self.trail_pane.narrow(where._replace(text=""), at=self.trail_pane.entries.current)
+            return True
+        if self._came_from:
+            self.trail_pane.narrow(*self._came_from.pop())
             return True
         self.trail_pane.narrow(TrailFilter(), at=self.trail_pane.entries.current)
         return where not in (TrailFilter(), linked)
@@ -130,20 +179,18 @@ class RecallsScreen(RecordScreen):
 
     @on(TrailPane.Moved)
     def open_entry(self) -> None:
-        number, memory = self.trail_pane.entries.current, self.memory
-
-        def read() -> Opened | None:
-            for entry in memory.audit_entries([number] if number else []):
-                if entry.recall:
-                    return Opened(entry, memory.replay(entry.id).now if entry.recall.comparable else None, [])
-                return Opened(entry, None, memory.get_many(entry.records))
-            return None
-
+        row, width = self.trail_pane.row, self.size.width - 6
+        self.set_class(self.trail_pane.where.view != "trail", "-history")
         self.show_mode()
-        call(self, read, self._show_entry, group="entry")
+        call(
+            self,
+            lambda: None if row is None else opening.read(self.memory, row, width),
+            self._show_entry,
+            group="entry",
+        )
 
     def _show_entry(self, opened: Opened | None) -> None:
-        same = bool(opened and self.opened and opened.entry.id == self.opened.entry.id)
+        same = bool(opened and self.moment and opened.moment and opened.moment.key == self.moment.key)
         self.opened = opened
         self.ranking.bars_now &= same
         pane, sheet = self.query_one("#replay", Pane), self.query_one("#entry", Sheet)
@@ -152,7 +199,8 @@ class RecallsScreen(RecordScreen):
         sheet.display = recall is None
         if recall:
             self.query_one("#summary", Static).update(entries.summary(recall))
-            off = "Injection was switched off." if opened and "skipped" in opened.entry.action else ""
+            entry = opened and opened.entry
+            off = "Injection was switched off." if entry and "skipped" in entry.action else ""
             empty = plain(
                 off or "No record matched." + " Press W to ask about one." * recall.comparable, MUTED
             )
@@ -161,10 +209,10 @@ class RecallsScreen(RecordScreen):
             self._lifted = ""
         else:
             nothing = [plain("Each recall is replayed here: who won, who lost, and why.", MUTED)]
-            sheet.show(entries.entry_blocks(opened.entry, opened.records) if opened else nothing)
+            sheet.show(opened.blocks if opened else nothing, keep_scroll=same)
         style = UNSURE if recall and now and Replay(recall, now).differs else ""
         note = line(difference(recall, now), style) if recall and now else ""
-        pane.label(entries.title(opened.entry) if opened else "Replay", note)
+        pane.label(opened.title if opened else "Replay", note)
         if inside and self.focused not in pane.stops():
             self.focus_pane(pane)
         self.show_text()
@@ -178,8 +226,11 @@ class RecallsScreen(RecordScreen):
         self.refresh_bindings()
 
     @on(VirtualList.Chosen, "#entries")
-    def enter_replay(self) -> None:
-        self.focus_pane(self.query_one("#replay"))
+    def open_row(self) -> None:
+        if self.trail_pane.where.view == "past" and self._place_in_story():
+            self.action_story()
+        else:
+            self.focus_pane(self.query_one("#replay"))
 
     @on(CandidateList.Chosen, "CandidateList")
     def open_record(self) -> None:
@@ -192,20 +243,57 @@ class RecallsScreen(RecordScreen):
 
     def action_step(self, rows: int) -> None:
         self.trail_pane.pause()
-        self.trail_pane.entries.action_move(rows)
+        self.trail_pane.entries.action_move(-rows if self.trail_pane.where.view == "story" else rows)
 
     def action_follow(self) -> None:
         self.trail_pane.pause()
         self.focus_pane(self.trail_pane)
-        self.trail_pane.entries.move_to(0)
+        self.trail_pane.entries.move_to(self.trail_pane.newest)
+
+    def action_past(self) -> None:
+        self._descend(TrailFilter(view="past"))
+
+    def action_story(self, *, from_start: bool = False) -> None:
+        if found := self._place_in_story():
+            session, at = found
+            hit = self.trail_pane.row if not from_start else None
+            quiet = (
+                isinstance(hit, HistoryHit) and hit.entry.kind in ("command", "edit") and not hit.entry.errors
+            )
+            where = TrailFilter("" if quiet else "recall", session, view="story")
+            self._descend(where, "" if from_start else at)
+
+    def _place_in_story(self) -> tuple[str, str] | None:
+        """The session of the row under the cursor, and its moment there. `opened` may not have caught up."""
+        row = self.trail_pane.row
+        if isinstance(row, PastSession):
+            return row.key, ""
+        moment = Moment(row.entry) if isinstance(row, HistoryHit) else self.moment
+        return (moment.session, moment.key) if moment and moment.session else None
+
+    def _descend(self, where: TrailFilter, at: str | None = None) -> None:
+        self._came_from.append((self.trail_pane.where, self.trail_pane.entries.current))
+        self.trail_pane.narrow(where, at)
+        self.focus_pane(self.trail_pane)
 
     def action_play(self) -> None:
         if self.trail_pane.mode == "playing":
             self.trail_pane.pause()
-        elif self.opened:
-            self.trail_pane.play(self.opened.entry.session)
-            if self.one_pane:
-                self.enter_replay()
+            return
+        if self.trail_pane.where.view != "story":
+            self.action_story(from_start=True)
+        if self.trail_pane.where.view == "story":
+            self.trail_pane.play()
+
+    def action_add(self) -> None:
+        if moment := self.moment:
+            self.trail_pane.pause()
+            flow(self, lambda: recall_flows.add_record(self, moment))
+
+    def action_trigger(self) -> None:
+        if moment := self.moment:
+            self.trail_pane.pause()
+            flow(self, lambda: recall_flows.add_trigger(self, moment))
 
     def action_filter(self) -> None:
         async def steps() -> None:
@@ -225,13 +313,15 @@ class RecallsScreen(RecordScreen):
 
     def action_read_text(self) -> None:
         if recall := self.recall:
-            self.app.push_screen(Reader(f"Recall {recall.id}", entries.in_full(recall, self.ranking.now)))
+            self.app.push_screen(
+                Reader(f"Recall {recall.id}".strip(), entries.in_full(recall, self.ranking.now))
+            )
 
     def action_expect(self, recalled: bool) -> None:
-        if (recall := self.recall) and (row := self.ranking.row):
+        if recall := self.recall:
             self.trail_pane.pause()
-            self.ranking.bars_now = True
-            flow(self, lambda: recall_flows.expect(self, recall, row.id, recalled))
+            self.ranking.bars_now, row = True, self.ranking.row
+            flow(self, lambda: recall_flows.expect(self, recall, row and row.id, recalled))
 
     def action_lift(self) -> None:
         self.action_why_not(*self.chosen_ids())

@@ -1,6 +1,6 @@
-"""The list of the audit trail's entries: filtered, following the newest, or playing a session."""
+"""The upper pane: the audit trail, the past sessions or one session's story. It filters, follows and plays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from textual import on
 from textual.content import Content
@@ -9,14 +9,24 @@ from textual.timer import Timer
 from textual.widgets import Input
 
 from hardwon import Memory
+from hardwon.model.history import HistoryHit, PastSession
+from hardwon.model.timeline import Moment
 from hardwon_tui.calls import call
+from hardwon_tui.screens.recalls import story
 from hardwon_tui.screens.recalls.entries import NO_RECALLS, Listed, entry_row
-from hardwon_tui.screens.recalls.filters import TrailFilter
+from hardwon_tui.screens.recalls.filters import Past, TrailFilter
 from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.text import MUTED, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 PLAY_SECONDS = 2.5
+#: An entry of the trail has its number for a key, and is read when it comes into view.
+Key = int | str
+_PLACEHOLDERS = {
+    "trail": "/ search prompts",
+    "story": "/ search this session",
+    "past": "/ search past sessions and commits",
+}
 
 
 class TrailPane(Pane):
@@ -24,42 +34,56 @@ class TrailPane(Pane):
         """The cursor is on another entry, or the entry should be read again."""
 
     def __init__(self, memory: Memory) -> None:
-        self.entries: VirtualList[int, Listed] = VirtualList(self._draw, self._fetch, id="entries")
-        self._box = SearchBox("/ search prompts")
+        self.entries: VirtualList[Key, Listed | Past] = VirtualList(self._draw, self._fetch, id="entries")
+        self._box = SearchBox(_PLACEHOLDERS["trail"])
         super().__init__(self._box, self.entries, id="trail")
-        self.where = TrailFilter()
+        self.where = self._shown = TrailFilter()
         self._memory = memory
-        self._wanted: int | None = None
+        self._wanted: Key | None = None
         self._player: Timer | None = None
         #: Whether each recall would differ, for one state of the store.
         self._differing: dict[int, bool] = {}
         self._differing_at: object = None
 
     @property
+    def row(self) -> int | Past | None:
+        key, value = self.entries.current, self.entries.value
+        return key if isinstance(key, int) else None if isinstance(value, Listed) else value
+
+    @property
+    def newest(self) -> int:
+        """A story runs down the pane, and the other lists run up."""
+        return len(self.entries.keys) - 1 if self._shown.view == "story" else 0
+
+    @property
     def mode(self) -> str:
         """`playing`, `following` (the cursor is on the newest entry, and stays on the newest) or ""."""
         if self._player:
             return "playing"
-        return "following" if self.entries.cursor == 0 and self.screen.focused is self.entries else ""
+        following = self.entries.cursor == self.newest and self._shown.view != "past"
+        return "following" if following and self.screen.focused is self.entries else ""
 
-    def reload(self, state: object) -> None:
+    def reload(self, state: object = None) -> None:
         """List the entries again. `state` changes whenever a replay's result could."""
-        if state != self._differing_at:
+        if state not in (None, self._differing_at):
             self._differing, self._differing_at = {}, state
-        where = self.where
-        call(self, lambda: where.numbers(self._memory), self._show, group="trail")
+        where, memory = self.where, self._memory
+        if where.view == "trail":
+            call(self, lambda: where.numbers(memory), lambda numbers: self._show(numbers, {}), group="trail")
+        else:
+            call(self, lambda: where.rows(memory), lambda rows: self._show(list(rows), rows), group="trail")
 
-    def narrow(self, where: TrailFilter, at: int | None = None) -> None:
-        """List other entries, with the cursor `at` one of them. 0 stands for the oldest."""
+    def narrow(self, where: TrailFilter, at: Key | None = None) -> None:
+        """List other entries, with the cursor `at` one of them."""
         self.pause()
         self.where, self._wanted, self._box.value = where, at, where.text
-        self.reload(self._differing_at)
+        self._box.placeholder = _PLACEHOLDERS[where.view]
+        self.reload()
 
-    def play(self, session: str) -> None:
-        """Step through a session from its start, or on from where it was paused."""
-        where = TrailFilter(self.where.action, session)
-        if where != self.where or self.entries.cursor == 0:
-            self.narrow(where, at=0)
+    def play(self) -> None:
+        """Step on through a story, or from its start if the cursor is at its end."""
+        if self._shown == self.where and self.entries.cursor == self.newest:
+            self.entries.move_to(0)
         self._player = self.set_interval(PLAY_SECONDS, self._advance)
         self._moved()
 
@@ -83,24 +107,38 @@ class TrailPane(Pane):
         self.post_message(self.Moved())
 
     def _advance(self) -> None:
+        if self._shown != self.where:
+            return
         if self.screen.is_active:
-            self.entries.action_move(-1)
-        if self.entries.cursor == 0 or not self.screen.is_active:
+            self.entries.action_move(1)
+        if self.entries.cursor >= self.newest or not self.screen.is_active:
             self.pause()
 
-    def _show(self, numbers: list[int]) -> None:
-        nothing = plain("Nothing matches. Press esc to clear the filters.", MUTED)
-        stay = self.mode != "following" and self.entries.current in numbers
-        self.entries.show(
-            numbers, empty=NO_RECALLS if self.where == TrailFilter() else nothing, keep_cursor=stay
-        )
-        if self._wanted is not None and numbers:
-            self.entries.select(self._wanted or numbers[-1])
+    def _show(self, keys: Sequence[Key], rows: Mapping[str, Past]) -> None:
+        entries, where, before = self.entries, self.where, self._shown
+        following = self.mode == "following" and (where == before or where.view == "trail")
+        stay = not following and where.view == before.view and entries.current in keys
+        stay &= where.view != "past" or where == before
+        self._shown = where
+        nothing = plain("Nothing matches. Press esc to go back.", MUTED)
+        empty = {TrailFilter(): NO_RECALLS, TrailFilter(view="past"): story.NO_SESSIONS}.get(where, nothing)
+        entries.show(keys, dict(rows.items()), empty=empty, keep_cursor=stay)
+        if self._wanted is not None:
+            self._go_to(self._wanted, rows)
+        elif following:
+            entries.move_to(self.newest)
         self._wanted = None
         self._moved()
 
-    def _fetch(self, numbers: Sequence[int]) -> dict[int, Listed]:
-        memory, differing, listed = self._memory, self._differing, {}
+    def _go_to(self, key: Key, rows: Mapping[str, Past]) -> None:
+        """In a story, a recall that goes with an entry of the history has that entry's key."""
+        moments = [row for row in rows.values() if isinstance(row, Moment)]
+        self.entries.select(next((m.key for m in moments if m.logged and m.logged.id == key), key))
+
+    def _fetch(self, keys: Sequence[Key]) -> dict[Key, Listed]:
+        memory, differing = self._memory, self._differing
+        listed: dict[Key, Listed] = {}
+        numbers = [key for key in keys if isinstance(key, int)]
         entries = memory.audit_entries(numbers)
         written = {
             e.id: e.records[0] for e in entries if e.action.startswith("record-") and len(e.records) == 1
@@ -114,5 +152,10 @@ class TrailPane(Pane):
             )
         return listed
 
-    def _draw(self, listed: Listed, width: int) -> Content:
-        return entry_row(listed, width, self._memory.now())
+    def _draw(self, row: Listed | Past, width: int) -> Content:
+        now = self._memory.now()
+        if isinstance(row, Moment):
+            return story.moment_row(row, width)
+        if isinstance(row, PastSession):
+            return story.session_row(row, width, now)
+        return story.hit_row(row, width, now) if isinstance(row, HistoryHit) else entry_row(row, width, now)
