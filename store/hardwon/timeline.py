@@ -8,6 +8,7 @@ from hardwon.db import trail_sessions
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, NotFound
 from hardwon.model.audit import AuditEntry
+from hardwon.model.continuity import BYTES_A_TOKEN
 from hardwon.model.history import Entry, PastSession
 from hardwon.model.timeline import Moment, parent_session
 from hardwon.text.safe import well_formed
@@ -67,12 +68,12 @@ class Timeline:
             for moment in moments
         ]
 
-    def bytes_sent(self, since: float) -> list[int]:
-        """How much text memory has added to each session since a time, its subagents included."""
+    def tokens_sent(self, since: float) -> list[int]:
+        """About how many tokens baselines, pushes and triggers have added to each session, fewest first."""
         sizes: Counter[str] = Counter()
         for key, size in trail_sessions.bytes_sent(self._workspace.trail, since, _RECALLS_COSTED).items():
             sizes[parent_session(key)] += size
-        return sorted(sizes.values())
+        return sorted(-(-size // BYTES_A_TOKEN) for size in sizes.values())
 
 
 def _joined(past: Sequence[Entry], logged: Iterable[AuditEntry]) -> list[Moment]:
@@ -100,8 +101,9 @@ def _marked(moments: list[Moment]) -> list[Moment]:
     """The command after a failed one is never routine: it may be what worked."""
     marked, after_failure = [], False
     for moment in moments:
-        quiet = moment.kind in ("command", "edit") and not (moment.logged or moment.failed or moment.errors)
-        marked.append(moment._replace(routine=quiet and not (after_failure and moment.kind == "command")))
+        marked.append(
+            moment._replace(routine=moment.quiet and not (after_failure and moment.kind == "command"))
+        )
         if moment.kind == "command":
             after_failure = moment.failed
     return marked

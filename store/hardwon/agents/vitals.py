@@ -1,14 +1,48 @@
-"""The health of the hook, the model and the index, at a glance. `doctor` runs them; this only looks."""
+"""At a glance: the past week, and the health of the hook, the model and the index. `doctor` runs them."""
 
 from hardwon.agents import harnesses, install
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
-from hardwon.model.continuity import Vital
+from hardwon.model.continuity import Recurring, Vital, Week
+from hardwon.model.leads import IN_REVIEW
 from hardwon.model.state import minute
 from hardwon.recall.embeddings import models
+from hardwon.text.safe import shorten
 
 #: For how long a fault counts against the hook.
 _FAULT_SECONDS = 24 * 3600
+_WEEK_SECONDS = 7 * 24 * 3600
+_ERRORS = 3
+_STOPS_COUNTED = 5_000
+
+
+def week(memory: Memory) -> Week:
+    """A damaged history costs only the errors and the leads."""
+    since = memory.now() - _WEEK_SECONDS
+    stopped = [entry for entry in memory.audit("call-stopped", _STOPS_COUNTED) if entry.time >= since]
+    costs = memory.timeline.tokens_sent(since) or [0]
+    found = Week(
+        stopped=len(stopped),
+        last_stopped=shorten(stopped[0].text, 80) if stopped else "",
+        sessions=sum(map(bool, costs)),
+        median_tokens=costs[len(costs) // 2],
+        most_tokens=costs[-1],
+    )
+    try:
+        errors = memory.curation.recurring_errors(since, _ERRORS)
+        leads = len(memory.curation.leads(IN_REVIEW))
+    except HardwonError as error:
+        return found._replace(problem=str(error))
+    recurring = (
+        Recurring(
+            lead.record_id or lead.id,
+            shorten(lead.evidence[0].text, 120),
+            lead.sessions,
+            bool(lead.record_id),
+        )
+        for lead in errors
+    )
+    return found._replace(errors=tuple(recurring), leads=leads)
 
 
 def vitals(memory: Memory) -> list[Vital]:

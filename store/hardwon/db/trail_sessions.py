@@ -12,8 +12,9 @@ def sessions(trail: Trail) -> list[PastSession]:
     rows = trail.database.rows(
         f"""SELECT session, {times}, prompts, 0, 0, ifnull({_FIELD.format("prompt", "asked")}, '') FROM (
             SELECT session, min(id) AS first, max(id) AS last, count(recall) AS prompts, min(recall) AS asked
-            FROM (SELECT *, iif(action LIKE 'recall-%' AND action != 'recall-baseline', id, NULL) AS recall FROM listing)
-            WHERE session != '' GROUP BY session
+            FROM (
+                SELECT *, iif(action LIKE 'recall-%' AND action != 'recall-baseline', id, NULL) AS recall FROM listing
+            ) WHERE session != '' GROUP BY session
         )"""
     )
     return [PastSession(*row) for row in rows]

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 from hardwon.model.audit import AuditEntry
 from hardwon.model.recall import Recall
+from hardwon.text.phrases import counted
 
 #: The event of a recall that is a baseline.
 BASELINE = "baseline"
+BYTES_A_TOKEN = 4
 #: Why a compaction gave no new note.
 SKIP_REASONS = {
     "extraction-disabled": "harvesting is switched off",
@@ -49,7 +51,7 @@ class Baseline(NamedTuple):
 
 def tokens(text: str) -> int:
     """An estimate. Counting bytes keeps it honest for Chinese, where a character is most of a token."""
-    return -(-len(text.encode()) // 4)
+    return -(-len(text.encode()) // BYTES_A_TOKEN)
 
 
 class Compaction(NamedTuple):
@@ -144,6 +146,48 @@ class Vital(NamedTuple):
     name: str
     level: str
     detail: str
+
+
+class Recurring(NamedTuple):
+    """An error that several sessions hit. `id` is that of the record that covers it, or else of its lead."""
+
+    id: str
+    error: str
+    sessions: int
+    covered: bool
+
+
+class Week(NamedTuple):
+    """What matters of the last seven days."""
+
+    errors: tuple[Recurring, ...] = ()
+    #: The calls that guards stopped, and the latest of them.
+    stopped: int = 0
+    last_stopped: str = ""
+    leads: int = 0
+    #: The sessions that memory told anything, and the median and the most tokens that it added to one.
+    sessions: int = 0
+    median_tokens: int = 0
+    most_tokens: int = 0
+    #: Why the history could not be read.
+    problem: str = ""
+
+    def lines(self) -> list[tuple[str, str, Recurring | None]]:
+        """Each with its label, and the error that it is about. Empty if nothing happened."""
+        lines: list[tuple[str, str, Recurring | None]] = [
+            ("recurring", f"{e.error} ({e.sessions:,} sessions{', has a record' * e.covered})", e)
+            for e in self.errors
+        ]
+        cost = f"about {self.median_tokens:,} tokens a session"
+        spread = f" (median of {self.sessions:,}, at most {self.most_tokens:,})" * (self.sessions > 1)
+        latest = f", the latest: {self.last_stopped}" * bool(self.last_stopped)
+        others = (
+            ("history", self.problem, self.problem),
+            ("stopped", counted(self.stopped, "call") + latest, self.stopped),
+            ("leads", f"{self.leads:,} waiting in Review", self.leads),
+            ("cost", cost + spread, self.sessions),
+        )
+        return lines + [(label, text, None) for label, text, any_ in others if any_]
 
 
 def listed(counts: Mapping[str, int]) -> str:

@@ -21,7 +21,7 @@ class Moment(NamedTuple):
     logged: AuditEntry | None = None
     #: By id, the titles of the records that were sent, opened or written, or that stopped the call.
     titles: Mapping[str, str] = NOTHING
-    #: A command or an edit that went well, brought nothing up and followed no failure.
+    #: It is `quiet`, and follows no failure.
     routine: bool = False
 
     @property
@@ -68,6 +68,11 @@ class Moment(NamedTuple):
     def errors(self) -> tuple[str, ...]:
         return self.past.errors if self.past else ()
 
+    @property
+    def quiet(self) -> bool:
+        """A command or an edit that went well and brought nothing up."""
+        return self.kind in ("command", "edit") and not (self.logged or self.failed or self.errors)
+
     def triggers(self) -> list[Trigger]:
         """Those that would match this moment, likeliest first."""
         if self.past:
@@ -112,18 +117,3 @@ class Moment(NamedTuple):
 def parent_session(key: str) -> str:
     """The trail names a subagent `harness/session/subagent`."""
     return "/".join(key.split("/")[:2])
-
-
-class Week(NamedTuple):
-    """What matters of the last seven days."""
-
-    #: The errors that an earlier session also hit: each one's line, its sessions in all, and its lead or record.
-    errors: tuple[tuple[str, int, str], ...]
-    stopped: int
-    #: The latest call that was stopped.
-    last_stopped: str
-    leads: int
-    #: The sessions that memory told anything, and the median and the most tokens that it added to one.
-    sessions: int
-    median_tokens: int
-    most_tokens: int

@@ -6,8 +6,11 @@ import typer
 
 import hardwon
 from hardwon.model.audit import AuditEntry
+from hardwon.model.history import PastSession
+from hardwon.model.timeline import Moment
 from hardwon.text.safe import one_line, shorten
 from hardwon_tui.cli.output import AsJson, counted, emit, say, table, when
+from hardwon_tui.replay.moments import session_counts, told
 
 commands = typer.Typer()
 
@@ -45,40 +48,36 @@ def timeline(
     as_json: AsJson = False,
 ) -> None:
     """List the latest sessions, or tell one as a story: prompts, failures, and what memory did."""
-    from hardwon_tui.replay.moments import session_counts, told
-
     with hardwon.Memory.open() as memory:
-        if not session:
-            sessions = memory.timeline.sessions()[: None if everything else 20]
-            if as_json:
-                emit(sessions)
-            elif sessions:
-                listed = [
-                    (s.key, when(s.ended), session_counts(s), shorten(s.first_prompt, 200)) for s in sessions
-                ]
-                table(("SESSION", "ENDED", "HAD", "FIRST PROMPT"), listed)
-            else:
-                say("No sessions. `hardwon learn` reads past ones.")
-            return
-        story = [
-            m for m in memory.timeline.story(memory.timeline.find(session)) if everything or not m.routine
-        ]
+        if session:
+            story = memory.timeline.story(memory.timeline.find(session))
+            _tell([moment for moment in story if everything or not moment.routine], as_json)
+        else:
+            _list(memory.timeline.sessions()[: None if everything else 20], as_json)
+
+
+def _list(sessions: list[PastSession], as_json: bool) -> None:
+    if as_json:
+        emit(sessions)
+    elif sessions:
+        rows = [(s.key, when(s.ended), session_counts(s), shorten(s.first_prompt, 200)) for s in sessions]
+        table(("SESSION", "ENDED", "HAD", "FIRST PROMPT"), rows)
+    else:
+        say("No sessions. `hardwon learn` reads past ones.")
+
+
+def _tell(story: list[Moment], as_json: bool) -> None:
     if as_json:
         emit([moment.to_json() for moment in story])
         return
     for moment in story:
-        (label, _), text, (result, _), sent = told(moment)
+        (label, _), text, results, sent = told(moment)
         replay = f"  ({sent}; replay {moment.recall.id})" if sent and moment.recall else ""
         say(
             f"{when(moment.time)}  {label:8}{'↳ ' * moment.by_subagent}{one_line(shorten(text, 200))}{replay}"
         )
-        for detail in filter(
-            None,
-            dict.fromkeys(
-                [*moment.errors[:1], *(moment.titles.values() if moment.titles and result else [result])]
-            ),
-        ):
-            say(f"{'':26}→ {one_line(shorten(detail, 200))}")
+        for result, _ in results:
+            say(f"{'':26}→ {one_line(shorten(result, 200))}")
 
 
 def _records(entry: AuditEntry) -> str:

@@ -147,8 +147,8 @@ def handoff(
 
 @commands.command(rich_help_panel="Continuity")
 def status(as_json: AsJson = False) -> None:
-    """The project at a glance: task, records, recalls, compactions and health."""
-    from hardwon.agents.vitals import vitals
+    """The project at a glance: this week, task, records, recalls, compactions and health."""
+    from hardwon.agents.vitals import vitals, week
 
     with hardwon.Memory.open() as memory:
         continuity, project = memory.continuity, memory.project
@@ -158,7 +158,7 @@ def status(as_json: AsJson = False) -> None:
             continuity.overview(5),
             vitals(memory),
         )
-        freshness = continuity.freshness(state)
+        freshness, lately = continuity.freshness(state), week(memory)
     if as_json:
         facts = {
             "project": project.name,
@@ -166,8 +166,10 @@ def status(as_json: AsJson = False) -> None:
             "git": git,
             "state": _document(state, freshness),
         }
-        emit(facts | plain(overview) | {"health": checks})
+        emit(facts | plain(overview) | {"week": lately, "health": checks})
         return
+    if lines := lately.lines():
+        say("\n".join(["This week", *(f"  {label:10}{one_line(text)}" for label, text, _ in lines), ""]))
     rows = [
         ("project", f"{project.name} ({project.worktree})"),
         ("git", git.describe()),

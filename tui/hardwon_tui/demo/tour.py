@@ -61,7 +61,11 @@ class DemoApp(HardwonApp):
         number, text = list(_CAPTIONS).index(step) + 1, _CAPTIONS[step]
         screen = self.main_screen
         shown = screen.opened if isinstance(screen, RecallsScreen) else None
-        if step in ("wrong", "missed") and shown and shown.entry.id != self._demo.recall_id:
+        if (
+            step in ("wrong", "missed")
+            and shown
+            and not (shown.entry and shown.entry.id == self._demo.recall_id)
+        ):
             text = _ELSEWHERE
         elif isinstance(screen, RecallsScreen) and screen.ranking.has_focus_within:
             text = text.replace("`enter`, then", "press")

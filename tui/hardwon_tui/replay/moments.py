@@ -5,7 +5,6 @@ from typing import NamedTuple
 from hardwon.model.history import PastSession
 from hardwon.model.timeline import Moment
 from hardwon.text.phrases import counted
-from hardwon_tui.replay.drawing import Span
 from hardwon_tui.replay.rows import tally
 
 #: Each kind's word and its role. The others go by their own names.
@@ -24,29 +23,28 @@ _LABELS = {
 
 
 class Told(NamedTuple):
-    label: Span
+    #: A word, and its role as in `drawing`.
+    label: tuple[str, str]
     text: str
-    #: What came of it: an error line, or the records that it brought.
-    result: Span
+    #: What came of it: an error line, a reason, the records that it brought.
+    results: list[tuple[str, str]]
     #: What memory sent, in a few words.
     sent: str
 
 
 def told(moment: Moment) -> Told:
-    label, text = _LABELS.get(moment.kind, (moment.kind, "muted")), moment.text
-    titles = "; ".join(moment.titles.values())
-    result = (titles, "warning" if moment.kind == "stopped" else "good")
-    if moment.failed or moment.errors:
-        label = ("failed", "bad") if moment.failed else label
-        result = (moment.errors[0], "bad") if moment.errors else result
-    elif moment.past and moment.kind == "rejection":
-        text, result = moment.past.call, (moment.text, "warning")
+    label = ("failed", "bad") if moment.failed else _LABELS.get(moment.kind, (moment.kind, "muted"))
+    text, role = moment.text, "warning" if moment.kind == "stopped" else "good"
+    results = [(error, "bad") for error in moment.errors[:1]] + [(t, role) for t in moment.titles.values()]
+    if moment.past and moment.kind == "rejection":
+        text, results = moment.past.call, [(moment.text, "warning")] * bool(moment.text)
     elif moment.kind == "start":
-        text, result = "the baseline", ("", "")
+        text, results = "the baseline", []
     elif moment.logged and moment.kind in ("opened", "written", "other"):
-        verb = moment.logged.detail.get("verb", moment.logged.action if moment.kind == "other" else "created")
-        text, result = " ".join(filter(None, (f"({verb})" * (verb != "created"), titles or text))), ("", "")
-    return Told(label, text or "(not logged)", result, tally(moment.recall) if moment.recall else "")
+        verb = moment.logged.detail.get("verb", moment.logged.action * (moment.kind == "other"))
+        named = "; ".join(moment.titles.values()) or text or " ".join(moment.logged.records)
+        text, results = f"{verb}: {named}".strip(": ").removeprefix("created: "), []
+    return Told(label, text or "(not logged)", results, tally(moment.recall) if moment.recall else "")
 
 
 def session_counts(session: PastSession) -> str:

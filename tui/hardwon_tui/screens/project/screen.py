@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Sparkline, Static
 
-from hardwon.model.continuity import Baseline, Compaction, Overview, Vital
+from hardwon.model.continuity import Baseline, Compaction, Overview, Vital, Week
 from hardwon.model.state import Freshness, GitFacts, State
 from hardwon_tui.calls import call, flow, in_thread
 from hardwon_tui.dialogs.common import Option, Picker, Reader
@@ -58,6 +58,7 @@ class ProjectScreen(MainScreen):
         #: The branch on show, when it is not the checked-out one.
         self._branch: str | None = None
         self._work: _Work | None = None
+        self._week = Week()
 
     def compose_panes(self) -> ComposeResult:
         with Vertical(id="work"):
@@ -90,6 +91,7 @@ class ProjectScreen(MainScreen):
     def reload(self) -> None:
         call(self, self._read_work, self.show_work, group="work")
         call(self, self._read_figures, lambda figures: self.show_figures(*figures), group="figures")
+        call(self, self._read_week, self.show_week, group="week")
 
     def step_back(self) -> bool:
         if self._branch is not None:
@@ -111,6 +113,10 @@ class ProjectScreen(MainScreen):
         handoffs = sum(state.source == "handoff" for state in work.history)
         self.query_one("#history", Pane).label(note=counted(handoffs, "hand-off") if revisions else "")
         self.show_status(work.checkout)
+        self._draw_state(keep_scroll=True)
+
+    def show_week(self, week: Week) -> None:
+        self._week = week
         self._draw_state(keep_scroll=True)
 
     def show_figures(self, overview: Overview, checks: list[Vital]) -> None:
@@ -203,6 +209,11 @@ class ProjectScreen(MainScreen):
 
         return self.memory.continuity.overview(), vitals(self.memory)
 
+    def _read_week(self) -> Week:
+        from hardwon.agents.vitals import week
+
+        return week(self.memory)
+
     def _shown(self) -> State:
         """A branch whose only revisions were undone shows none of them until the person goes there."""
         current = self._work.current if self._work else State()
@@ -222,7 +233,8 @@ class ProjectScreen(MainScreen):
         else:
             remark = self._work.freshness.message
         blocks = views.state_blocks(shown, remark, earlier if shown != current else None)
-        self.state.show(blocks, keep_scroll=keep_scroll)
+        week = views.week_blocks(self._week) if shown == current and self._branch is None else ()
+        self.state.show([*week, *blocks], keep_scroll=keep_scroll)
         written = f"revision {shown.revision} by {shown.actor}, {ago(shown.updated_at, self._now())}"
         title = dotted(line("State"), plain(shown.branch, MUTED))
         self.query_one("#state", Pane).label(title, written if shown.revision else "")

@@ -5,12 +5,26 @@ from itertools import zip_longest
 
 from textual.content import Content
 
-from hardwon.model.continuity import Activity, Baseline, Compaction, Overview, SessionNote, Vital
+from hardwon.model.continuity import Activity, Baseline, Compaction, Overview, SessionNote, Vital, Week
 from hardwon.model.record import Record
 from hardwon.model.state import TITLES, Item, State
+from hardwon_tui.places import Place
 from hardwon_tui.widgets.record_view import badge
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, Row
-from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, ago, dotted, hint, line, moment, plain, spread
+from hardwon_tui.widgets.text import (
+    BAD,
+    GOOD,
+    MUTED,
+    UNSURE,
+    ago,
+    dotted,
+    hint,
+    line,
+    link,
+    moment,
+    plain,
+    spread,
+)
 
 NO_HISTORY = plain("Every hand-off and revision is kept here.", MUTED)
 NO_COMPACTIONS = plain("None yet. When an agent's context is compacted, it is logged here.", MUTED)
@@ -22,9 +36,22 @@ _BULLETS = {
     "touched": ("·", MUTED),
     "open_questions": ("?", UNSURE),
 }
+_WEEK = {"recurring": BAD, "history": BAD, "stopped": UNSURE}
 _LEVELS = {"ok": ("✓", GOOD), "off": ("–", MUTED), "problem": ("✗", BAD)}
 #: Kinds and statuses stand side by side, in the narrowest pane.
 _COLUMN_CELLS, _NAME_CELLS = 23, 12
+
+
+def week_blocks(week: Week) -> Iterator[Block]:
+    """It heads the state, so that a narrow terminal shows both."""
+    if lines := week.lines():
+        yield Heading("THIS WEEK", "o opens one" * bool(week.errors))
+        for label, text, error in lines:
+            shown = (
+                link(text, Place("records" if error.covered else "review", error.id)) if error else line(text)
+            )
+            yield Row(plain(label, _WEEK.get(label, MUTED)), shown, 11)
+        yield Heading("TASK")
 
 
 def state_blocks(state: State, remark: str, earlier: State | None) -> Iterator[Block]:

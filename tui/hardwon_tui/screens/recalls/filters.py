@@ -1,6 +1,6 @@
 """What the upper pane lists, and the dialogs that choose."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hardwon import Memory
 from hardwon.model.history import HistoryHit, PastSession
@@ -67,4 +67,5 @@ async def choose(screen: BaseScreen, where: TrailFilter) -> TrailFilter | None:
         groups = {"recall": Option("any recall"), "record": Option("any write")} if field == "action" else {}
         options = {"": Option(f"any {field}"), **groups, **{value: Option(value) for value in found}}
         value = await ask(Picker(field.capitalize(), options, getattr(where, field)))
-    return None if value is None else where._replace(**{field: value})
+    changed: dict[str, Any] = {field: value}
+    return None if value is None else where._replace(**changed)

@@ -10,7 +10,6 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from hardwon.model.history import HistoryHit, PastSession
 from hardwon.model.recall import Recall, Replay
 from hardwon.model.timeline import Moment
 from hardwon_tui.calls import call, flow
@@ -23,7 +22,7 @@ from hardwon_tui.screens.recalls import entries, filters, opening
 from hardwon_tui.screens.recalls.checks import ChecksDialog
 from hardwon_tui.screens.recalls.filters import TrailFilter
 from hardwon_tui.screens.recalls.opening import Opened
-from hardwon_tui.screens.recalls.trail import Key, TrailPane
+from hardwon_tui.screens.recalls.trail import TrailPane
 from hardwon_tui.screens.record_screen import RecordScreen
 from hardwon_tui.widgets.panes import Pane
 from hardwon_tui.widgets.ranking_table import CandidateList, RankingTable
@@ -83,8 +82,6 @@ class RecallsScreen(RecordScreen):
         self._linked: TrailFilter | None = None
         #: The record to put the cursor on, once the replay shows what was done for it.
         self._lifted = ""
-        #: The lists that `escape` goes back to, each with its cursor.
-        self._came_from: list[tuple[TrailFilter, Key | None]] = []
         self._history_stamp = 0
 
     def compose_panes(self) -> ComposeResult:
@@ -152,10 +149,10 @@ class RecallsScreen(RecordScreen):
 
     def reveal(self, place: Place) -> None:
         number = int(place.recall) if place.recall.isdecimal() else None
-        self._linked = TrailFilter(record=place.record)
-        self._lifted, self._came_from = place.record, []
-        if place.session:
-            self._linked = TrailFilter(session=place.session, view="story")
+        self._linked = TrailFilter(
+            "recall", place.session, place.record, view="story" if place.session else "trail"
+        )
+        self._lifted, self.trail_pane.came_from = place.record, []
         self.trail_pane.narrow(self._linked, at=number)
         self.focus_pane(self.query_one("#replay") if number else self.trail_pane)
 
@@ -164,11 +161,7 @@ class RecallsScreen(RecordScreen):
         if self.trail_pane.mode == "playing":
             self.trail_pane.pause()
             return True
-        if where.text and where.view != "trail":
-            self.trail_pane.narrow(where._replace(text=""), at=self.trail_pane.entries.current)
-            return True
-        if self._came_from:
-            self.trail_pane.narrow(*self._came_from.pop())
+        if self.trail_pane.ascend():
             return True
         self.trail_pane.narrow(TrailFilter(), at=self.trail_pane.entries.current)
         return where not in (TrailFilter(), linked)
@@ -227,9 +220,7 @@ class RecallsScreen(RecordScreen):
 
     @on(VirtualList.Chosen, "#entries")
     def open_row(self) -> None:
-        if self.trail_pane.where.view == "past" and self._place_in_story():
-            self.action_story()
-        else:
+        if not (self.trail_pane.where.view == "past" and self.trail_pane.open_story()):
             self.focus_pane(self.query_one("#replay"))
 
     @on(CandidateList.Chosen, "CandidateList")
@@ -251,38 +242,17 @@ class RecallsScreen(RecordScreen):
         self.trail_pane.entries.move_to(self.trail_pane.newest)
 
     def action_past(self) -> None:
-        self._descend(TrailFilter(view="past"))
-
-    def action_story(self, *, from_start: bool = False) -> None:
-        if found := self._place_in_story():
-            session, at = found
-            hit = self.trail_pane.row if not from_start else None
-            quiet = (
-                isinstance(hit, HistoryHit) and hit.entry.kind in ("command", "edit") and not hit.entry.errors
-            )
-            where = TrailFilter("" if quiet else "recall", session, view="story")
-            self._descend(where, "" if from_start else at)
-
-    def _place_in_story(self) -> tuple[str, str] | None:
-        """The session of the row under the cursor, and its moment there. `opened` may not have caught up."""
-        row = self.trail_pane.row
-        if isinstance(row, PastSession):
-            return row.key, ""
-        moment = Moment(row.entry) if isinstance(row, HistoryHit) else self.moment
-        return (moment.session, moment.key) if moment and moment.session else None
-
-    def _descend(self, where: TrailFilter, at: str | None = None) -> None:
-        self._came_from.append((self.trail_pane.where, self.trail_pane.entries.current))
-        self.trail_pane.narrow(where, at)
+        self.trail_pane.descend(TrailFilter(view="past"))
         self.focus_pane(self.trail_pane)
+
+    def action_story(self) -> None:
+        if self.trail_pane.open_story():
+            self.focus_pane(self.trail_pane)
 
     def action_play(self) -> None:
         if self.trail_pane.mode == "playing":
             self.trail_pane.pause()
-            return
-        if self.trail_pane.where.view != "story":
-            self.action_story(from_start=True)
-        if self.trail_pane.where.view == "story":
+        elif self.trail_pane.where.view == "story" or self.trail_pane.open_story(from_start=True):
             self.trail_pane.play()
 
     def action_add(self) -> None:

@@ -39,11 +39,12 @@ _PREVIEWED = 200
 
 
 def moment_row(moment: Moment, width: int) -> Content:
-    (label, role), said, (result, result_role), sent = told(moment)
+    (label, role), said, results, sent = told(moment)
     clock = plain(f"{text.moment(moment.time)[-5:]} ", MUTED)
     left = clock + line(label, ROLES.get(role, "")).truncate(8, pad=True) + " " + "↳ " * moment.by_subagent
     body = line(said, "bold" if moment.kind == "prompt" else MUTED if moment.routine else "")
-    if result:
+    if results:
+        result, result_role = results[0]
         room = width - left.cell_length - len(sent) - 4
         body = body.truncate(max(room * 3 // 5, room - len(result)), ellipsis=True)
         body += plain(" → ", MUTED) + line(result, ROLES[result_role])

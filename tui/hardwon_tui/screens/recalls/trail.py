@@ -38,6 +38,8 @@ class TrailPane(Pane):
         self._box = SearchBox(_PLACEHOLDERS["trail"])
         super().__init__(self._box, self.entries, id="trail")
         self.where = self._shown = TrailFilter()
+        #: The lists that were left for this one, each with its cursor.
+        self.came_from: list[tuple[TrailFilter, Key | None]] = []
         self._memory = memory
         self._wanted: Key | None = None
         self._player: Timer | None = None
@@ -79,6 +81,34 @@ class TrailPane(Pane):
         self.where, self._wanted, self._box.value = where, at, where.text
         self._box.placeholder = _PLACEHOLDERS[where.view]
         self.reload()
+
+    def descend(self, where: TrailFilter, at: Key | None = None) -> None:
+        self.came_from.append((self.where, self.entries.current))
+        self.narrow(where, at)
+
+    def ascend(self) -> bool:
+        """Drop a search of the history, or go back to the list before. False if there is neither."""
+        if self.where.text and self.where.view != "trail":
+            self.narrow(self.where._replace(text=""), at=self.entries.current)
+        elif self.came_from:
+            self.narrow(*self.came_from.pop())
+        else:
+            return False
+        return True
+
+    def open_story(self, *, from_start: bool = False) -> bool:
+        """List the session of the row under the cursor, at that moment. False if it is in none."""
+        row = self.entries.value
+        if isinstance(row, PastSession):
+            self.descend(TrailFilter(session=row.key, view="story"))
+            return True
+        moment = Moment(logged=row.entry) if isinstance(row, Listed) else row
+        moment = Moment(moment.entry) if isinstance(moment, HistoryHit) else moment
+        if not (moment and moment.session):
+            return False
+        where = TrailFilter("" if moment.quiet else "recall", moment.session, view="story")
+        self.descend(where, None if from_start else moment.key)
+        return True
 
     def play(self) -> None:
         """Step on through a story, or from its start if the cursor is at its end."""
