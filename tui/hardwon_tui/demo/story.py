@@ -1,4 +1,4 @@
-"""Plays a month in the example project through the real store. No score or verdict is written down here."""
+"""Plays some months of the example project through the real store. No score or verdict is written down here."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -6,36 +6,17 @@ from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from hardwon import Memory
+from hardwon.agents import tools
+from hardwon.agents.enacting import enact
+from hardwon.agents.events import Event
 from hardwon.model.record import PERSON, Actor
-from hardwon_tui.demo import shop
+from hardwon_tui.demo import acting, shop
 
 _DAY = 86_400
-#: Days ago, the session, the prompt, and the files that the agent had open.
-_PROMPTS = (
-    (40, "claude-code/10c4d2", "Set up the project and get the tests running", ()),
-    (22, "codex/b27e40", "webhook signature verification fails with a 401 again", ("payments/webhooks.py",)),
-    (22, "codex/b27e40", "the refund webhook arrived before the charge, is that possible?", ()),
-    (12, "claude-code/a41b77", "A customer says they were charged twice after a gateway timeout", ()),
-    (12, "claude-code/a41b77", "add a retry to charge() for timeouts", ("payments/gateway.py",)),
-    (12, "claude-code/a41b77", "thanks, commit that", ()),
-    (11, "gemini-cli/77d0e5", "stock import crashed last night with KeyError: 'sku'", ("catalog/stock.py",)),
-    (11, "gemini-cli/77d0e5", "why is product search so slow?", ("catalog/search.py",)),
-    (8, "claude-code/e5c803", "test_checkout hangs in CI again", ("tests/test_checkout.py",)),
-    (7, "codex/41f6aa", "CI is red: TimeoutError, cart.lock is still locked", ("cart/lock.py",)),
-    (3, "gemini-cli/d81c39", "the order total is off by a cent with a 15% cupon", ("cart/coupons.py",)),
-    (3, "gemini-cli/d81c39", "do coupons expire at midnight in the customer's time zone?", ()),
-    (3, "gemini-cli/d81c39", "rename the footer link to Contact us", ()),
-    (
-        0.1,
-        "claude-code/9b52de",
-        "Workers are running out of database connections, should I double the pool?",
-        (),
-    ),
-    (0.1, "claude-code/9b52de", "ok, go ahead", ()),
-    (0.1, "claude-code/9b52de", "The checkout test hangs again in CI. Can you fix it?", ("cart/lock.py",)),
-)
+_STEP_SECONDS = 50
 
 
 class Demo(NamedTuple):
@@ -65,10 +46,9 @@ def build(folder: Path, now: float | None = None) -> Demo:
 class _Story:
     def __init__(self, folder: Path, now: float) -> None:
         self.project, self.home, self.now = folder / "shop", folder / "home", now
-        self.time = now - 121 * _DAY
+        self.time = now - 141 * _DAY
         self.records, self.task = shop.load("records"), shop.load("task")
         self.ids: dict[str, str] = {}
-        self.recall_id = ""
         shop.commit(self.project, "files", "Open the shop", self.time)
         self.memory = Memory.open(
             self.project, home=self.home, clock=lambda: self.time, entropy=Random(7).randbytes
@@ -76,18 +56,21 @@ class _Story:
 
     def play(self) -> Demo:
         events: list[tuple[float, Callable[[], object]]] = [
-            (fields.pop("days"), partial(self.write, name, fields.pop("by", "")))
+            (fields.pop("days"), partial(self.find_out, name, fields.pop("by", "")))
             for name, fields in self.records.items()
             if "days" in fields
         ]
-        events += [(days, partial(self.ask, *prompt)) for days, *prompt in _PROMPTS]
+        events += [
+            (session["days"], partial(self.act, key, session))
+            for key, session in shop.load("sessions").items()
+        ]
         events += [(21, self.correct_the_webhook), (4, self.tidy_up), (1.5, self.carry_on)]
-        events += [(0.13, self.acting("claude-code/9b52de").continuity.bootstrap)]
         with self.memory:
             for days, event in sorted(events, key=lambda event: -event[0]):
                 self.time = max(self.time + 260, self.now - days * _DAY)
                 event()
-        return Demo(self.project, self.home, self.ids, self.recall_id, self.now)
+            recall_id = self.memory.audit("recall", 1)[0].id
+        return Demo(self.project, self.home, self.ids, recall_id, self.now)
 
     def acting(self, session: str) -> Memory:
         return self.memory.acting_as(Actor("agent", session) if session else PERSON)
@@ -96,8 +79,24 @@ class _Story:
         fields, memory = self.records[name], self.acting(session)
         self.ids[name] = (memory.remember(**fields) if "text" in fields else memory.record(**fields)).id
 
-    def ask(self, session: Any, prompt: Any, files: Any) -> None:
-        self.recall_id = self.acting(session).recall(prompt, files, session=session).id
+    def find_out(self, name: str, harness: str) -> None:
+        if harness:
+            steps = [{"prompt": self.records[name]["when"][0]}, {"write": name}]
+            self.act(f"{harness}/{crc32(name.encode()) >> 8:06x}", {"steps": steps})
+        else:
+            self.write(name, "")
+
+    def act(self, key: str, session: Mapping[str, Any]) -> None:
+        if not session.get("before"):
+            enact(self.memory, key, Event("start"))
+        for step in session["steps"]:
+            self.time += _STEP_SECONDS
+            if "write" in step:
+                self.write(step["write"], key)
+            elif "open" in step:
+                tools.call(self.acting(key), "memory_read", {"id": self.ids[step["open"]]})
+            else:
+                (acting.learned if session.get("before") else acting.live)(self.memory, key, step)
 
     def replace(self, old: str, new: str, status: str, reason: str) -> None:
         correction = self.memory.correct(self.ids[old], status, reason, replacement=self.records[new])
@@ -125,6 +124,10 @@ class _Story:
     def carry_on(self) -> None:
         session = "claude-code/52c7f1"
         agent = self.acting(session)
+        self.act(
+            session,
+            {"steps": [{"prompt": "Get the Docker image running on ARM, then go on with gift cards"}]},
+        )
         (self.project / "scripts" / "check_dkim.sh").unlink()
         shop.commit(self.project, "later", "Search products by full text", self.time)
         agent.search("docker arm exec format error")
