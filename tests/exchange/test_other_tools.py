@@ -42,9 +42,9 @@ def test_braces_cannot_multiply_without_end():
     assert len(globs.triggers(["{a,b}" * 40], "")) == 20
 
 
-def test_a_nested_rule_comes_up_at_an_edit_in_its_folder_only(memory, git):
+def test_a_nested_rule_comes_up_at_an_edit_in_its_folder_only(memory):
     top = memory.project.worktree
-    git(top, "init")
+    write(top / "web/index.html", "")
     write(top / "web/.cursor/rules/ui.mdc", "---\nglobs: *.tsx\n---\n- Never inline styles\n")
     write(top / "api/CLAUDE.md", "- Always page results\n")
     notes = imported(memory)

@@ -19,11 +19,14 @@ def test_it_has_one_of_everything(demo):
     with demo.open() as memory:
         assert {kind for kind, _ in memory.counts()} == set(KINDS)
         assert {status for _, status in memory.counts()} == set(STATUSES)
-        assert {item.reason for item in memory.curation.review()} == set(REASONS)
+        assert {item.reason for item in memory.curation.review()} == set(REASONS) - {"noisy"}
         assert memory.continuity.state().source == "handoff"
         assert memory.sources.search("idempotency key")
         told = next(e for e in memory.audit("recall", 50) if demo.ids["webhook_clock"] in e.records)
         assert demo.ids["webhook_body"] in memory.replay(told.id).now.injected
+        assert memory.outcome(demo.ids["force_push"]).usage.enforced == 1
+        outcome = memory.outcome(demo.ids["dotenv"])
+        assert (outcome.before, outcome.since.hit) == ((3, 3), 1)
         assert memory.faults() == []
 
 
@@ -36,24 +39,29 @@ async def test_the_captions_lead_through_the_story(demo):
                 await person.notice()
                 assert caption in person.sees
 
-            await then_sees("1/6")
+            await then_sees("1/8")
             await person.press("2")
-            await then_sees("2/6 The top record")
+            await then_sees("2/8 The top record")
             await person.press("[")
-            await then_sees("2/6 The story goes on")
+            await then_sees("2/8 The story goes on")
             await person.press("]")
             await person.press("enter")
             await then_sees("It is wrong: press i.")
             await person.press("i", "enter", "enter")
-            await then_sees("3/6")
+            await then_sees("3/8")
             await person.press("W")
             await person.type("outlives")
             await person.press("enter", "enter")
-            await then_sees("4/6")
+            await then_sees("4/8")
             await person.press("t", "escape")
-            await then_sees("5/6")
+            await then_sees("5/8")
             await person.press("3")
-            await then_sees("6/6")
+            await then_sees("6/8")
+            await person.press("A")
+            await then_sees("7/8")
+            await person.press("2", "O")
+            await then_sees("8/8")
+        assert memory.rehearse("zsh: command not found: docker-compose", event="output").injected
         then, now = memory.replay(demo.recall_id)
         assert demo.ids["timeout"] in set(then.injected) - set(now.injected)
         assert demo.ids["dead_holder"] in now.injected

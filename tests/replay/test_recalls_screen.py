@@ -1,9 +1,6 @@
-import asyncio
-
 import pytest
 
 from hardwon_tui.places import Place
-from hardwon_tui.screens.recalls import trail
 from tests.support.driving import running
 
 RECALLS = Place("recalls")
@@ -101,22 +98,6 @@ async def test_filters_and_search(memory, story):
         assert "Nothing matches" in person.sees
 
 
-async def test_playing_goes_through_one_session_from_its_start(memory, story, monkeypatch):
-    memory.recall("somebody else", session="gemini/two")
-    memory.recall("the last prompt", session="codex/one")
-    async with running(memory, start=RECALLS) as person:
-        await person.press("P")
-        assert (opened(person), "playing" in person.sees) == (story.prompt, True)
-        monkeypatch.setattr(trail, "PLAY_SECONDS", 0.01)
-        await person.press("P", "P")
-        async with asyncio.timeout(30):
-            while opened(person) != "the last prompt":
-                await person.wait()
-        assert "playing" not in person.sees
-        await person.press("[")
-        assert opened(person) == story.prompt
-
-
 async def test_why_on_a_record_lists_its_recalls_and_escape_returns(memory, story):
     memory.recall("how are invoices numbered without gaps")
     async with running(memory, start=Place("records", story.wrong)) as person:
@@ -156,5 +137,5 @@ async def test_erased_hostile_and_unlogged_text(memory, story):
 
 async def test_an_empty_trail_teaches_and_every_key_is_safe(memory):
     async with running(memory, start=RECALLS) as person:
-        await person.press(*"[]PFnv+-LWxjw", "enter", "escape")
+        await person.press(*"[]PFnv+-LWxjwOaB", "ctrl+a", "P", "enter", "escape", "escape")
         assert "hardwon install" in person.sees

@@ -11,7 +11,12 @@ from hardwon.model.triggers import Trigger, suggested
 
 #: The kind of moment that a recall is, by its event, and that any other entry of the trail is, by its action.
 _RECALLS = {"baseline": "start", "tool": "search", "subagent": "prompt", "failure": "output"}
-_ACTIONS = {"call-stopped": "stopped", "explicit-read": "opened", "compaction": "summary"}
+_ACTIONS = {
+    "call-stopped": "stopped",
+    "explicit-read": "opened",
+    "compaction": "summary",
+    "agent-asked": "asked",
+}
 
 
 class Moment(NamedTuple):
@@ -47,7 +52,7 @@ class Moment(NamedTuple):
 
     @property
     def kind(self) -> str:
-        """One of the history's kinds, or `start`, `output`, `stopped`, `opened`, `written`, `search` or `other`."""
+        """One of the history's kinds, or `start`, `output`, `stopped`, `opened`, `written`, `asked`, `search`, `other`."""
         if self.past:
             return self.past.kind
         if self.recall:

@@ -173,7 +173,8 @@ class RecallsScreen(RecordScreen):
     @on(TrailPane.Moved)
     def open_entry(self) -> None:
         row, width = self.trail_pane.row, self.size.width - 6
-        self.set_class(self.trail_pane.where.view != "trail", "-history")
+        for view in ("story", "past"):
+            self.set_class(self.trail_pane.where.view == view, f"-{view}")
         self.show_mode()
         call(
             self,
