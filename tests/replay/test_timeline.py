@@ -148,6 +148,13 @@ async def test_a_moment_from_before_hardwon_makes_a_record_a_trigger_or_an_expec
         assert (made.kind, "docker-compose up" in made.text) == ("pitfall", True)
 
 
+async def test_the_playground_says_that_a_guard_would_stop_a_command(memory, past):
+    async with running(memory, (80, 24), RECALLS) as person:
+        await person.press("B", "t", "ctrl+n", "ctrl+n")
+        await person.type("git push origin --force")
+        assert f"{past.rule} would stop this call" in person.sees
+
+
 async def test_a_story_follows_its_live_session(memory, past):
     async with running(memory, start=Place("recalls", session="codex/new")) as person:
         await person.press("F")
@@ -159,7 +166,11 @@ async def test_a_story_follows_its_live_session(memory, past):
 
 async def test_the_week_heads_the_project_screen(memory, past):
     lately = week(memory)
-    assert ([error.sessions for error in lately.errors], lately.stopped, lately.leads) == ([2], 1, len(memory.curation.review(["lead"])))
+    assert ([error.sessions for error in lately.errors], lately.stopped, lately.leads) == (
+        [2],
+        1,
+        len(memory.curation.review(["lead"])),
+    )
     sent = "".join(entry.recall.text for entry in memory.audit("recall", session="codex/new"))
     assert (lately.sessions, lately.median_tokens) == (1, -(-len(sent.encode()) // 4))
     async with running(memory, (80, 24), Place("project")) as person:

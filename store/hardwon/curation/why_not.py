@@ -186,4 +186,6 @@ def _as_logged(recall: Recall, record: Record) -> str:
             return recall.reason(candidate)
     if record.created_at > recall.time:
         return "It had not been written yet."
+    if recall.notes.event in TRIGGER_EVENTS:
+        return "Nothing of it matched."
     return "It was not among the best few, which are all that the log keeps."

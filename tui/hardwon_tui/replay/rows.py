@@ -1,8 +1,11 @@
 """Puts each candidate of a recall beside itself in today's run, in the groups that are shown."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from hardwon.model.continuity import BASELINE, tokens
 from hardwon.model.recall import SENT, TRIGGER_EVENTS, Candidate, Recall
+from hardwon.model.record import Record
 from hardwon.text.phrases import counted
 
 
@@ -56,6 +59,8 @@ def grouped(then: Recall, now: Recall | None = None, *, by_now: bool = False) ->
 def remarks(recall: Recall) -> list[str]:
     """What else its notes say about how it ran."""
     notes, said = recall.notes, []
+    if notes.event == BASELINE:
+        said.append(f"about {tokens(recall.text):,} tokens")
     if left_out := notes.standing_left_out:
         said.append(f"standing constraints left out for space: {left_out}")
     if notes.unlisted:
@@ -94,6 +99,15 @@ def tally(recall: Recall) -> str:
         (recall.listed, f"{len(recall.listed)} listed"),
     )
     return ", ".join(told for count, told in counts if count)
+
+
+def denial(recall: Recall, records: Iterable[Record]) -> str:
+    """What the guard of one of these records would do to a rehearsed command or edit, or ""."""
+    kind = {"command": "command", "edit": "path"}.get(recall.notes.event)
+    for record in records:
+        if record.guarded and any(t.kind == kind and t.matches(recall.prompt) for t in record.triggers):
+            return f"{record.id} would {record.guard} this call"
+    return ""
 
 
 def outcome(recall: Recall) -> str:

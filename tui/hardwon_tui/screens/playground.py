@@ -18,7 +18,7 @@ from hardwon.text.safe import one_line
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import call, flow
 from hardwon_tui.dialogs.common import Dialog
-from hardwon_tui.replay.rows import outcome
+from hardwon_tui.replay.rows import denial, outcome
 from hardwon_tui.screens import recall_flows
 from hardwon_tui.screens.setting_flows import save_settings
 from hardwon_tui.widgets.line_input import LineInput, PromptInput
@@ -26,7 +26,7 @@ from hardwon_tui.widgets.panes import Pane
 from hardwon_tui.widgets.ranking_knobs import Knobs
 from hardwon_tui.widgets.ranking_table import CandidateList, RankingTable
 from hardwon_tui.widgets.ranking_text import TextPane
-from hardwon_tui.widgets.text import MUTED, dotted, plain
+from hardwon_tui.widgets.text import MUTED, UNSURE, dotted, plain
 
 #: With fewer rows, the reasons are left to `enter`.
 _TALL = 30
@@ -104,6 +104,7 @@ class Playground(Dialog[None]):
     def on_mount(self) -> None:
         self.ranking.reasons.can_focus = False
         self.set_focus(self._prompt)
+        self.call_after_refresh(self._offer_knob)
         self.rehearse()
 
     @on(events.Resize)
@@ -147,20 +148,23 @@ class Playground(Dialog[None]):
         query, changes, chosen = self.query_typed, self.knobs.changes, self._event
         rehearse = partial(self._memory.rehearse, *query, event=chosen.event, indexed=chosen.indexed)
 
-        def both() -> tuple[Recall | None, Recall | None]:
+        def both() -> tuple[Recall | None, Recall | None, str]:
             if not query.prompt.strip() and chosen.event != "baseline":
-                return None, None
-            return rehearse(), rehearse(**changes) if changes else None
+                return None, None, ""
+            saved = rehearse()
+            matched = self._memory.get_many([c.id for c in saved.candidates if "trigger" in c.signals])
+            return saved, rehearse(**changes) if changes else None, denial(saved, matched)
 
         call(self, both, lambda runs: self._show(*runs), group="rehearse")
 
-    def _show(self, saved: Recall | None, tuned: Recall | None) -> None:
+    def _show(self, saved: Recall | None, tuned: Recall | None, denied: str) -> None:
         same = bool(saved and self.ranking.then and saved.query == self.ranking.then.query)
-        empty = "No record matches." if saved else "The ranking appears here, and changes as you type."
+        nothing = "No record matches." if self._event.event == "prompt" else "It brings up no record."
+        empty = nothing if saved else "The ranking appears here, and changes as you type."
         self.ranking.show(saved, tuned, plain(empty, MUTED), keep_cursor=same)
         recall = self.recall
         timed = (f"{recall.milliseconds:.0f} ms", recall.method) if recall and recall.repeatable else ()
-        facts = dotted(outcome(recall), *timed) if recall else ""
+        facts = dotted(plain(denied, UNSURE), outcome(recall), *timed) if recall else ""
         self.query_one("#ranked", Pane).label(note=facts)
         self.query_one("#knobs", Pane).label(note="* not saved" if self.knobs.changes else "")
         self.show_text()
@@ -175,7 +179,13 @@ class Playground(Dialog[None]):
         self._event = _EVENTS[(_EVENTS.index(self._event) + 1) % len(_EVENTS)]
         self._label.update(self._event.label)
         self._prompt.placeholder = self._event.placeholder
+        self._offer_knob()
         self.rehearse()
+
+    def _offer_knob(self) -> None:
+        """Bring into view the sliders that bear on the event."""
+        name = {"baseline": "index_tokens", "prompt": "threshold"}.get(self._event.event, "trigger")
+        self.knobs.select(name)
 
     def action_steer(self, rows: int) -> None:
         self.ranking.rows.action_move(rows)

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from hardwon.model.expectations import Lift, WhyNot
+from hardwon.model.recall import TRIGGER_EVENTS
 from hardwon_tui.dialogs.common import CLOSING, Dialog
 from hardwon_tui.replay.drawing import explanation, lift_line
 from hardwon_tui.replay.rows import is_sent
@@ -37,7 +38,10 @@ class WhyNotDialog(Dialog[Lift]):
 
     def compose_body(self) -> ComposeResult:
         dark = self.app.current_theme.dark
-        blocks: list[Block] = [Row("prompt", line(self.why.recall.prompt).truncate(160, ellipsis=True), 9)]
+        recall = self.why.recall
+        event = recall.notes.event if recall.notes.event in TRIGGER_EVENTS else "prompt"
+        blocks: list[Block] = [Row(event, line(recall.prompt).truncate(160, ellipsis=True), 9)]
+        blocks = blocks if recall.prompt else [Row("at", line("a session's start"), 9)]
         for label, *rest in explanation(self.why, min(self.app.size.width, 100) - 9):
             blocks.append(Row(painted([(label[0].rstrip(), label[1])], dark), painted(rest, dark), 9))
         yield Sheet(blocks)

@@ -10,6 +10,7 @@ from hardwon.model.audit import AuditEntry
 from hardwon.model.history import HistoryHit, PastSession
 from hardwon.model.recall import Recall
 from hardwon.model.timeline import Moment
+from hardwon_tui.replay.rows import denial
 from hardwon_tui.screens.recalls import entries, story
 from hardwon_tui.widgets import text
 from hardwon_tui.widgets.sheet import Block
@@ -50,8 +51,9 @@ def read(memory: Memory, row: int | Moment | PastSession | HistoryHit, width: in
         for event, seen in events.items()
         if seen and moment.kind in ("command", "edit")
     ]
+    denied = next((denial(run, memory.get_many(run.injected)) for run in today), "")
     return Opened(
-        story.title(moment), moment.session, moment, blocks=list(story.moment_blocks(moment, today))
+        story.title(moment), moment.session, moment, blocks=list(story.moment_blocks(moment, today, denied))
     )
 
 

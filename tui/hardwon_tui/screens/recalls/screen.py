@@ -45,7 +45,7 @@ class RecallsScreen(RecordScreen):
     )
     CSS_PATH = Path(__file__).with_suffix(".tcss")
     FOOTER = (
-        *("enter", "O", "B", "a", "ctrl+a", "P", "plus", "minus", "L", "W", "C", "i", "t", "v", "f", "n"),
+        *("enter", "plus", "minus", "L", "O", "B", "a", "ctrl+a", "P", "W", "C", "i", "t", "v", "f", "n"),
         *("slash", "l", "X", "u"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [

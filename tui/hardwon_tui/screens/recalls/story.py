@@ -78,7 +78,7 @@ def session_blocks(session: PastSession, story: list[Moment], width: int) -> Ite
     yield from [moment_row(moment, width) for moment in story if not moment.routine][:_PREVIEWED]
 
 
-def moment_blocks(moment: Moment, today: list[Recall]) -> Iterator[Block]:
+def moment_blocks(moment: Moment, today: list[Recall], denied: str) -> Iterator[Block]:
     """A moment of the history. `today` is what it would bring up if it happened again."""
     assert moment.past
     past = moment.past
@@ -96,7 +96,7 @@ def moment_blocks(moment: Moment, today: list[Recall]) -> Iterator[Block]:
         yield from (Row("", link(file, Place("sources", path=file))) for file in past.files)
     if today:
         brought = {c.id: c.title for recall in today for c in recall.candidates if c.id in recall.injected}
-        yield Heading("TODAY IT WOULD BRING UP")
+        yield Heading("TODAY IT WOULD BRING UP", denied)
         yield from (Row("", link(i, Place("records", i)) + " " + line(name)) for i, name in brought.items())
         yield from [] if brought else [plain("Nothing.", MUTED)]
     offers = [hint("a", "add a record from this")]

@@ -176,7 +176,10 @@ class TrailPane(Pane):
         titles = {record.id: record.title for record in memory.get_many(list(written.values()))}
         for entry in entries:
             if (number := int(entry.id)) not in differing and entry.recall and entry.recall.comparable:
-                differing[number] = memory.replay(number).differs
+                then, now = replay = memory.replay(number)
+                # Every record written since gets a line, which would mark every baseline.
+                grown = then.injected == now.injected and set(then.listed) <= set(now.listed)
+                differing[number] = replay.differs and not grown
             listed[number] = Listed(
                 entry, differing.get(number, False), titles.get(written.get(entry.id, ""), "")
             )
