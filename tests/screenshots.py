@@ -42,6 +42,10 @@ SHOTS = {
     "playground": Shot(
         ("t", Typed("a customer was billed twice after a timeout"), "tab", "tab", "tab", *["right"] * 16)
     ),
+    "timeline": Shot(("2", "V", *"kkkkk"), (140, 34)),
+    "lead": Shot(("5", "o", "enter")),
+    "guard": Shot(("/", Typed("force-push"), "enter", "N")),
+    "outcomes": Shot(("/", Typed("alembic"), "enter", "escape")),
     "records": Shot((*FIND, "escape")),
     "edit": Shot((*FIND, "e")),
     "review": Shot(("3", "j", "j", "j")),

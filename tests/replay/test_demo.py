@@ -22,7 +22,7 @@ def test_it_has_one_of_everything(demo):
         assert {item.reason for item in memory.curation.review()} == set(REASONS) - {"noisy"}
         assert memory.continuity.state().source == "handoff"
         assert memory.sources.search("idempotency key")
-        told = next(e for e in memory.audit("recall", 50) if demo.ids["webhook_clock"] in e.records)
+        told = next(e for e in memory.audit("recall", None) if demo.ids["webhook_clock"] in e.records)
         assert demo.ids["webhook_body"] in memory.replay(told.id).now.injected
         assert memory.outcome(demo.ids["force_push"]).usage.enforced == 1
         outcome = memory.outcome(demo.ids["dotenv"])
@@ -59,7 +59,7 @@ async def test_the_captions_lead_through_the_story(demo):
             await then_sees("6/8")
             await person.press("A")
             await then_sees("7/8")
-            await person.press("2", "O")
+            await person.press("2", "V")
             await then_sees("8/8")
         assert memory.rehearse("zsh: command not found: docker-compose", event="output").injected
         then, now = memory.replay(demo.recall_id)

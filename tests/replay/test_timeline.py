@@ -99,7 +99,7 @@ def test_the_command_prints_sessions_and_stories(shop, past):
 @pytest.mark.parametrize("size", [(80, 24), (160, 50)])
 async def test_a_recall_opens_its_story_and_escape_returns(memory, past, size):
     async with running(memory, size, RECALLS) as person:
-        await person.press("j", "O")
+        await person.press("j", "V")
         assert (at(person), "git push --force" in person.sees) == ("make seed", True)
         await person.press("]")
         assert at(person) == "docker-compose up"

@@ -19,7 +19,7 @@ _CAPTIONS = {
     "fixed": "The real cause goes in now ▲. Press `t` and type a prompt of your own.",
     "review": "Press `3`: Review lists what needs a look, and leads from past sessions.",
     "lead": "Four sessions hit this lead's error. `A` makes it a record, with a trigger.",
-    "timeline": "Press `2`, then `O`: the session that hit it last, as one story.",
+    "timeline": "Press `2`, then `V`: the session that hit it last, as one story.",
     "done": "Explore: nothing here is kept. `hardwon install` connects your own agent.",
 }
 _ELSEWHERE = "The story goes on at “The checkout test hangs again…”. `[` and `]` step there."

@@ -45,13 +45,13 @@ class RecallsScreen(RecordScreen):
     )
     CSS_PATH = Path(__file__).with_suffix(".tcss")
     FOOTER = (
-        *("enter", "plus", "minus", "L", "O", "B", "a", "ctrl+a", "P", "W", "C", "i", "t", "v", "f", "n"),
+        *("enter", "plus", "minus", "L", "V", "B", "a", "ctrl+a", "P", "W", "C", "i", "t", "v", "f", "n"),
         *("slash", "l", "X", "u"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left_square_bracket", "step(1)", "older", tooltip="The older entry"),
         Binding("right_square_bracket", "step(-1)", "newer", tooltip="The newer entry"),
-        Binding("O", "story", "timeline", tooltip="Open this session as one story"),
+        Binding("V", "story", "timeline", tooltip="Open this session as one story"),
         Binding("B", "past", "sessions", tooltip="Browse past sessions, and search them and the commits"),
         Binding("P", "play", "play", tooltip="Play this session's timeline, or pause"),
         Binding("a", "add", "add", tooltip="Add a record from this moment"),
