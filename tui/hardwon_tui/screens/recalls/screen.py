@@ -215,7 +215,8 @@ class RecallsScreen(RecordScreen):
     def show_text(self) -> None:
         now = self.ranking.now if self.ranking.bars_now else None
         pane, row = self.query_one(TextPane), self.ranking.row
-        pane.label("Would be injected now" if now else "Injected text")
+        rehearsed = self.recall and not self.recall.id
+        pane.label("Would be injected now" if now or rehearsed else "Injected text")
         pane.show(self.recall and (now or self.recall), row.id if row else "")
         self.refresh_bindings()
 
