@@ -42,9 +42,9 @@ SHOTS = {
     "playground": Shot(
         ("t", Typed("a customer was billed twice after a timeout"), "tab", "tab", "tab", *["right"] * 16)
     ),
-    "timeline": Shot(("2", "V", *"kkkkk"), (140, 34)),
+    "timeline": Shot(("2", "V"), (140, 38)),
     "lead": Shot(("5", "o", "enter")),
-    "guard": Shot(("/", Typed("force-push"), "enter", "N")),
+    "guard": Shot(("/", Typed("force-push"), "enter", "N"), (110, 26)),
     "outcomes": Shot(("/", Typed("alembic"), "enter", "escape")),
     "records": Shot((*FIND, "escape")),
     "edit": Shot((*FIND, "e")),
