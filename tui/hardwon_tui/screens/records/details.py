@@ -10,6 +10,7 @@ from hardwon.model.outcomes import Outcome
 from hardwon.model.recall import SENT
 from hardwon.model.record import Record
 from hardwon.model.sources import Drift
+from hardwon.model.timeline import parent_session
 from hardwon.text.safe import shorten
 from hardwon_tui.dialogs.history import revision_line
 from hardwon_tui.places import Place
@@ -61,7 +62,8 @@ def _recalls(details: Details, now: float) -> Iterator[Block]:
     for entry in details.recalls:
         judged = entry.recall.candidates if entry.recall else ()
         verdict = next((candidate.verdict for candidate in judged if candidate.id == record.id), "injected")
-        prompt = link(shorten(entry.text, 80) or entry.action, Place("recalls", record.id, entry.id))
+        unsaid = "a session's start" if entry.action == "recall-baseline" else entry.action
+        prompt = link(shorten(entry.text, 80) or unsaid, Place("recalls", record.id, entry.id))
         outcome = line(verdict.replace("-", " "), GOOD if verdict in SENT else MUTED)
         yield Row(ago(entry.time, now), dotted(prompt, outcome), INDENT)
 
@@ -78,12 +80,12 @@ def _history(details: Details, now: float) -> Iterator[Block]:
     record, origin = revisions[-1], revisions[-1].origin
     facts = (
         moment(record.created_at),
-        origin.session and f"session {origin.session}",
         origin.commit and f"commit {origin.commit[:8]}",
         origin.source and f"from {origin.source}",
         f"written {record.seen} times" if record.seen > 1 else "",
     )
-    yield Row(" ", dotted(*(line(fact, MUTED) for fact in facts)))
+    session = link(f"session {origin.session}", Place("recalls", session=parent_session(origin.session)))
+    yield Row(" ", dotted(*(line(fact, MUTED) for fact in facts), session if origin.session else ""))
 
 
 def _indented(block: Block) -> Block:

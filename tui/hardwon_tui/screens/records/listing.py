@@ -93,7 +93,10 @@ def read_status(memory: Memory) -> str:
 def read_details(memory: Memory, record_id: str) -> Details:
     revisions = memory.history(record_id)
     try:
-        recalls, outcome = memory.audit("recall", RECENT, record=record_id), memory.outcome(record_id)
+        # Every session's baseline lists it, and would crowd out the rest.
+        most = {"recall-injected": RECENT, "recall-empty": RECENT, "recall-baseline": 1}
+        found = [entry for action, n in most.items() for entry in memory.audit(action, n, record=record_id)]
+        recalls, outcome = sorted(found, key=lambda entry: -int(entry.id))[:RECENT], memory.outcome(record_id)
     except HardwonError:  # The app says once that the audit trail is damaged.
         recalls, outcome = [], Outcome()
     return Details(
