@@ -108,6 +108,8 @@ def _lead_blocks(lead: Lead, now: float) -> Iterator[Block]:
     for seen in lead.evidence:
         yield Heading("SEEN", dotted(line(ago(seen.time, now), MUTED), line(seen.source, MUTED)))
         yield from (Row(label, plain(shorten(text, 600)), 6) for label, text in seen.parts)
+        if seen.session:
+            yield Row("", link(f"the timeline of {seen.session}", Place("recalls", session=seen.session)), 6)
     if lead.sessions > len(lead.evidence):
         yield plain(f"\nand in {lead.sessions - len(lead.evidence):,} more", MUTED)
 
