@@ -17,7 +17,7 @@ FAMILIES = {
     "records": ("add", "edit", "correct", "forget", "restore", "erase", "undo", "redo"),
     "reading": ("list", "search", "show"),
     "replay": ("recall", "replay", "why-not", "expect", "unexpect", "check"),
-    "audit": ("audit", "timeline"),
+    "audit": ("audit",),
     "history": ("learn",),
     "review": ("review", "merge", "preview"),
     "sources": ("index", "watch", "read", "docs-check", "architecture-check"),
