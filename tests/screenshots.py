@@ -40,7 +40,7 @@ SHOTS = {
     "recalls-light": Shot(("2", Typed("/webhook signature\n"), "enter"), (160, 40), "hardwon-light"),
     "preview": Shot(INVALIDATE[:-1]),
     "playground": Shot(
-        ("t", Typed("a customer was billed twice after a timeout"), "tab", "tab", "tab", *["right"] * 16)
+        ("t", Typed("a customer was billed twice after a timeout"), "tab", "tab", "tab", *["left"] * 6)
     ),
     "timeline": Shot(("2", "V"), (140, 38)),
     "lead": Shot(("5", "o", "enter")),
@@ -48,7 +48,7 @@ SHOTS = {
     "outcomes": Shot(("/", Typed("alembic"), "enter", "escape")),
     "records": Shot((*FIND, "escape")),
     "edit": Shot((*FIND, "e")),
-    "review": Shot(("3", "j", "j", "j")),
+    "review": Shot(("3", *"jjjj")),
     "sources": Shot(("4", "/", Typed("verify_signature"), "enter", "j")),
     "project": Shot(("5",)),
     "demo": Shot(("2", "enter"), (80, 24), captions=True),

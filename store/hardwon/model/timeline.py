@@ -52,7 +52,7 @@ class Moment(NamedTuple):
 
     @property
     def kind(self) -> str:
-        """One of the history's kinds, or `start`, `output`, `stopped`, `opened`, `written`, `asked`, `search`, `other`."""
+        """A kind of the history's, or start, output, stopped, opened, written, asked, search or other."""
         if self.past:
             return self.past.kind
         if self.recall:
