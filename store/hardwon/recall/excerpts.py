@@ -65,6 +65,8 @@ def passages(prompt: str) -> list[str]:
 
 def sentences(prompt: str) -> list[str]:
     """The sentences of a prompt that has a few. People wrap a problem in chat, or list it among others."""
+    if set(prompt.rstrip(".!?")).isdisjoint(".!?。！？\n\\"):  # It saves compiling a pattern.
+        return []
     found = [part for part in _split(prompt) if len(part) >= _SHORTEST_SENTENCE]
     return found if 1 < len(found) <= _SENTENCES else []
 
