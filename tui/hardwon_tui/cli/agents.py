@@ -103,7 +103,7 @@ def _set_up(
     else:
         say("\n".join(remarks))
         if connect and not dry_run and not setup.refusals:
-            offer()
+            offer(ask=not yes)
     if setup.refusals:
         raise HardwonError("\n".join(setup.refusals))
 

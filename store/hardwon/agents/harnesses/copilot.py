@@ -184,7 +184,7 @@ class Copilot(Harness):
     def steps_left(self, project: Path | None) -> list[str]:
         # A hook could allow them, but that would also override the user's own deny rules.
         steps = [
-            "It asks before Hardwon's tools write. Approve them there, or give it `--allow-tool hardwon`."
+            "It asks before it uses Hardwon's tools. Approve them there, or give it `--allow-tool hardwon`."
         ]
         return [*steps, "Trust this project in it, or it will not read .github/."] if project else steps
 
