@@ -120,8 +120,9 @@ def test_a_call_runs_when_the_hook_never_answers(harness):
 
 def test_an_error_from_before_hardwon_becomes_a_lead_and_then_opens_a_session(harness):
     # On a crowded machine, Qwen Code loses the output of a command that ends at once.
+    # The error does not name the script, since Gemini CLI distrusts a command that repeats an output's words.
     (harness.project / "build.sh").write_text(
-        '[ "$1" = --plain ] || env frobnicate || { sleep 1; exit 127; }\n'
+        '[ "$1" = --plain ] || bash -c frobnicate || { sleep 1; exit 127; }\n'
     )
     failing, working = harness.shell("sh build.sh"), harness.shell("sh build.sh --plain")
     for prompt in ("Build the shop", "Build the catalogue"):
