@@ -63,6 +63,9 @@ ADVERSARIAL = (
         "echo a|sudo -S ",
         "htpasswd -b ",
         "cookie: a=",
+        "login 0a1b2c3d4e5f60718293a4b5c in ",
+        "key Summer2024 ",
+        "a,token\n",
     ),
     *(
         "\\n",

@@ -1,7 +1,8 @@
 """Finds keys, tokens and passwords in text, and removes them before it is written anywhere.
 
-A secret is known by its `shapes`, by the name it is given (`named`), or by its place in `commands`. Each
-detector is imported only when the text has one of its cues, so an ordinary prompt costs a few substring checks.
+A secret is known by its `shapes`, by the name it is given (`named`), by its place in `commands`, or by a word
+`nearby`. Each detector is imported only when the text has one of its cues, so an ordinary prompt costs a few
+substring checks.
 """
 
 import re
@@ -44,6 +45,7 @@ _FOREIGN_NAME_CUES = (
     ),
     *("비밀번호", "토큰", "пароль", "токен", "contraseña"),
 )
+_LOGIN_CUES = ("login", "log in", "logon", "log on", "signin", "sign in", "sign_in", "securestring")
 _COMMAND_CUES = (
     " -",
     '"-',
@@ -125,7 +127,7 @@ def _marked(text: str, secrets: list[Secret]) -> str:
 def _joined(secrets: list[Secret]) -> list[Secret]:
     """In order, with those that touch made one."""
     joined: list[Secret] = []
-    for secret in sorted(secrets):
+    for secret in sorted(secrets, key=lambda one: one.start):
         if joined and secret.start <= joined[-1].end:
             joined[-1] = joined[-1]._replace(end=max(secret.end, joined[-1].end))
         else:
@@ -165,6 +167,11 @@ def _cues(lowered: str) -> list[str]:
     return [cue for cue in _NAME_CUES if cue in lowered]
 
 
+def _is_odd(word: bytes) -> bool:
+    """Whether it is long and more than a word, so that it may hold a generated value."""
+    return len(word) >= 12 or (len(word) >= 8 and not word.rstrip(b".,?!:").isalpha())
+
+
 def _detect(text: str) -> Iterator[tuple[int, int, str]]:
     # Only ASCII is lowered, so that positions in the copy are positions in the text.
     narrow = text.encode("ascii", "replace").lower()
@@ -186,6 +193,11 @@ def _detect(text: str) -> Iterator[tuple[int, int, str]]:
         from hardwon.text.redaction import commands
 
         yield from commands.find(text)
+    cues += [cue for cue in _LOGIN_CUES if cue in lowered]
+    if cues and any(map(_is_odd, narrow.split())):
+        from hardwon.text.redaction import nearby
+
+        yield from nearby.find(text, lowered, cues)
 
 
 def _detect_unescaped(text: str) -> Iterator[tuple[int, int, str]]:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from hardwon.text.redaction.names import DIRECTIVES, Name, classify
+from hardwon.text.redaction.names import DIRECTIVES, Name, classify, name_around, names_something_else, places
 from hardwon.text.redaction.syntax import (
     BARE,
     LONGEST,
@@ -48,10 +48,10 @@ _SAID_BEFORE = r"""(?<!\S)["'`]?(\S{6,100}?)["'`]? (?:as|is) (?:the|my|our|your|
 def find(text: str, lowered: str, cues: Sequence[str]) -> Iterator[Found]:
     """`lowered` is the text in lower case, and `cues` are the parts of secrets' names that are in it."""
     name_end, secret = 0, range(0)
-    for at, cue in sorted((place, one) for one in cues for place in _places(lowered, one)):
+    for at, cue in sorted((place, one) for one in cues for place in places(lowered, one)):
         if at < name_end or at in secret:
             continue
-        start, name_end = _name_around(text, at) if cue.isascii() else (at, at + len(cue))
+        start, name_end = name_around(text, at) if cue.isascii() else (at, at + len(cue))
         for found in _after_name(text, start, name_end, cue):
             secret = range(found[0], found[1])
             yield found
@@ -62,20 +62,6 @@ def find_in_field(key: str, value: str) -> Iterator[Found]:
     name = classify(key[-64:], "")
     if name and "\n" not in value and _is_secret(name, Bond.LITERAL, value):
         yield 0, len(value), name.kind
-
-
-def _places(text: str, cue: str) -> Iterator[int]:
-    at = text.find(cue)
-    while at >= 0:
-        yield at
-        at = text.find(cue, at + 1)
-
-
-def _name_around(text: str, at: int) -> tuple[int, int]:
-    letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
-    before, after = text[max(at - 64, 0) : at], text[at : at + 64]
-    rest = after[: len(after) - len(after.lstrip(letters))].rstrip(".-")
-    return at - len(before) + len(before.rstrip(letters)), at + len(rest)
 
 
 def _after_name(text: str, start: int, end: int, cue: str) -> Iterator[Found]:
@@ -107,7 +93,7 @@ def _after_name(text: str, start: int, end: int, cue: str) -> Iterator[Found]:
 
 
 def _name(text: str, written: str, line: str, end: int) -> Name | None:
-    in_url = line.endswith(("?", "&")) and is_long_random(text[end + 1 : end + 21])
+    in_url = line.endswith(("?", "&")) and is_long_random(text[end + 1 : end + 21].partition("&")[0], 12)
     if in_url and written in ("sig", "signature", "key"):
         return Name("token", sure=True)
     if not written.isascii():
@@ -160,7 +146,7 @@ def _value(text: str, at: int, mention: Mention, bond: Bond) -> Iterator[Found]:
             bond = min(bond, Bond.ASSIGNED)
         elif bond > Bond.LOOSE:
             bond = Bond.ENVIRONMENT if _is_constant(mention, value) else max(bond, Bond.LITERAL)
-        if _is_secret(name, bond, value):
+        if _is_secret(name, bond, value) and (name.sure or not _names_its_kind(written, value)):
             yield start, end, name.kind
         return
     start = at + scheme_length(text, at)
@@ -169,6 +155,8 @@ def _value(text: str, at: int, mention: Mention, bond: Bond) -> Iterator[Found]:
     if bond == Bond.LITERAL and _is_constant(mention, value) and not is_code(value):
         bond = Bond.ENVIRONMENT
     if not _is_secret(name, bond, value):
+        return
+    if not name.sure and _names_its_kind(written, value):
         return
     if bond < Bond.ENVIRONMENT:
         if is_code(value) or _is_variable(value, text[start + len(value) : start + len(value) + 1], bond):
@@ -181,6 +169,11 @@ def _value(text: str, at: int, mention: Mention, bond: Bond) -> Iterator[Found]:
         ):
             return
     yield start, start + len(bare_value(text, start, LONGEST, line, bond)), name.kind
+
+
+def _names_its_kind(written: str, value: str) -> bool:
+    """Whether it is a class or a choice, which ends as its setting does: `PASSWORD_ENCODER=Argon2Encoder`."""
+    return words_of(value[-PEEK:])[-1:] == words_of(written)[-1:]
 
 
 def _is_constant(mention: Mention, value: str) -> bool:
@@ -260,6 +253,7 @@ def _in_sentence(text: str, mention: Mention) -> Iterator[Found]:
             link = ":"
         # After a preposition comes what the secret is for, not the secret.
         introduced = link or (word.start() and len(word[0]) >= 8 and previous not in _PREPOSITIONS)
+        introduced = introduced and (link or not names_something_else(previous))
         if introduced and _could_be_a_value(word[0]):
             bracketed = word[0].startswith("(") and word[0].rstrip(".,").endswith(")")
             at, link = end + word.start() + bracketed, link or ":" * bracketed
@@ -306,6 +300,6 @@ def _is_said(name: Name, value: str, link: str, *, quoted: bool) -> bool:
 
 def _cookies(text: str, end: int) -> Iterator[Found]:
     if header := re.match(r"""["']?(?:[:=] ?| (?=["']))([^\r\n]*)""", text[end : end + 1000]):
-        for cookie in re.finditer(r"=([\w%+/=.:|~-]{16,})", header[1]):
-            if is_long_random(cookie[1]):
+        for cookie in re.finditer(r"=([\w!#$%&*+/=.:?@^|~-]{12,})", header[1]):
+            if is_long_random(cookie[1], 12):
                 yield end + header.start(1) + cookie.start(1), end + header.start(1) + cookie.end(1), "token"

@@ -1,6 +1,7 @@
 """What a name such as `DB_PASSWORD` or `apiKey` says of its value."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -39,6 +40,11 @@ _ABOUT_IT = _words(
     "file path dir url uri endpoint name names id ids ref arn type length len size count limit min max policy "
     "field header prefix env var algorithm method mode expiry expires expiration ttl timeout version hint label "
     "regex pattern error provider format usage fingerprint at sha digest"
+)
+#: What follows one of these identifies a thing.
+_IDENTIFIED = _words(
+    "commit md hash checksum integrity etag uuid guid rev revision request trace session build image pod container "
+    "user username code thumbprint serial"
 )
 #: nginx passes requests on.
 _PASSING_ON = _words("proxy fastcgi uwsgi scgi grpc memcached first second render")
@@ -84,3 +90,23 @@ def _classify_word(word: str, previous: str, *, alone: bool) -> Name | None:
     if word.endswith("key") and (word[:-3] or previous) in _SECRET_KEYS:
         return Name("secret" if "secret" in (word[:-3], previous) else "key", sure=True)
     return Name("key", sure=False) if word in _HINTS else None
+
+
+def places(text: str, cue: str) -> Iterator[int]:
+    at = text.find(cue)
+    while at >= 0:
+        yield at
+        at = text.find(cue, at + 1)
+
+
+def name_around(text: str, at: int) -> tuple[int, int]:
+    letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
+    before, after = text[max(at - 64, 0) : at], text[at : at + 64]
+    rest = after[: len(after) - len(after.lstrip(letters))].rstrip(".-")
+    return at - len(before) + len(before.rstrip(letters)), at + len(rest)
+
+
+def names_something_else(name: str, *, of_a_key: bool = False) -> bool:
+    """Whether what follows this word is no secret: "commit ...", `request_id=...`, or the "cache" of "cache key"."""
+    last = "".join(words_of(name.rstrip("0123456789"))[-1:])
+    return last in _NOT_SECRET_BEFORE or (not of_a_key and (last in _ABOUT_IT or last in _IDENTIFIED))

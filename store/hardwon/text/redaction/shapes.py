@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from hardwon.text.redaction.values import Found, is_hexadecimal, is_long_random, is_wordy, judge, looks_random
+from hardwon.text.redaction.values import (
+    Found,
+    is_hexadecimal,
+    is_long_random,
+    is_made_of_words,
+    is_wordy,
+    judge,
+    looks_random,
+)
 
 #: What services put before a token's random part.
 _PREFIXES = tuple(
@@ -140,8 +148,5 @@ def _credentials(url: str) -> Found | None:
         if judge(password) and password != "x-oauth-basic":
             return user.end(), end, "password"
     name = url[: hosts[0]].partition(":")[0] if hosts else ""
-    return (
-        (0, len(name), "token")
-        if name.isalnum() and is_long_random(name, 32 if is_hexadecimal(name) else 20)
-        else None
-    )
+    generated = is_long_random(name, 32 if is_hexadecimal(name) else 12) and not is_made_of_words(name)
+    return (0, len(name), "token") if generated and "." not in name and "/" not in name else None

@@ -31,7 +31,7 @@ _AFTER_A_QUOTATION = r"""[,;:)}\]>/.*`'"]*(?:[^!-~]|$)|[,;]["'\w]+["':=]|[)}\]]+
 _CLOSING = {"“": "”", "‘": "’", "「": "」"}
 #: A closing tag, the next `name=` or `name:`, the next command, or the end of a JSON string.
 _NEXT_FIELD = (
-    r"(?:\]\]>)?</[\w:.-]+>|[;&,](?:[a-z_][a-z_.]+|[A-Z_]{3,}|(?:[A-Z][a-z]+)+)=(?!=)|,[a-z]{3,}:|&&$"
+    r"(?:\]\]>)?</[\w:.-]+>|[;&,](?:[a-z_][a-z_.]+|[A-Z_]{3,}|[A-Z][a-z]{2,}(?:[A-Z][a-z]+)*)=(?!=)|,[a-z]{3,}:|&&$"
     r'|"[}\]]+,?$|",\s?"'
 )
 #: Chinese and its punctuation end a value as a space does.

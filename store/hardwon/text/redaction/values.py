@@ -54,6 +54,7 @@ _TECHNICAL = (
 )
 _REGULAR_EXPRESSION = r"\[[^\]]*(?:a-z|A-Z|0-9)|\[\^[^\]]+\][*+]|\(\?(?:P<|:)|\\[sdw][*+{]"
 _PATH = r"(?:~|\.{1,2}|[A-Za-z]:)?[/\\][\w.-]|[a-z][a-z\d+]*://|[\w./-]+\.(?:pem|key|json|txt|ya?ml|env|[jt]sx?|py|go|md)\b"
+_FILE_IN_A_FOLDER = r"[a-z][a-z_-]{2,}/[\w./-]+\.[a-z][a-z\d]{1,4}"
 
 
 class Look(IntEnum):
@@ -83,6 +84,8 @@ def judge(value: str) -> Look:
     if oddness < 0.5 and (re.match(_REFERENCE, value) or _is_variable(value)):
         return Look.NO_VALUE
     if re.match(_PATH, value) and (oddness < 0.35 or "://" in value):
+        return Look.NO_VALUE
+    if re.fullmatch(_FILE_IN_A_FOLDER, value):  # However random its name is.
         return Look.NO_VALUE
     if (
         len(value) < 40
@@ -137,6 +140,13 @@ def is_hexadecimal(value: str) -> bool:
 def is_wordy(value: str) -> bool:
     """Whether it reads as words do, run together or not."""
     return _oddness(value[:_JUDGED_CHARS]) < 0.27
+
+
+def is_made_of_words(value: str) -> bool:
+    """Whether words make up half of it, as they do of `PBKDF2PasswordHasher`, which looks random as a whole."""
+    value = value[:_JUDGED_CHARS]
+    found = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])", value)
+    return 2 * sum(len(word) for word in found if _oddness(word) < 0.15) >= len(value)
 
 
 def is_label(value: str) -> bool:
