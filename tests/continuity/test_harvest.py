@@ -242,3 +242,19 @@ def test_notes_that_were_records_leave_unless_someone_touched_them(memory):
     assert (waiting, gone) == (set(causes[:5]), {plain, *causes[5:]})
     assert {note["key"] for note in notes if note["text"] == RESET} == {"s", "second"}
     assert {note["text"] for note in notes} == set(texts[:8])
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "## Dead ends\n",
+        "## Dead ends\n### Decisions\n",
+        "## Context\n**Dead ends**\n",
+        "We gave up on these dead ends:\n",
+    ],
+)
+def test_a_statement_keeps_a_title_that_is_not_of_the_usual_outline(above):
+    first, second = statements(
+        f"{above}- Keep the carts in `memcached`\n## Next steps\n- Ship the cart on Monday"
+    )
+    assert "dead ends" in first.text.lower() and second.text == "Ship the cart on Monday"

@@ -24,6 +24,11 @@ _NEGATION = any_case(
 )
 #: These verbs say nothing that the choice after them does not.
 _CHOOSING = any_case(words("use, using, prefer, switch to, stick (?:to|with), go with"), "[改使]?用")
+#: Nor do these say what a rule is about.
+_LIGHT_VERBS = words(
+    "add, write, make, put, create, include, leave, keep, run, do, change, edit, touch, code, files?"
+)
+_CIRCUMSTANCE = words("before, after, when(?:ever)?, in, on, to, for, from") + "[^,;]*"
 _REASON = r"(?i),? (?:because|since) .*|[,;.] (?:it|they|that)\b.*|因为.*"
 #: To choose one of a group is to give up the others.
 _ALTERNATIVES = (
@@ -44,6 +49,8 @@ class _Demand(NamedTuple):
     forbidden: frozenset[str]
     #: Whether it picks one thing among others: "use pnpm".
     chooses: bool
+    #: What it is about, without where and when: "comments" in "never write comments in tests".
+    topic: frozenset[str]
 
 
 def reversal(rule: str, earlier: str) -> Reversal:
@@ -63,7 +70,8 @@ def reversal(rule: str, earlier: str) -> Reversal:
     shared = len(new.wanted & old.wanted)
     swapped = len(added) == len(dropped) == 1 and (shared >= 2 or (new.chooses and old.chooses))
     crossed = _overlap(new.wanted, old.forbidden) or _overlap(new.forbidden, old.wanted)
-    return "possible" if rivals or swapped or crossed else ""
+    disputed = (new.wanted & old.forbidden) | (new.forbidden & old.wanted)
+    return "possible" if rivals or swapped or crossed or disputed & new.topic & old.topic else ""
 
 
 def is_written_in(rule: str, text: str) -> bool:
@@ -93,7 +101,8 @@ def _demand(rule: str) -> _Demand:
         asked, *denied = re.split(_NEGATION, clause)
         wanted.update(_terms(asked))
         forbidden.update(_terms(" ".join(denied)))
-    return _Demand(frozenset(wanted), frozenset(forbidden - wanted), bool(re.search(_CHOOSING, text)))
+    topic = frozenset(terms(re.sub(_LIGHT_VERBS, " ", re.sub(_CIRCUMSTANCE, " ", text))))
+    return _Demand(frozenset(wanted), frozenset(forbidden - wanted), bool(re.search(_CHOOSING, text)), topic)
 
 
 def _terms(text: str) -> list[str]:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from hardwon.continuity.rule_context import OTHER_MATTER, has_aside, is_other_work, is_reason, leads_up
 from hardwon.text.acknowledgements import is_acknowledgement
 from hardwon.text.orders import (
     BEHAVIOUR,
@@ -60,10 +61,9 @@ _BREAK = (
     r"|(?P<at>(?:[,;]| [-–—]+) (?:(?:and|but|then|so|also|now) )*| (?:and|but|then) (?:then |also |now )?|[，；]\s*)"
 )
 _CHINESE_NEW_CLAUSE = "另外|以[后後]|今[后後]|永[远遠]|[从從]?[现現]在|然[后後]|[顺順]便|[帮幫]我|先把|算了"
-#: A question, or a statement with a subject of its own.
-_OTHER_MATTER = any_case(
-    r"(?:why|what|how|where|is|are|does|did)\b.*\?",
-    r"(?:the|my|our|there)(?: [\w./-]+){0,3} (?:is|are|was|were|has|fails|keeps|\w+n't) ",
+_CHINESE_SAME_CLAUSE = (
+    "不要|不[用许許准準能是]|[别別]|禁止|而|因[为為]|否[则則]|以免|免得|[这這][样樣]|也|[并並]|且|或|包括|比如|例如|尤其|即使|哪怕"
+    "|你?[就都再]|一律|[统統]一|必[须須]|改用|只[用能]|(?:可以|好|行)[吗嗎]"
 )
 
 
@@ -95,7 +95,9 @@ def _in_context(text: str, force: Force, before: _Clauses, after: _Clauses, whol
         return None
     if after and not after[0][1] and qualifies(after[0][0]):
         return Rule(_joined(text, after[0][0]), stands=False) if force >= Force.LIKELY else None
+    understood = not has_aside(text)
     if after and not after[0][1] and re.match(r"(?i)(?:it|they|because|otherwise)\b|因为", after[0][0]):
+        understood = understood and is_reason(after[0][0])
         after, later = after[1:], later[1:]  # The reason, in a sentence of its own.
     alone = whole and not (before or after or for_now)
     if force == Force.OUTRIGHT:
@@ -105,9 +107,10 @@ def _in_context(text: str, force: Force, before: _Clauses, after: _Clauses, whol
         revisited = revisited or any(
             re.match(r"(?i)except|unless|apart|other than", other) for other in earlier
         )
-        return Rule(text, stands=whole and not (revisited or for_now))
+        understood = understood and all(map(is_other_work, later)) and all(map(leads_up, earlier))
+        return Rule(text, stands=whole and understood and not (revisited or for_now))
     if alone:
-        return Rule(text, stands=force in (Force.PROHIBITION, Force.HABIT))
+        return Rule(text, stands=understood and force in (Force.PROHIBITION, Force.HABIT))
     # After "write a parser", "never raise on bad input" is about that parser.
     requirement = earlier and re.match(rf"(?i)the |(?:always|never) {BEHAVIOUR}|.*(?:返回|显示)", text)
     return Rule(text, stands=False) if force >= Force.LIKELY and not (for_now or requirement) else None
@@ -151,6 +154,8 @@ def _clauses(sentence: str) -> list[str]:
 def _ends(clause: str, joint: str, rest: str) -> bool:
     """Whether the clause ends at this comma or conjunction."""
     if joint[0] in "，；" or has_cjk(rest[:1]):
+        if judge(clause)[1] >= Force.HABIT and not re.search("[时時候前后後话話]$", clause):
+            return not re.match(_CHINESE_SAME_CLAUSE, rest)
         return len(clause) > 4 and bool(re.match(_CHINESE_NEW_CLAUSE, rest))
     # With a stand-in for what follows, a clause that is only an opening ("when you commit") has no rest.
     this, then = re.match(OPENING, clause + ", x"), re.match(OPENING, rest)
@@ -161,7 +166,7 @@ def _ends(clause: str, joint: str, rest: str) -> bool:
     if judge(clause)[1] == Force.NONE:
         subordinate = re.search(r"(?i)\b(?:says?|said|so|why|if)\b", clause + joint)
         return judge(rest)[1] >= Force.LIKELY and not subordinate
-    if joint[0] != " " and re.match(_OTHER_MATTER, rest) and not qualifies(joint + rest):
+    if joint[0] != " " and re.match(OTHER_MATTER, rest) and not qualifies(joint + rest):
         return True
     another_order = then["verb"].lower() in VERBS or then["asks"] or ";" in joint
     if "but" in joint or then["we"] or not another_order:

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from hardwon.text.patterns import any_case, one_of, words
-from hardwon.text.safe import FENCE, without_injections
+from hardwon.text.safe import FENCE, shorten, without_injections
 from hardwon.text.sentences import sentences
 from hardwon.text.terms import has_cjk, normalised
 
@@ -55,6 +55,18 @@ _SECTIONS = [
     (any_case(r"decision|决定|决策"), Section("decision", 3)),
     (any_case(r"concept|files|problem solving|reference|文件"), Section("fact", 2)),
 ]
+_OUTLINE_WORDS = any_case(
+    words(
+        """and, of, for, to, the, so, far, key, main, primary, important, critical, current, optional, technical,
+        relevant, requests?, intent, goals?, objectives?, concepts?, files?, code, sections?, errors?, fix(?:es)?,
+        problem, solving, pending, tasks?, jobs?, work, next, steps?, remain(?:s|ing), to-?do, open, questions?,
+        context, continu(?:e|ing), constraints?, user, preferences?, progress, completed, done, status, state,
+        summary, hand-?off, checkpoint, decisions?, made, references?, data, notes?, pitfalls?, gotchas?, what"""
+    ),
+    one_of(
+        "目标, 待办, 下一步, 待确认, 约束, 关键, 进展, 决定, 决策, 文件, 错误, 踩坑, 当前, 上下文, 修复, [与和]"
+    ),
+)
 _ORDER = any_case(
     # Not "never fires" or "always failed", which report.
     r"(?:^|[:;.—]\s*|(?<!\()[\"“])(?:never|always|do not|don't)\s+(?!\w+[^s]s\b|\w+[^e]ed\b|been\b|the\b)\w",
@@ -114,36 +126,53 @@ def statements(summary: str) -> list[Statement]:
     text = _WRAPPING.sub("\n", without_injections(summary.lstrip("\ufeff")))
     tree = SyntaxTreeNode(_MARKDOWN.parse(_NUMBERED_HEADING.sub(r"## \1\n", text)))
     found: dict[str, Statement] = {}
-    for heading, passage, listed in _passages(tree):
+    for heading, context, passage, listed in _passages(tree):
         section = _section(heading)
         whole = listed and len(passage) <= NOTE_CHARS
         for piece in [passage] if whole else sentences(passage):
             if section and len(piece) <= NOTE_CHARS and _is_statement(piece, listed=listed):
                 kind = _kind(piece, section.kind)
                 weight = max(section.weight, 4 * (kind == "constraint"))
-                statement = Statement(piece, kind, weight, heading[:60])
-                found.setdefault(normalised(piece), statement)
+                statement = Statement(context + piece, kind, weight, heading[:60])
+                found.setdefault(normalised(statement.text), statement)
     return list(found.values())
 
 
-def _passages(tree: SyntaxTreeNode) -> Iterator[tuple[str, str, bool]]:
-    """The heading, the text, and whether it is a list's item. Fences, quotations and tables give none."""
-    heading = ""
+def _passages(tree: SyntaxTreeNode) -> Iterator[tuple[str, str, str, bool]]:
+    """The heading, what must go before the text, the text, and whether it is a list's item.
+
+    Fences, quotations and tables give none.
+    """
+    heading = label = ""
+    titles: dict[str, str] = {}  # By the tag of their level.
     for node in tree.children:
         if node.type == "heading":
-            heading = _words(node).strip(": ")
+            heading, label = _words(node).strip(": "), ""
+            titles = {tag: title for tag, title in titles.items() if tag < node.tag} | {node.tag: heading}
         elif node.type == "paragraph" and (_is_label(_words(node)) or _before_list(node)):
-            heading = _words(node).strip(":： ") if _names_section(_words(node)) else heading
+            label = _words(node).strip(":： ")
+            heading = label if _names_section(_words(node)) else heading
         elif node.type == "paragraph":
-            yield heading, _words(node), False
+            yield heading, _context(*titles.values(), label), _words(node), False
         elif node.type.endswith("_list"):
             for item in node.children:
-                label = _own_words(item)
-                if _sublists(item) and _is_label(label) and _names_section(label):
-                    under = label.strip(":： ")
-                    yield from ((under, text, True) for sub in _sublists(item) for text in _item_texts(sub))
+                own = _own_words(item)
+                if _sublists(item) and _is_label(own) and _names_section(own):
+                    under = own.strip(":： ")
+                    context = _context(*titles.values(), label, under)
+                    yield from (
+                        (under, context, text, True) for sub in _sublists(item) for text in _item_texts(sub)
+                    )
                 else:
-                    yield from ((heading, text, True) for text in _item_texts(item))
+                    context = _context(*titles.values(), label)
+                    yield from ((heading, context, text, True) for text in _item_texts(item))
+            label = ""
+
+
+def _context(*titles: str) -> str:
+    """The titles that may change what a statement means, which is all but those of a summary's usual outline."""
+    telling = (title for title in titles if re.search(r"[^\W\d]", re.sub(_OUTLINE_WORDS, "", title)))
+    return "".join(f"{shorten(title, _LABEL_CHARS)}: " for title in telling)
 
 
 def _item_texts(item: SyntaxTreeNode) -> list[str]:

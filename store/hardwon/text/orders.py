@@ -131,6 +131,7 @@ _POINTING = any_case(
     words(
         r"the (?:ones?|first|second|third|last|latter|former|other|same|above|previous)(?! (?:line|\w+ as))"
     ),
+    r"\bthe (?:\w+ ){1,2}ones?\b(?!-)",
     words(r"(?:option|approach|plan) (?:\d|[a-d]), what (?:you|i|we), (?:you|i|we) just, above, there\W*$"),
     one_of(
         "[这這那][样樣么麼种種], [这這那][个個](?!项目|仓库|專案), 第[一二三][个個种種], [刚剛]才, 上面, 方案 ?[a-d1-9]"
@@ -255,8 +256,10 @@ def _english_force(order: str, reason: str) -> Force:
         rf"(?i)\b(?:(?P<onwards>{ONWARDS}|ever(?: again)?|under any circumstances)|{_HERE})\W*$", rest
     )
     limited = parts["ever"] or parts["always"] or parts["dont"]
-    if parts["onwards"] or parts["ever"] or (ending and ending["onwards"]) or " from now on " in rest:
+    if parts["onwards"] or parts["ever"]:
         force = Force.OUTRIGHT
+    elif (ending and ending["onwards"]) or " from now on " in rest:
+        force = Force.OUTRIGHT if _lasts_as_a_whole(verb, rest, bool(limited)) else Force.LIKELY
     elif (
         parts["always"]
         or parts["label"]
@@ -286,6 +289,16 @@ def _english_force(order: str, reason: str) -> Force:
     )
     described = parts["we"] and not (parts["here"] or ending)
     return Force.LIKELY if parts["asks"] or about_the_program or described else force
+
+
+def _lasts_as_a_whole(verb: str, rest: str, limited: bool) -> bool:
+    """Whether a late "from now on" is the order's own, unlike that of "make it say use pnpm from now on"."""
+    what, *after = re.split(rf"(?i){ONWARDS}", rest, maxsplit=1)
+    if after and not re.match(r"\W*$|,? (?:instead|not|rather|please|when|before|after|for|in)\b", after[0]):
+        return False
+    embedded = re.search(r"(?i)\b(?:that|say\w*|about|we|us(?:e|ing))\b|[:\"“]", what)
+    one_thing = re.match(r"(?i) (?:an?|the) (?!.*\b(?:each|every|before|after|when)\b)", what)
+    return not embedded and (limited or not one_thing or verb in (*_HABITUAL, "run", "skip"))
 
 
 def _prohibition_force(parts: re.Match[str], reason: str) -> Force:
