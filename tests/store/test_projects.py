@@ -119,6 +119,30 @@ def test_a_plain_folder_keeps_its_memory_through_a_rename_and_git_init(shop, git
     assert texts(renamed) == {"stays"}
 
 
+@pytest.mark.parametrize("how", ["clone", "pull"])
+def test_a_repository_fetched_into_an_emptied_folder_is_another_project(repository, git, tmp_path, how):
+    other, folder = repository("other"), tmp_path / "desk"
+    folder.mkdir()
+    (folder / "go.mod").write_text("module desk")
+    remember(folder, "private")
+    (folder / "go.mod").unlink()
+    if how == "clone":
+        git(folder, "clone", other, ".")
+    else:
+        git(folder, "init")
+        git(folder, "pull", other)
+    assert texts(folder) == set()
+
+
+def test_a_plain_folder_keeps_its_memory_once_it_is_committed_and_has_a_remote(shop, git):
+    remember(shop, "stays")
+    (shop / "new.py").write_text("pass")
+    git(shop, "init")
+    git(shop, "remote", "add", "origin", "https://example.test/shop.git")
+    git(shop, "commit", "--allow-empty", "-m", "Begin")
+    assert texts(shop) == {"stays"}
+
+
 def test_a_new_folder_does_not_inherit_from_a_deleted_one(tmp_path):
     (tmp_path / "gone").mkdir()
     remember(tmp_path / "gone", "private")

@@ -11,7 +11,8 @@ def judge(workspace: Workspace, state: State, now: GitFacts) -> Freshness:
         # An import has no worktree, and could have been made for any.
         others = (s for s in states.every_current(workspace) if s.git.worktree in ("", now.worktree))
         if left := next((other for other in others if not other.empty), None):
-            message = f"This branch has no state yet. The last one saved here is that of {left.branch}."
+            whose = "an earlier branch of this name" if left.branch == now.branch else left.branch
+            message = f"This branch has no state yet. The last one saved here is that of {whose}."
             return Freshness("branch-changed", message)
     saved = state.git
     if not (saved.branch or saved.head) or not (now.branch or now.head):

@@ -5,6 +5,7 @@ outweigh it, so the table grows with what is written and a lost row takes few ot
 a branch's pointer, so a revision's number is never given to other content.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -17,6 +18,7 @@ from hardwon.project import git
 from hardwon.text.safe import well_formed
 
 _CONTENT_KEYS = tuple(map(camel, CONTENT))
+_RENAMED = r"(?i)branch: renamed refs/heads/(\S+) to "
 
 Document = Mapping[str, Any]
 
@@ -38,10 +40,31 @@ def checkout(workspace: Workspace) -> tuple[str, GitFacts]:
 
 
 def current(workspace: Workspace, branch: str) -> State:
-    """A branch's state. What was saved before `git init` belongs to the first branch that writes."""
-    store = workspace.local
-    pointer = store.table(STATES).latest(branch) or store.table(STATES).latest("")
+    """A branch's state, which follows a rename.
+
+    What was saved before `git init` belongs to the first branch that writes.
+    """
+    store, log = workspace.local, git.branch_log(workspace.worktree, branch) if branch else []
+    renames = ((re.match(_RENAMED, move.message), move.time) for move in log)
+    #: Each of its names, and until when it had it. The reflog counts whole seconds.
+    names = {renamed[1]: time + 1.0 for renamed, time in renames if renamed} | {branch: float("inf")}
+    pointers = filter(None, map(store.table(STATES).latest, names))
+    saved = (_pointed_at(store, pointer) for pointer in pointers)
+    own = [state for state in saved if state.updated_at < names[state.branch] and not _predates(state, log)]
+    if own:
+        return max(own, key=lambda state: state.updated_at)
+    pointer = store.table(STATES).latest("")
     return _pointed_at(store, pointer) if pointer else State(branch)
+
+
+def _predates(state: State, log: list[git.Move]) -> bool:
+    """Whether it was saved on an earlier branch of this name. One that is fetched again is the same branch."""
+    created = re.match(r"branch: Created from (.+)", log[0].message) if log else None
+    if not created or not state.git.worktree or created[1].endswith((f"/{state.branch}", "FETCH_HEAD")):
+        return False
+    if all(move.commit != state.git.head for move in log):
+        return log[0].time >= int(state.updated_at)
+    return log[0].time > state.updated_at and not state.git.head.startswith(created[1])
 
 
 def every_current(workspace: Workspace) -> list[State]:
@@ -53,7 +76,7 @@ def every_current(workspace: Workspace) -> list[State]:
 def history(workspace: Workspace, branch: str, limit: int | None = None) -> list[State]:
     """Every revision, newest first, those that were undone included."""
     store = workspace.local
-    documents = _revisions(store, branch) or _revisions(store, "")
+    documents = _revisions(store, branch) or _revisions(store, current(workspace, branch).branch)
     return [_read(store, document) for document in list(documents.values())[::-1][:limit]]
 
 

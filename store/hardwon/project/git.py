@@ -14,6 +14,14 @@ class Head(NamedTuple):
     commit: str = ""
 
 
+class Move(NamedTuple):
+    """An entry of a reflog."""
+
+    commit: str
+    time: int
+    message: str
+
+
 def run(worktree: Path, *args: str, timeout: float = 4.0) -> str | None:
     """What git printed, or None if it failed, took too long or is not installed."""
     import subprocess
@@ -82,6 +90,20 @@ def logged_commits(git_dir: Path, commits: Collection[str]) -> set[str]:
     """Those of the commits that the reflog or the packed refs name. Works where git refuses to run."""
     named = _read(git_dir / "logs" / "HEAD") + _read(git_dir / "packed-refs")
     return {commit for commit in commits if commit in named}
+
+
+def began_elsewhere(git_dir: Path) -> bool:
+    """Whether its first commit came by a clone or a pull. Without a reflog, whether it has a remote."""
+    first = _first_line(git_dir / "logs" / "HEAD")
+    return "\tcommit (initial)" not in first if first else bool(remote(git_dir))
+
+
+def branch_log(worktree: Path, branch: str) -> list[Move]:
+    """A branch's reflog, oldest first. Git carries it through a rename, and deletes it with the branch."""
+    found = directories(worktree)
+    log = _read(found[1] / "logs" / "refs" / "heads" / branch) if found and ".." not in branch else ""
+    entries = re.findall(r"(?m)^\w+ (\w+) [^\t\n]* (\d+) [+-]\d+\t(.*)$", log)
+    return [Move(commit, int(time), message) for commit, time, message in entries]
 
 
 def has_unpushed_commits(worktree: Path) -> bool:

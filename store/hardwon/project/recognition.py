@@ -96,7 +96,7 @@ class Checkout:
     def is_same_on_disk(self, known: Traits) -> bool:
         """Whether it is the very folder or git directory that was seen, wherever that was."""
         if not known.in_git:
-            if not _has_birth(self.folder) or known.folder != self.folder:
+            if not _has_birth(self.folder) or known.folder != self.folder or self._was_refilled(known):
                 return False
             # Since 0.1.0 noted a root commit, the folder may have been emptied for another repository.
             newer = known.root_commits and self.traits.created > known.created
@@ -115,7 +115,7 @@ class Checkout:
             held = self._holds(known.root_commits)
             return int(not known.root_commits or held or (not known.folder and held is None))
         if not known.in_git and known.folder == now.folder:  # Without a time of birth, an inode must do.
-            return 1
+            return int(not self._was_refilled(known))
         if known.in_git != now.in_git:
             return 0
         remotes = {known.remote, now.remote}
@@ -145,6 +145,13 @@ class Checkout:
             and (_birth(self.location.git_dir or self.location.root) or time.time_ns()) >= last_used
             and bool(self._holds(known.heads[-1:]))
         )
+
+    def _was_refilled(self, known: Traits) -> bool:
+        """Whether a plain folder now holds a history from elsewhere, and not the files that it was known by."""
+        git_dir = self.location.git_dir
+        if known.in_git is not False or not git_dir or not self.head or not git.began_elsewhere(git_dir):
+            return False
+        return _sample(self.location.root) not in known.heads
 
     @cached_property
     def _root_commit(self) -> str:
