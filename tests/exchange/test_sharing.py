@@ -388,7 +388,7 @@ def test_a_stashed_edit_waits_only_until_it_is_back(edited):
     assert not waiting(one) and one.memory.get(note).text == "Timeout is 5 s"
 
 
-def test_reverting_the_commit_that_shared_a_record_reaches_those_who_took_it(team):
+def test_reverting_the_commit_that_shared_a_record_reaches_its_author_and_those_who_took_it(team):
     one, two, _ = team
     two.exchange.trust()
     note = one.share("Deploy on Fridays")
@@ -397,7 +397,7 @@ def test_reverting_the_commit_that_shared_a_record_reaches_those_who_took_it(tea
     one.git("revert", "--no-edit", "HEAD")
     one.git("push", "-q", "origin", "HEAD")
     two.pull()
-    assert waiting(two) == [note] and not waiting(one) and one.memory.get(note).live
+    assert waiting(two) == waiting(one) == [note] and one.memory.get(note).live
     two.memory.reject(note)
     two.git("commit", "--allow-empty", "-m", "More")
     assert not waiting(two) and two.memory.get(note).live and two.clean

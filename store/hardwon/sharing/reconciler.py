@@ -259,13 +259,11 @@ class Reconciler:
         return self._history is not None and version in self._history.here
 
     def _missing_file(self, record: Record, share: Share) -> None:
-        """A file that a commit deleted, as a revert does, puts its record in question. An author keeps theirs."""
+        """A file that a commit deleted, as a revert does, puts its record in question."""
         proposal = self._proposals.latest(record.id)
         if proposal and "offer" not in proposal:
             return
-        # A replacement is in question too, because reverting a correction brings back what it replaced.
-        in_question = record.live and (record.origin.actor == "sync" or bool(record.supersedes))
-        if in_question and share.deleted_at != share.head:
+        if record.live and share.deleted_at != share.head:
             self.behind.add(record.id)
             if self._history is None:
                 raise _NeedsHistory(missing=True)
