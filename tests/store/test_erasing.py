@@ -124,6 +124,9 @@ SECRETS = {
     "with a mark": ("Staging takes {} at the gate", "Sunflower" + "99!"),
     "words": ("The vault phrase is {}", "-".join(["correct", "mule", "battery", "staple"])),
     "digits": ("The PIN of the test card is {}", "48" + "1516"),
+    "an everyday word": ("The password for the kiosk is {}", "pine" + "apple"),
+    "small letters": ("The portal takes {} for now", made_up(string.ascii_lowercase, 20)),
+    "groups of digits": ("Refunds go to account {}", " ".join(["5500", "1234", "9876", "0042"])),
     "all of the record": ("{}", RANDOM),
 }
 

@@ -11,6 +11,7 @@ from hardwon.model.record import Record
 from hardwon.project import git
 from hardwon.text.common_words import is_common
 from hardwon.text.redaction import find_secrets
+from hardwon.text.redaction.values import is_made_of_words, judge, looks_random
 from hardwon.text.sentences import sentences
 from hardwon.text.terms import has_cjk, literal_form, terms
 
@@ -29,6 +30,17 @@ _NAMED_VALUE = re.compile(
     r"|密码|口令|密钥)"
     r"(?=(?:[^.\n]{0,40}?(?:\b(?:is|was|to)\b|[:=是为：]))?\s*(?:now\s+)?['\"`]?(?P<value>[!-~]{4,200}))",
     re.IGNORECASE,
+)
+#: An everyday word counts where it is said outright to be the password, unless it describes one.
+_PLAIN_PASSWORD = re.compile(
+    r"(?i)\bpass(?:word|phrase|code)(?: (?:for|of|on|to)(?: [\w-]+){1,3}?)?(?: is(?: now)?|:) ([a-z]{6,})\b(?!-)"
+)
+_DESCRIBES = re.compile(
+    r"(?i)\w+(?:ed|ing|ly|ble|ive|ory|al|ent|en|less)|correct|strong|secure|simple|public|random|always|longer|unique"
+)
+#: That of a card, an account or a telephone, and not a date or a time in milliseconds.
+_LONG_NUMBER = re.compile(
+    r"(?<![\w.:/-])(?!\d{4}-\d\d-\d\d\b|1\d{12}\b)(?:\d{3,6}(?:[ -]\d{2,7}){1,6}|\d{12,19})(?![\w:/-]|\.\d)"
 )
 
 
@@ -84,6 +96,12 @@ def secrets_in(text: str) -> Iterator[str]:
     for match in _NAMED_VALUE.finditer(text):
         if _may_be_password(value := match["value"].strip("'\"`.,;:()"), pin=bool(match["pin"])):
             yield value
+    for match in _PLAIN_PASSWORD.finditer(text):
+        if judge(match[1]) and not _DESCRIBES.fullmatch(match[1]):
+            yield match[1]
+    for number in _LONG_NUMBER.findall(text):
+        if len(digits := re.sub(r"\D", "", number)) >= 9:
+            yield from (number, digits)
     for match in _PIECE.finditer(text):
         piece, before = match[0], text[max(match.start() - 12, 0) : match.start()]
         if re.fullmatch(r"[0-9a-f]{7,40}", piece) and (
@@ -104,6 +122,8 @@ def _is_random(run: str) -> bool:
     """Short hexadecimal is how commits and ids are abbreviated, and `secp256k1` is a name."""
     if len(run) < 8 or re.fullmatch(r"[0-9a-f]{,12}", run):
         return False
+    if run.isalpha() and len(run) >= 12 and looks_random(run) and not is_made_of_words(run):
+        return True
     return _jumps(run) >= (4 if len(run) < 12 else 3)
 
 
