@@ -20,6 +20,8 @@ from hardwon.text.sentences import sentences
 _PREFIX_CHARS = 80
 #: How far back the paragraphs before a list count as its lead-in. The last one always does.
 _LEAD_IN_CHARS = 1000
+#: How many lead-ins or notices are carried on, so that a run of them does not grow without end.
+_MOST_CARRIED = 4
 #: A line in bold is a heading below all six of Markdown's.
 _TITLE_LEVEL = 7
 #: It chooses which part of a long context is shown first. No heading or lead-in depends on it to be kept.
@@ -29,7 +31,17 @@ NEGATION = re.compile(
 )
 _REFERS_AHEAD = re.compile(r"(?i)\b(?:follow(?:s|ing)|below|these)\b|以下|下列|如下")
 _REFERS_BACK = re.compile(
-    r"(?i)\b(?:above|(?:these|those)\s+(?:are|must|should)|of (?:these|those|them))\b|以上|上述"
+    r"(?i)\b(?:above|these|those|of them)\b|^\W*(?:they|this(?! (?:project|repo))|that|such|both|all|each|doing)\b"
+    r"|以上|上述|这些"
+)
+#: A label that adds to the list before it, and has no subject of its own.
+_GOES_ON = re.compile(
+    r"(?i)\W*(?:(?:also|and|or|nor|then|next|plus|finally|lastly|after\w*|additional\w*|in addition|further\w*"
+    r"|more\w*|likewise|similarly|same|others?|continued)\b|还有|以及|然后|另外|接着|最后)"
+    r"|.*\b(?:too|as well|either)\W*$"
+)
+_ABOUT_ITS_SECTION = re.compile(
+    r"(?i)\b(?:this (?:whole |entire )?(?:section|chapter|part)|(?:everything|nothing|anything) here)\b|本[节章]"
 )
 _TAG = re.compile(r"<(/?)([^\W\d][\w:.-]*)(\s[^<>]*)?>")
 _LAYOUT_TAGS = ("details", "div", "p", "section", "center")
@@ -247,6 +259,8 @@ class _Section(NamedTuple):
     tag: str = ""
     #: The paragraphs that introduce its subsections.
     intro: tuple[str, ...] = ()
+    #: The paragraphs that speak of the whole of it.
+    notices: tuple[str, ...] = ()
 
 
 class _Outline:
@@ -312,6 +326,11 @@ class _Outline:
         self._start_afresh()
 
     def _paragraph(self, block: _Block, following: _Block) -> Iterator[Passage]:
+        if self._lead_ins is not None and _continues(block, following):
+            self._lead_ins, self._bullet_label = [*self._lead_ins[:_MOST_CARRIED], _bounded(block.text)], ""
+            self._context.append(self._passage(block, []))
+            return
+        opens_section = self._lead_ins is None and not self._paragraphs
         if self._lead_ins is not None:
             # A title with a list directly under it is that list's alone.
             if self._sections[-1].level == _TITLE_LEVEL and not self._paragraphs:
@@ -329,8 +348,14 @@ class _Outline:
             yield passage
         else:
             self._context.append(passage)
+        section = self._sections[-1]
+        # Under a file's own title, a quotation is mostly a description of the project.
+        callout = opens_section and prose.startswith(">") and (section.level > 1 or NEGATION.search(prose))
+        if callout or _ABOUT_ITS_SECTION.search(prose):
+            notices = (*section.notices, _bounded(prose.lstrip("> ")))
+            self._sections[-1] = section._replace(notices=notices[:_MOST_CARRIED])
         # The label of an example ends where the next label begins.
-        if not (block.kind == "example" and _is_label(following.detail or following.text)):
+        elif not (block.kind == "example" and _is_label(following.detail or following.text)):
             self._paragraphs.append(prose)
 
     def _item(self, at: int) -> Iterator[Passage]:
@@ -358,7 +383,7 @@ class _Outline:
         )
 
     def _passage(self, block: _Block, lead_ins: Sequence[str]) -> Passage:
-        intros = (text for section in self._sections for text in section.intro)
+        intros = (text for section in self._sections for text in (*section.notices, *section.intro))
         headings = tuple(section.title for section in self._sections if section.title)
         return Passage(
             block.line, block.text, headings, tuple(dict.fromkeys(filter(None, (*intros, *lead_ins))))
@@ -379,6 +404,14 @@ class _Outline:
 
     def _start_afresh(self) -> None:
         self._paragraphs, self._lead_ins, self._bullet_label = [], None, ""
+
+
+def _continues(block: _Block, following: _Block) -> bool:
+    """Whether the list after this paragraph is more of the list before it."""
+    counts_on = re.match(r"(?![01][.)])\d+[.)]\s", following.text)
+    return (
+        block.kind != "example" and following.kind == "item" and bool(counts_on or _GOES_ON.match(block.text))
+    )
 
 
 def _introduces(text: str) -> bool:
