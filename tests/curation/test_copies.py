@@ -51,6 +51,12 @@ CONFLICTS = [
     ("接口的超时时间是30秒", "接口的超时时间是60秒", "60 against 30"),
 ]
 OPPOSED = [
+    ("Times are shown as HH in the reports", "Times are shown as hh in the reports"),
+    ("A missing price is None in the export", "A missing price is none in the export"),
+    ("For a quiet build set CI in the shell", "For a quiet build set ci in the shell"),
+    ("for row in rows:\n  save(row)\n  commit()", "for row in rows:\n  save(row)\ncommit()"),
+    ("cache:\n  redis:\n    ttl: 5", "cache:\n  redis:\n  ttl: 5"),
+    ("The nightly export is 🟢 on the kiosk", "The nightly export is 🔴 on the kiosk"),
     ("The kiosk's clock is off by +2 hours", "The kiosk's clock is off by -2 hours"),
     ("The kiosk's clock is off by 2 hours", "The kiosk's clock is off by −2 hours"),
     ("Retry only while attempts < limit", "Retry only while attempts <= limit"),

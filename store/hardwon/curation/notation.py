@@ -9,7 +9,10 @@ from hardwon.text.sameness import words
 from hardwon.text.terms import STOP_WORDS, stems
 
 _CJK = "\u3040-\u9fff"
-_SIGNS = r"-+*/%=<>!&|^~?$@#\\±×÷¬£¥°¹²³\u2070-\u208e\u20a0-\u20cf\u2190-\u22ff\u2713-\u2718\u2a00-\u2aff"
+_SIGNS = (
+    r"-+*/%=<>!&|^~?$@#\\±×÷¬£¥°¹²³\u2070-\u208e\u20a0-\u20cf\u2190-\u22ff"
+    r"\u25a0-\u27bf\u2a00-\u2bff\U0001f300-\U0001faff"
+)
 _SIGN = re.compile(f"[{_SIGNS}]")
 _TOKEN = re.compile(rf"[^\W{_CJK}{_SIGNS}]+|[{_CJK}]|[{_SIGNS}]+|(?<!\S)\.+(?!\S)|[,;]")
 #: Hyphens, dashes, emphasis and the marks that end a sentence.

@@ -12,6 +12,14 @@ _BEFORE_A_NAME = frozenset(("named", "called", "export", "import", "class", "def
 _BESIDE_A_NAME = frozenset(
     ("variable", "var", "env", "header", "table", "column", "branch", "flag", "method")
 )
+#: After one of these, capitals are a constant's and no emphasis.
+_BEFORE_A_CONSTANT = ("set", "sets", "unset", "define", "defines", "returns", "key", "value", "level")
+_BEFORE_A_VALUE = ("to", "is", "be", "as", "use", "not", "or", "pass", "return", "returns", "write")
+_LITERALS = ("true", "false", "none", "null", "nil", "nan")
+#: As in `YYYY-MM-DD`.
+_FORMAT_LETTERS = r"(?:^|-)([A-Z])\1+(?:-|$)"
+#: An indented line that is a bullet, or has a sign of code and follows a line that opens a block.
+_NESTED = r"\n[ \t]+[-*+] |[:{][ \t\r]*\n[ \t]++(?:[^\n:=(]*+[:=(]|return\b)"
 
 
 @lru_cache(maxsize=8)  # A write asks several times for each text.
@@ -27,6 +35,7 @@ def words(text: str) -> list[tuple[str, bool]]:
 
         narrow = re.sub("[\uff00-\uffef]+", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
         text = unicodedata.normalize("NFC", narrow)
+    text = _with_depths(text.strip()) if "\n" in text else text
     text = re.sub(r"(?<=[^\s./])[.。]$|(?<!\S)([^\W\d_]+)!$", r"\1", text.strip())
     text = re.sub(_QUOTED_SPACE, r"`\g<0>`", text)
     found: list[tuple[str, bool]] = []
@@ -41,6 +50,16 @@ def words(text: str) -> list[tuple[str, bool]]:
     return found
 
 
+def _with_depths(text: str) -> str:
+    """Where lines are nested, as in code or a list, a sign before each for each level of its indentation."""
+    if not re.search(_NESTED, text):
+        return text
+    lines = [line.expandtabs() for line in text.split("\n") if line.strip()]
+    widths = [len(line) - len(line.lstrip()) for line in lines]
+    depths = {width: depth for depth, width in enumerate(sorted(set(widths)))}
+    return "\n".join(f"{'⇥' * depths[width]} {line}" for width, line in zip(widths, lines, strict=True))
+
+
 def _is_code(before: str, chunk: str, after: str) -> bool:
     word = chunk
     if not (chunk.isascii() and chunk.isalpha() and chunk.islower()):  # Most are, and need no pattern.
@@ -49,6 +68,10 @@ def _is_code(before: str, chunk: str, after: str) -> bool:
         word = plain[1]
         if not all(part.isupper() or part[1:] == part[1:].lower() for part in word.split("-")):
             return True  # camelCase
+        if re.search(_FORMAT_LETTERS, word) or (before in _BEFORE_A_VALUE and word.lower() in _LITERALS):
+            return True
+        if word.isupper() and len(word) > 1 and before in _BEFORE_A_CONSTANT:
+            return True
     if len(word) == 1:
         return word not in "aAiI"
     if before[-1:].isdigit() and len(word) <= 4 and re.search("(?i)b", word):
