@@ -136,3 +136,15 @@ def test_a_word_is_found_in_a_script_without_spaces(word, sentence):
     assert set() < set(terms(word)) < set(terms(sentence))
     covered = {at for start, end in spans(sentence, terms(word)) for at in range(start, end)}
     assert "".join(sentence[at] for at in sorted(covered)) == word
+
+
+def test_what_looks_like_a_filter_is_text_if_a_record_holds_it(memory):
+    held = memory.remember("The ingress routes path:/api to kind:decision pods")
+    cited = memory.remember("Totals are rounded", kind="decision", files=["cart/total.py"])
+
+    def found(query):
+        text, where = memory.sources.for_records(query)
+        return [hit.id for hit in memory.search(text, where=where)]
+
+    assert found("path:/api")[0] == found("kind:decision pods")[0] == held.id
+    assert found("path:cart/") == found("kind:decision") == [cited.id]

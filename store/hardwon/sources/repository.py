@@ -131,7 +131,10 @@ class Repository:
 
     def for_records(self, query: str, where: Filter = RECALLABLE) -> tuple[str, Filter]:
         """A query's words, and `where` narrowed by its filters: what `Memory.search` takes."""
-        return search.for_records(query, where)
+        text, narrowed = search.for_records(query, where)
+        # A lone `kind:decision` is a filter whatever the records say.
+        doubtful = text != query and (text or narrowed.file != where.file)
+        return (query, where) if doubtful and search.is_quoted(self._workspace, query) else (text, narrowed)
 
     def links(self, entry: Entry, limit: int = 20) -> Links:
         """The symbols that a passage names or the passages that name a symbol, and the records citing it."""

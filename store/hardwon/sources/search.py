@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from hardwon.db.source_index import SourceIndex, name_key
+from hardwon.db.words import literal_text
+from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.record import KINDS, STATUSES, Filter
 from hardwon.model.sources import (
@@ -17,7 +19,7 @@ from hardwon.model.sources import (
 )
 from hardwon.sources.cited_code import is_named, name_parts
 from hardwon.text.safe import shorten, well_formed
-from hardwon.text.terms import spans, terms
+from hardwon.text.terms import literal_form, spans, terms
 
 _FILTER = re.compile(r'(?<!\S)(status|kind|path):(?!:)(?:"([^"]+)"|(\S+))', re.IGNORECASE)
 _KNOWN = {"status": DOCUMENT_STATUSES, "kind": DOCUMENT_KINDS + SYMBOL_KINDS}
@@ -52,6 +54,16 @@ def for_records(query: str, where: Filter) -> tuple[str, Filter]:
     return text, where._replace(
         statuses=only.statuses or where.statuses, kinds=only.kinds or where.kinds, file=file
     )
+
+
+def is_quoted(workspace: Workspace, query: str) -> bool:
+    """Whether a live record holds the whole query as text, as "the probe uses path:/healthz" does."""
+    part = literal_form(well_formed(query[:_QUERY_CHARS])).strip(" ")
+    for store in workspace.stores:
+        docs = list(islice(store.words.containing([part], _RERANKED), _RERANKED))
+        if any(record.live and part in literal_text(record) for record in store.numbered(docs).values()):
+            return True
+    return False
 
 
 def check_filter(only: SourceFilter) -> None:
