@@ -81,7 +81,8 @@ def _is_explained(text: str, start: int, end: int) -> bool:
     if names_something_else(label[1]):
         return True
     assigned = label[2].strip(" \"'`(") and label[2] != ":"  # `bob:...` is a user and a password.
-    is_field = assigned and (label[2] != ": " or not before[: label.start()].rpartition("\n")[2].strip())
+    opens = before[: label.start()].rpartition("\n")[2].strip()[-1:] in "`{"  # A line, a span or an object.
+    is_field = assigned and (label[2] != ": " or opens)
     return bool(is_field) and not (
         classify(label[1], "") or re.search(rf"{_LOGGING_IN}|value|default|text|sess", label[1].lower())
     )
