@@ -58,6 +58,7 @@ ORDINARY = [
     "token = get_token(user)",
     f"The login failed, trace id {BODY}",
     f"The token was refused for cus_{BODY[:14]}",
+    'CODES = [\n "PW",\n "XN--Q7CE6A",\n]',
     "TOKEN_SERIALIZER=JWT2HS256Serializer",
     "object key: exports/2031/" + "0a1b2c3d" * 4 + ".csv",
     "token = request.token",

@@ -57,6 +57,8 @@ def _look(value: str) -> Look:
     look = judge(value) if len(value) >= 8 else Look.NO_VALUE
     if look < Look.CHOSEN or (is_code(value) and look < Look.RANDOM):
         return Look.NO_VALUE
+    if "abcdefg" in value.lower():  # An alphabet.
+        return Look.NO_VALUE
     if look == Look.CHOSEN or is_made_of_words(value) or len(value) < 12:
         chosen = is_unmistakable(value) or re.fullmatch(r"(?:[A-Z][a-z]{3,}){1,3}\d+", value)
         return Look.CHOSEN if chosen and not value[-1].isalpha() else Look.NO_VALUE
@@ -98,7 +100,8 @@ def _credential(text: str, lowered: str, at: int, cue: str) -> Name | None:
         return None
     name = classify(text[start:end], word_before[0])
     if (not name or not name.sure) and re.search(_LOGGING_IN, lowered[start : end + 3]):
-        return Name("password", sure=False)
+        # What a login "is", is the account's name.
+        return None if lowered.startswith("login is ", start) else Name("password", sure=False)
     if lowered[start:end] in ("pass", "tokens", "keys") or (
         not name and lowered.endswith(("pass", "pw"), 0, end)
     ):
@@ -139,12 +142,13 @@ def _belongs(text: str, at: int, start: int, end: int, name: Name, look: Look) -
 def _in_columns(text: str) -> Iterator[Found]:
     """The cells under a heading such as "Password", in Markdown, CSV or a database's output."""
     columns: dict[int, Name] = {}
+    width = 0
     for line in re.finditer(r"[^\r\n]+", text):
         border = next((sign for sign in "|\t," if sign in line[0]), "")
         if not line[0].strip("-+=|: "):  # The rule under the headings.
             continue
         cells = line[0].split(border) if border else []
-        position = line.start()
+        columns, position = columns if len(cells) == width else {}, line.start()
         for place, cell in enumerate(cells if columns else ()):
             value = cell.strip(" `\"'")
             if (
@@ -161,6 +165,10 @@ def _in_columns(text: str) -> Iterator[Found]:
                 yield start, start + len(value), columns[place].kind
             position += len(cell) + 1
         headings = [cell.strip(' *"').rpartition('"')[2] for cell in cells]
-        if not cells or (not columns and all(re.fullmatch(r"[\w -]{0,30}", one) for one in headings)):
+        is_header = (
+            all(re.fullmatch(r"[\w -]{0,30}", one) for one in headings) and len(set(headings) - {""}) > 1
+        )
+        if is_header and not columns and not line[0].rstrip().endswith(","):  # Not a list in code.
+            width = len(cells)
             named = ((place, classify(one, "")) for place, one in enumerate(headings) if one)
             columns = {place: name for place, name in named if name and name.sure}
