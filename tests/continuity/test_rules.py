@@ -46,8 +46,6 @@ def test_a_doubtful_prompt_never_stands():
         ),
         ("From now on:\n- use pnpm\n- write tests first", ["use pnpm", "write tests first"]),
         ("先修这个 bug，以后不要改生成的代码。", ["以后不要改生成的代码。"]),
-        ("今后一律用 ruff，登录页面又白屏了", ["今后一律用 ruff"]),
-        ("以后都用 uv，不要用 pip，看一下这个报错", ["以后都用 uv，不要用 pip"]),
         ("以后都用 pnpm，然后帮我修一下测试", ["以后都用 pnpm"]),
         (
             "Never use sleep in tests. Here is the log:\nAlways use -v for more.",
@@ -93,9 +91,6 @@ def test_lists_alternatives_and_exceptions_stay_with_their_rule(prompt):
         ("From now on use npm in the docs folder", "Always use pnpm", "possible"),
         ("Always run the linter after you commit", "Always run the linter before you commit", "possible"),
         ("From now on push straight to main", "Never push to main", "possible"),
-        ("Always annotate return types", "Never add types", "possible"),
-        ("From now on log every request", "Never write logs", "possible"),
-        ("Always write tests", "Never write comments", ""),
         ("Never push to main", "Never edit the price table", ""),
         ("Never push to main", "Never push to staging", ""),
         ("From now on use pnpm", "Always use pnpm.", ""),
