@@ -57,7 +57,7 @@ def _look(value: str) -> Look:
     look = judge(value) if len(value) >= 8 else Look.NO_VALUE
     if look < Look.CHOSEN or (is_code(value) and look < Look.RANDOM):
         return Look.NO_VALUE
-    if "abcdefg" in value.lower():  # An alphabet.
+    if re.search(r"(?i)abcdefg|(?:%[a-z]){3}", value):  # An alphabet, or a format.
         return Look.NO_VALUE
     if look == Look.CHOSEN or is_made_of_words(value) or len(value) < 12:
         chosen = is_unmistakable(value) or re.fullmatch(r"(?:[A-Z][a-z]{3,}){1,3}\d+", value)
@@ -75,7 +75,7 @@ def _look(value: str) -> Look:
 def _is_explained(text: str, start: int, end: int) -> bool:
     """Whether it is code, or has a name of its own that is no credential's."""
     before = text[max(start - 70, 0) : start]
-    if text[end : end + 1] in ("(", "[", "<") or text[end : end + 2] == '":':
+    if text.startswith(("(", "[", "<", '":', " = "), end):
         return True
     label = re.search(r"""([A-Za-z][\w.-]*)(["']? ?[=:] ?["'`]?| ["'`(]?)$""", before)
     if not label:
