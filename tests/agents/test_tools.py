@@ -55,6 +55,27 @@ def test_what_a_model_plainly_means_is_accepted(memory):
     assert tools.call(memory, "memory_forget", {"id": found.id})["forgotten"] == 1
 
 
+def test_commas_part_names_but_not_sentences(memory):
+    given = {
+        "problem": ["It hangs"],
+        "symptoms": "slow, then stuck",
+        "tags": "cart, locks",
+        "symbols": "f(a, b)",
+    }
+    found = memory.get(tools.call(memory, "memory_record", given)["record_id"])
+    assert (found.symptoms, found.tags, found.symbols) == (
+        ("slow, then stuck",),
+        ("cart", "locks"),
+        ("f(a, b)",),
+    )
+
+
+def test_an_agent_is_told_that_its_forget_of_a_guarded_record_waits(memory):
+    record = memory.remember("Never force-push", triggers=[{"command": "git push --force"}], guard="block")
+    answer = tools.call(memory, "memory_forget", {"ids": [record.id]})
+    assert answer["forgotten"] == 0 and "person" in answer["note"] and memory.get(record.id).live
+
+
 def test_a_tool_that_says_it_only_reads_changes_nothing(memory, shop):
     (shop / "README.md").write_text("# Shop\n")
     record = memory.remember("Totals are in cents")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from hardwon.agents.tools.definition import Json, OneOf, Tool
+from hardwon.agents.tools.definition import Json, Names, OneOf, Tool
 from hardwon.errors import HardwonError
 
 if TYPE_CHECKING:
@@ -47,6 +47,10 @@ def _tidied(schema: Json, value: Any, place: str, faults: list[str], clearable: 
         return int(value)
     if "enum" in schema and isinstance(value, str):
         return next((one for one in schema["enum"] if one.lower() == value.strip().lower()), value)
+    if kind == "string" and isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return "; ".join(value)
+    if isinstance(schema, Names) and isinstance(value, str):
+        value = [name.strip() for name in re.split(r",(?![^(]*\))", value) if name.strip()]
     if kind == "array" and isinstance(value, str | dict):
         value = [value] if value else None
     if kind == "array" and isinstance(value, list):

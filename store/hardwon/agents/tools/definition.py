@@ -51,6 +51,10 @@ class Tool(NamedTuple):
         return {"read_only_hint": self.read_only, "open_world_hint": False, **writes}
 
 
+class Names(dict[str, Any]):
+    """The schema of a list of paths, tags or ids, which one text may give with commas between them."""
+
+
 class OneOf(dict[str, Any]):
     """The schema of an object that has just one of its properties, so that a bare text could be any of them."""
 

@@ -56,7 +56,7 @@ def _search(memory: Memory, args: Json) -> Json:
 def _read(memory: Memory, args: Json) -> Json:
     """One id gives its record. A list gives each that can be read, and says why of the others."""
     one, several = args.get("record_id") or args.get("id") or "", args.get("ids", [])
-    ids = list(dict.fromkeys(re.findall(r"[^\s,\[\]]+", " ".join([one, *several]))))
+    ids = list(dict.fromkeys(re.findall(r"[^\s,;\[\]]+", " ".join([one, *several]))))
     if ids and args.get("path"):
         raise HardwonError("Give either ids, to read records, or path, to read a document.")
     if not ids:

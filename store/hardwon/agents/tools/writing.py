@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from hardwon.agents.tools.definition import (
     Json,
+    Names,
     OneOf,
     Tool,
     array,
@@ -118,7 +119,7 @@ def _correct(memory: Memory, args: Json) -> Json:
         result["replacement_id"] = replacement.id
         if replacement.conclusion != revised.conclusion:
             result["replacement_conclusion"] = replacement.conclusion
-    if memory.writer.holding:
+    if memory.writer.holding or memory.writer.waits(revised.id):
         return result | {"note": _HELD}
     if revised.live:
         return result
@@ -136,11 +137,8 @@ def _forget(memory: Memory, args: Json) -> Json:
         ids = ids or memory.browse(inactive, descending=False, limit=_MOST_FORGOTTEN)
         records = [memory.forget(record_id) for record_id in ids]
     result = {"ids": [record.id for record in records], "remaining_inactive": len(memory.browse(inactive))}
-    return (
-        {"forgotten": 0, **result, "note": _HELD}
-        if memory.writer.holding
-        else {"forgotten": len(records), **result}
-    )
+    done = [record for record in records if not (memory.writer.holding or memory.writer.waits(record.id))]
+    return {"forgotten": len(done), **result, **({} if done == records else {"note": _HELD})}
 
 
 def _schema(field: Field, *, described: bool = True) -> Json:
@@ -150,7 +148,8 @@ def _schema(field: Field, *, described: bool = True) -> Json:
         entry = OneOf(fields(**parts)) if field.one_part else fields(field.parts[0].name, **parts)
         return array(entry, hint, most=field.most or None)
     if field.many:
-        return array(text(), hint, most=field.most or None)
+        listed = array(text(), hint, most=field.most or None)
+        return Names(listed) if field.search == "cited" else listed
     if not field.choices:
         return text(hint)
     if isinstance(field.choices[0], bool):
@@ -226,7 +225,7 @@ TOOLS = (
         "Stop recalling a record that should not have been stored. A person can undo it.",
         fields(
             record_id=text(),
-            ids=array(text(), most=_MOST_FORGOTTEN),
+            ids=Names(array(text(), most=_MOST_FORGOTTEN)),
             only_inactive=flag(f"Instead, forget up to {_MOST_FORGOTTEN} replaced or invalidated records."),
         ),
         _forget,
