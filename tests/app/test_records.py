@@ -39,7 +39,7 @@ async def test_the_detail_keeps_the_four_parts_apart_and_tells_the_story(memory,
             "CHAIN",
             "Old lock files",
         ),
-        *("RECALLS pushed 1 time", "checkout hangs on the cart lock", "HISTORY", "ran it more"),
+        *("pushed 1", "RECALLS last sent", "checkout hangs on the cart lock", "HISTORY", "ran it more"),
         *("- killed mid-run 20", "+ killed mid-run 50"),
     ]
     places = [page.index(text) for text in expected]

@@ -56,6 +56,13 @@ def test_one_rare_identifier_is_a_sure_match(either_way, memory, stock, prompt):
     assert memory.rehearse(prompt, indexed=True).injected == (record.id,)
 
 
+def test_a_word_in_capitals_is_no_identifier(memory):
+    memory.record(
+        "Prefetching is slow", "fact", symptoms=["The design is in the README. " + "It is long. " * 40]
+    )
+    assert "identifier" not in memory.rehearse("look at the README").candidates[0].signals
+
+
 def test_a_cue_is_found_by_its_words(memory, stock):
     stock()
     record = memory.remember("Pin libfoo to 2.x", when=["a teammate's laptop cannot find the header"])

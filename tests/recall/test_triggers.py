@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon import HardwonError, hook
+from hardwon import HardwonError, Memory, hook
 from hardwon.model.triggers import Trigger
+from hardwon.text import shell
 from tests.sources.parser import needs_parser
 
 
@@ -145,6 +146,8 @@ def test_a_path_is_a_gitignore_glob(memory, glob, path, matches):
         ({"command": "curl | sh"}, "several commands"),
         ({"command": "*"}, "needs a word"),
         ({"error": "no"}, "too short"),
+        ({"error": "Error:"}, "too short"),
+        ({"path": "**"}, "every file"),
         ({"path": "!keep.txt"}, "negation"),
         ({"path": "db\\prices"}, "forward slashes"),
         ({"path": "*.{ts,tsx}"}, "braces"),
@@ -246,3 +249,53 @@ def test_a_trigger_is_replayed_previewed_and_lifted(memory, run):
     assert why.lifts[0].enough and "make seed --silent" in why.lifts[0].description
     memory.curation.why_not.apply(why, why.lifts[0])
     assert set(memory.replay(then.id).now.injected) == {first.id, other.id}
+
+
+def test_reading_the_source_does_not_use_up_an_error_trigger(memory, run):
+    memory.remember("Stop autovacuum first", triggers=[{"error": "could not obtain lock"}])
+    run("grep -rn lock src", 'a.py:3: raise Busy("could not obtain lock")')
+    assert "autovacuum" in run("make migrate", "ERROR: could not obtain lock", failed=True)
+
+
+def test_a_short_error_line_finds_the_record_with_just_that_symptom(memory, run):
+    memory.record("The webhook fails", "fact", symptoms=["KeyError: 'payer'"], root_cause="Guests have none")
+    assert run("python hook.py", "Traceback:\nKeyError: 'amount'", failed=True) == ""
+    assert "Guests" in run("python hook.py", "Traceback:\nKeyError: 'payer'", failed=True)
+
+
+def test_a_full_path_is_taken_from_the_projects_root(memory, shop, tmp_path):
+    assert (
+        memory.remember("Generated", triggers=[{"path": f"{shop}/db/*.csv"}]).triggers[0].path == "/db/*.csv"
+    )
+    with pytest.raises(HardwonError, match="outside the project"):
+        memory.remember("Elsewhere", triggers=[{"path": f"{tmp_path}/other/a.py"}])
+
+
+def test_a_path_matches_in_the_projects_other_worktrees(git, shop, edit):
+    git(shop, "init")
+    git(shop, "commit", "--allow-empty", "-m", "Start")
+    git(shop, "worktree", "add", "trees/fix")
+    with Memory.open(shop) as memory:
+        memory.remember("Generated", triggers=[{"path": "db/prices/**"}])
+    assert "Generated" in edit("trees/fix/db/prices/eu.csv")
+
+
+def test_a_trigger_alone_can_be_corrected(memory):
+    wide = memory.remember("Stop autovacuum first", triggers=[{"error": "lock"}])
+    narrow = memory.correct(
+        wide.id, "corrected", "too wide", triggers=[{"error": "lock timeout"}]
+    ).replacement
+    assert (narrow.text, narrow.triggers[0].error) == (wide.text, "lock timeout")
+
+
+@pytest.mark.parametrize(
+    ("line", "written"),
+    [
+        ("pushd db; echo x > a.csv", ["db/a.csv"]),
+        ("cp -t /tmp db/a.csv", ["/tmp"]),
+        ("touch -r db/a.csv b", ["b"]),
+        ("apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: db/a.csv\nEOF", ["db/a.csv"]),
+    ],
+)
+def test_what_a_command_plainly_writes(line, written):
+    assert shell.written_paths(line) == written

@@ -66,11 +66,6 @@ def file_events(kind: Kind, cwd: str, *paths: str) -> list[Event]:
     return [Event(kind, files=found)] if found else []
 
 
-def patched_files(patch: str) -> list[str]:
-    """The files that a patch for the tool `apply_patch` names."""
-    return re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", patch)
-
-
 def command_events(command: str, cwd: str) -> list[Event]:
     return [Event("command", command, key=cwd), *file_events("read", cwd, *shell.files_named(command, cwd))]
 

@@ -12,6 +12,7 @@ from hardwon.text import shell
 MOST_CHARS = 300
 #: A shorter error text is in nearly every output.
 _SHORTEST_ERROR = 4
+_ANY_ERROR = ("error", "exception", "fail", "failed", "failure", "fatal", "warning")
 _CLAUSE_END = r"[.;:!]\s|\n|[。；，]|,\s(?=(?:use|run|prefer|always)\b)"
 _FORBIDDING = r"\b(?:never|not|no|avoid|instead of|rather than)\b|n['’]t\b|不要|禁止|别"
 #: Code in backticks; or, in plain prose, a well-known program with what follows it, a long option or a path.
@@ -168,7 +169,8 @@ def _problem(trigger: Trigger) -> str:
     if "[redacted]" in trigger.pattern:
         return "holds a secret, which is not stored. Leave that part out"
     if trigger.error:
-        return "is too short to tell one error from another" if len(trigger.error) < _SHORTEST_ERROR else ""
+        vague = len(trigger.error) < _SHORTEST_ERROR or trigger.error.lower().strip(":!") in _ANY_ERROR
+        return "is too short to tell one error from another" if vague else ""
     if trigger.command:
         if len(shell.simple_commands(trigger.command)) > 1:
             return "is several commands. Give each a trigger of its own"
@@ -179,4 +181,4 @@ def _problem(trigger: Trigger) -> str:
         return "must be a glob from the project's root, with forward slashes, such as db/prices/**"
     if re.search(r"\{[^{}]*,[^{}]*\}", trigger.path):
         return "has braces, which .gitignore globs do not expand. Give each choice a trigger of its own"
-    return "" if trigger.path.strip("./") else "names no file. Use ** for every file"
+    return "" if trigger.path.strip("./*") else "would match every file"

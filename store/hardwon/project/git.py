@@ -51,6 +51,17 @@ def directories(worktree: Path) -> tuple[Path, Path] | None:
     return own, (own / common).resolve() if common else own
 
 
+def checkout_of(path: str, worktree: Path) -> Path:
+    """The worktree of this one's repository that holds an absolute path; this one if no other does."""
+    for folder in Path(path).parents:
+        if folder == worktree:
+            break
+        if theirs := directories(folder):
+            ours = directories(worktree)
+            return folder if ours and ours[1].resolve() == theirs[1].resolve() else worktree
+    return worktree
+
+
 def head(worktree: Path) -> Head:
     found = directories(worktree)
     if found is None:

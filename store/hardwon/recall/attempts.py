@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from hardwon.db.workspace import Workspace
 from hardwon.model.record import Record
@@ -21,6 +22,10 @@ _TURN = (
 _ADVICE = (
     r"(?<!not )(?<!n't )(?<!never )\b(?:use|prefer|should|must|needs?|works?|worked|succeed(?:s|ed)|fixe[sd])\b"
     r"(?! (?:of|only|nothing))|\binstead\b(?! of)|改用|应该|才行"
+)
+#: After one of these a command is where something was tried: "a sleep before `git push`".
+_MENTION = (
+    r"(?i)\b(?:after|around|before|during|for|from|in|inside|into|on|(?<!tried )to|when)\s+(?:\w+ing\s+)?$"
 )
 #: Words with which a sentence goes on after naming a command.
 _JOINING = frozenset(
@@ -50,8 +55,8 @@ def repeats(words: list[str], attempt: str) -> bool:
     if "`" not in attempt and _among(words, [attempt]):
         return True
     tried = _what_was_tried(attempt)
-    if spans := re.findall(_CODE, tried):
-        return _among(words, spans)
+    if spans := list(re.finditer(_CODE, tried)):
+        return _among(words, [span[1] for span in spans if not re.search(_MENTION, tried[: span.start()])])
     return "`" not in attempt and len(words) > 1 and _told_in_prose(words, tried)
 
 
@@ -92,7 +97,12 @@ def _among(words: list[str], lines: list[str]) -> bool:
 
 
 def _same_action(tried: list[str], words: list[str]) -> bool:
-    added = set(words) - set(tried)
+    tried, words = ([word.rstrip("/") for word in command] for command in (tried, words))
+    added = (
+        set(words)
+        - set(tried)
+        - {after for word, after in pairwise(words) if word[:1] == "-" and after.isdigit()}
+    )
     if tried[0] != words[0] or not set(tried) <= set(words):
         return False
     # A bare program with an option added, such as `pytest -x`, is too often something else.

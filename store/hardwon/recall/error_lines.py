@@ -55,6 +55,8 @@ def _names(text: str, tags: tuple[str, ...], code: str) -> bool:
 def _quote(record: Record, told: str, line: str) -> str:
     words = re.findall(r"\w+", searchable(line))
     said = f" {' '.join(words)} "
+    if subjects(terms(line)) > 1 and searchable(line) in map(searchable, record.symptoms):
+        return line
     for span in (*record.symptoms, *("".join(groups) for groups in re.findall(_QUOTED, told))):
         quoted = re.findall(r"\w+", searchable(span))
         if len(quoted) >= _QUOTATION and f" {' '.join(quoted)} " in said and _telling(span):

@@ -21,22 +21,7 @@ _WORKFLOW = frozenset(
 )
 #: What else such requests say, besides everyday words.
 _BESIDES = frozenset(
-    stems(
-        [
-            "against",
-            "create",
-            "latest",
-            "local",
-            "pass",
-            "request",
-            "rerun",
-            "resolve",
-            "suite",
-            "switch",
-            "sync",
-            "unit",
-        ]
-    )
+    terms("against create latest local pass request rerun resolve status suite switch sync unit")
 )
 _CJK_WORKFLOW = "提交|推送|合并|合併|分支|审查|審查|测试|測試|构建|冲突|衝突"
 _CJK_BESIDES = (
@@ -46,7 +31,7 @@ _CJK_BESIDES = (
 #: A routine request must repeat this many terms of a title or a cue, and this share of it, to be about it.
 _REPEATED_TERMS, _REPEATED_SHARE = 3, 0.7
 _CODE = r"\w[\w./:-]*\w"
-_LOOKS_LIKE_CODE = r"[a-z][A-Z]|_|[A-Za-z]-?\d|\w[./:]+\w|\w-\w+-\w|^[A-Z]{5,}$"
+_LOOKS_LIKE_CODE = r"[a-z][A-Z]|_|[A-Za-z]-?\d|\w[./:]+\w|\w-\w+-\w|^(?:E|SIG)[A-Z]{3,}$"
 #: An identifier that more records hold is not rare.
 _MOST_HOLDERS = 3
 

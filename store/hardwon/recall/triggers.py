@@ -1,5 +1,6 @@
 """Tells an agent of the records that a command, an edit or a command's output brings up. Each goes once a session."""
 
+import os
 import time
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -13,6 +14,7 @@ from hardwon.model.recall import Candidate, Notes, Query, Recall
 from hardwon.model.record import FINDING, Record
 from hardwon.model.settings import Settings
 from hardwon.model.triggers import Trigger, searchable
+from hardwon.project import git
 from hardwon.recall import engine, rendering, sessions
 from hardwon.recall.query import make_query
 from hardwon.recall.selection import Selection
@@ -41,10 +43,11 @@ def at_command(workspace: Workspace, command: str) -> str:
 
 def at_output(workspace: Workspace, command: str, output: str, *, failed: bool) -> str:
     def matches() -> Iterator[Match]:
-        yield from _of_error_triggers(workspace, output)
-        # What `cat` or `grep` prints is a file's text, whatever errors it quotes.
         if failed or shell.actions(command):
+            yield from _of_error_triggers(workspace, output)
             yield from _of_error_lines(workspace, output, failed=failed)
+        else:  # What `cat` or `grep` prints may be source code, which must not use up the trigger.
+            yield from (match._replace(key="") for match in _of_error_triggers(workspace, output))
 
     return _send(workspace, "output", matches)
 
@@ -148,7 +151,12 @@ def of_command_triggers(stores: Sequence[Store], line: str) -> Iterator[Match]:
 
 
 def of_path_triggers(stores: Sequence[Store], worktree: Path, paths: Sequence[str]) -> Iterator[Match]:
-    for path in dict.fromkeys(name for one in paths for name in names_inside(well_formed(one), worktree)):
+    if not any(store.triggers.any_of("path") for store in stores):
+        return
+    given = [os.path.normpath(os.path.join(worktree, well_formed(path))) for path in paths]
+    for path in dict.fromkeys(
+        name for one in given for name in names_inside(one, git.checkout_of(one, worktree))
+    ):
         for record, trigger in _named(stores, "path", path, partial(Trigger.matches, text=path)):
             yield Match(record, f"{path} matches `{trigger.pattern}`", path)
 

@@ -1,5 +1,6 @@
 """Turns what a writer typed into a valid, redacted record."""
 
+import os
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -178,6 +179,8 @@ class _Reader:
             raise _misshapen(field, label)
         if filled and not field.one_part and filled[0] != names[0]:
             raise HardwonError(f"One of {label} has no {names[0]}.")
+        if values.get("path"):
+            values["path"] = _from_the_root(values["path"], self._worktree)
         return field.entry_type(**{names[0]: "", **values}) if filled else None
 
     def _text(self, label: str, value: Any) -> str:
@@ -186,6 +189,20 @@ class _Reader:
         if self._size > RECORD_BYTES:
             raise _too_large()
         return text
+
+
+def _from_the_root(glob: str, worktree: Path) -> str:
+    """A trigger's glob. A leading slash stands for the project's root, unless the rest shows it to be a full path."""
+    if not Path(glob).is_absolute():
+        return glob
+    if not Path(inside := cite(glob, worktree)).is_absolute():
+        return f"/{inside}"
+    start = Path(glob).parts[:3]
+    if len(start) == 3 and os.path.isdir(Path(*start)) and not os.path.exists(worktree.joinpath(*start[1:])):
+        raise HardwonError(
+            f"The trigger's path {glob[:80]} is outside the project, where no trigger applies."
+        )
+    return glob
 
 
 def _listed(label: str, value: Any) -> Iterable[Any]:

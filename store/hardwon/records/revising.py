@@ -133,7 +133,7 @@ def read_correction(
     values = {ALIASES.get(name, name): None for name in ([drop] if isinstance(drop, str) else drop)} | given
     if isinstance(replacement, str):
         return values, replacement
-    rewrites = status in REPLACED and any(name not in BY_NAME or BY_NAME[name].identifies for name in values)
+    rewrites = status in REPLACED and bool(values)
     if replacement is not None or "problem" in values or rewrites:
         return {}, _replacement(writer, old, {**values, **(replacement or {})})
     for name, added in given.items():

@@ -27,7 +27,7 @@ _SHELLS = frozenset({"bash", "dash", "ksh", "powershell", "pwsh", "sh", "zsh"})
 _VIEWERS = frozenset(
     "cat cd echo find grep head jq less ls man nl printf pwd rg sed sort tail tee type wc which".split()  # noqa: SIM905
 )
-_WRITERS = frozenset({"cp", "mv", "rm", "sed", "tee", "touch", "truncate"})
+_WRITERS = frozenset({"apply_patch", "cp", "mv", "rm", "sed", "tee", "touch", "truncate"})
 _CHANGING_OPTIONS = {"sed": r"-[Enrsz]*i|--in-place", "find": r"-exec|-delete"}
 #: They read `-rf` as `-r -f`. For many others, such a word is one long option.
 _JOINING = frozenset({"chmod", "chown", "cp", "docker", "git", "ln", "mv", "rm", "rsync"})
@@ -59,12 +59,16 @@ def written_paths(line: str) -> list[str]:
         if words[:2] in (["git", "rm"], ["git", "mv"]) and "--cached" not in words:
             words = words[1:]
         name, operands = program(words), [word for word in words[1:] if not word.startswith("-")]
-        if name == "cd" and operands:
+        if name in ("cd", "pushd") and operands:
             folders[-1] = posixpath.join(folders[-1], expanduser(operands[0]))
         elif name == "sed" and not only_looks(words):
             operands = [operand for operand in operands if operand][1:]  # The first is the script.
         elif name == "cp":
-            operands = operands[-1:]
+            operands = [after for word, after in pairwise(words) if word == "-t"] or operands[-1:]
+        elif name in ("touch", "truncate") and "-r" in words:
+            operands = operands[1:]  # The first is only compared with.
+        elif name == "apply_patch":
+            operands = patched_paths(line)
         elif name == "rm" and any(re.match(r"-[a-z]*r", word, re.IGNORECASE) for word in words):
             operands = [operand.rstrip("/") + "/" for operand in operands]
         written = [
@@ -74,6 +78,11 @@ def written_paths(line: str) -> list[str]:
         paths += [posixpath.join(folders[-1], expanduser(path)) for path in written]
     # Where a variable leads is not known.
     return [path for path in dict.fromkeys(paths) if not path.startswith(("$", "/dev/"))][:_MOST_PATHS]
+
+
+def patched_paths(patch: str) -> list[str]:
+    """The files that a patch in the format of `apply_patch` writes."""
+    return re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\r\n]+)", patch)
 
 
 @lru_cache(maxsize=8)  # An event's command is read for its guards, its triggers and its output.
@@ -119,6 +128,7 @@ def has_in_order(words: Sequence[str], pattern: Sequence[str]) -> bool:
         words = [word for word in words if word != "push"]  # Stashing pushes nothing.
     if (literal := literal_words(pattern)) != pattern:
         given = set("".join(filter(_SHORT_OPTIONS.fullmatch, words)))
+        given |= {"r", "R"} if name in ("cp", "rm") and given & {"r", "R"} else set()
         if not given.issuperset("".join(word for word in pattern if word not in literal)):
             return False
         pattern = literal

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardwon.agents.harnesses.base import Harness, command_of
-from hardwon.agents.payload import Payload, patched_files, string, users_words, value
+from hardwon.agents.payload import Payload, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
+from hardwon.text.shell import patched_paths
 
 if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection
@@ -58,7 +59,7 @@ class Codex(Harness):
         return "turn_id" in payload or _is_transcript(string(payload, "transcript_path"))
 
     def paths(self, payload: Payload) -> list[str]:
-        return patched_files(command_of(payload))
+        return patched_paths(command_of(payload))
 
     def output(self, payload: Payload) -> tuple[str, int | None]:
         """The exit code is left out of the event, and stands in the transcript's item for the call."""

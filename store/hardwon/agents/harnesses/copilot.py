@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING
 
 from hardwon.agents.events import Answer, Event, Notice
 from hardwon.agents.harnesses.base import Harness
-from hardwon.agents.payload import Payload, patched_files, string, users_words, value
+from hardwon.agents.payload import Payload, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
+from hardwon.text.shell import patched_paths
 
 if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection
@@ -101,7 +102,7 @@ class Copilot(Harness):
             return []
         return [
             string(arguments, "path"),
-            *patched_files(string(arguments, "input") or string(arguments, "patch")),
+            *patched_paths(string(arguments, "input") or string(arguments, "patch")),
         ]
 
     def output(self, payload: Payload) -> tuple[str, int | None]:

@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING
 
 from hardwon.agents.events import Answer, Event, Notice
 from hardwon.agents.harnesses.base import Harness
-from hardwon.agents.payload import Payload, patched_files, string, users_words, value
+from hardwon.agents.payload import Payload, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
+from hardwon.text.shell import patched_paths
 
 if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection
@@ -84,7 +85,7 @@ class Cursor(Harness):
 
     def paths(self, payload: Payload) -> list[str]:
         patch = string(payload, "tool_input")
-        return [*super().paths(payload), string(payload, "tool_input", "path"), *patched_files(patch)]
+        return [*super().paths(payload), string(payload, "tool_input", "path"), *patched_paths(patch)]
 
     def output(self, payload: Payload) -> tuple[str, int | None]:
         text = string(payload, "tool_output")

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hardwon.agents.harnesses.plugin import PluginHarness
-from hardwon.agents.payload import Payload, patched_files, string, users_words, value
+from hardwon.agents.payload import Payload, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
+from hardwon.text.shell import patched_paths
 
 if TYPE_CHECKING:
     from hardwon.history.session_log import SessionLog
@@ -47,7 +48,7 @@ class OpenCode(PluginHarness):
 
     def paths(self, payload: Payload) -> list[str]:
         arguments = payload.get("tool_input")
-        return [string(arguments, "filePath"), *patched_files(string(arguments, "patchText"))]
+        return [string(arguments, "filePath"), *patched_paths(string(arguments, "patchText"))]
 
     def output(self, payload: Payload) -> tuple[str, int | None]:
         code = value(payload, "tool_response", "exit_code")
