@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hardwon.errors import HardwonError
 
 _PINNED = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
-_NO_RUNTIME = "the model needs onnxruntime, which is not installed for this Python"
+_NO_RUNTIME = "the model needs onnxruntime, which has no wheel for this system and Python"
 _TOKENIZER = "tokenizer.json"
 # Best first: as the hub's repositories and optimum's exports name them.
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -68,6 +68,14 @@ def _download(model: str, force: bool) -> None:
             f"The model {model!r} is neither a hub name (owner/name) nor a folder's full path."
         )
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault(
+        "HF_HUB_DISABLE_XET", "1"
+    )  # So that one HTTP client, and its proxy, carries all of it.
+    for name, value in list(os.environ.items()):
+        if name.lower().endswith("_proxy") and value.startswith("socks://"):
+            os.environ[name] = value.replace(
+                "socks", "socks5", 1
+            )  # GNOME's spelling, which the client refuses.
     from huggingface_hub import hf_hub_download, model_info
 
     revision = _PINNED.get(model)
