@@ -1,5 +1,6 @@
 """Everything that `hardwon doctor` looks at: the store, the model, the connections and recent faults."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,9 +10,10 @@ from hardwon.memory import Memory
 from hardwon.model.audit import Fault
 from hardwon.model.health import Check
 from hardwon.project import faults
-from hardwon.project.home import default_home, locked, refusing_os_errors, write_whole
+from hardwon.project.home import default_home, delete, locked, refusing_os_errors, write_whole
 from hardwon.project.identity import locate
 from hardwon.records import health
+from hardwon.sources.symbols import NO_PARSER
 
 _LOCK_SECONDS = 2.0
 #: About what opening the files and logging one recall takes.
@@ -28,7 +30,8 @@ class Report(NamedTuple):
 
 def examine(cwd: Path, *, repair: bool = False) -> Report:
     repairs = health.repair(cwd) if repair else []
-    checks = [_check_home(), *health.examine(cwd), *_check_project(cwd), *check_connections(locate(cwd)[0])]
+    checks = [_check_home(), *health.examine(cwd), *_check_project(cwd), *_check_parser()]
+    checks += check_connections(locate(cwd)[0])
     return Report(all(check.ok for check in checks), repairs, checks, faults.recent(default_home()))
 
 
@@ -38,7 +41,7 @@ def _check_home() -> Check:
     try:
         with refusing_os_errors(f"write to {home}"), locked(home, _LOCK_SECONDS):
             write_whole(home / "probe", " " * _PROBE_BYTES)
-            (home / "probe").unlink()
+            delete(home / "probe")
     except HardwonError as error:
         return Check("home", False, str(error))
     return Check("home", True, str(home))
@@ -54,6 +57,12 @@ def _check_project(cwd: Path) -> list[Check]:
             return [*relatives, _check_model(memory)]
     except HardwonError:  # The checks of the stores and settings say why.
         return []
+
+
+def _check_parser() -> list[Check]:
+    """Going without it is no fault, since some systems have none to install."""
+    lost = "No symbols are indexed or imports checked, and only a missing file makes a record stale"
+    return [] if find_spec("ast_grep_py") else [Check("code", True, f"{lost}: {NO_PARSER}.")]
 
 
 def _check_model(memory: Memory) -> Check:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from hardwon.agents import relay
 from hardwon.agents.events import Event, Notice
-from hardwon.project.home import make_private
+from hardwon.project.home import delete, make_private
 
 #: A call may wait for the user's permission. A subagent starts at once, unless it was denied.
 #: The last two are the notes of `shortcut`.
@@ -51,7 +51,7 @@ def caller(tool: str, call_id: str, thread: str) -> Caller | None:
         of_another_thread = thread and not agreeing[1]
         if agreeing[0] or (any(agreeing) and not of_another_thread):
             ranked.append((agreeing, path, Caller(cwd, session)))
-    return next((found for _, path, found in sorted(ranked, reverse=True) if _claim(path)), None)
+    return next((found for _, path, found in sorted(ranked, reverse=True) if delete(path)), None)
 
 
 def remove_expired() -> None:
@@ -59,13 +59,13 @@ def remove_expired() -> None:
         for path in relay.folder().glob(f"{kind}-*"):
             with suppress(FileNotFoundError):  # Another process was first.
                 if time.time() - path.stat().st_mtime > seconds:
-                    path.unlink()
+                    delete(path)
 
 
 def _with_task(notice: Notice, event: Event) -> Event:
     """Subagents of one type start in the order in which they were asked for."""
     waiting = _waiting("task", [notice.harness, notice.session, event.key])
-    return event._replace(text=next((task for path, task in waiting if _claim(path)), ""))
+    return event._replace(text=next((task for path, task in waiting if delete(path)), ""))
 
 
 def _leave(kind: str, subject: list[str], content: object) -> None:
@@ -86,12 +86,3 @@ def _waiting(kind: str, subject: list[str]) -> Iterator[tuple[Path, Any]]:
             continue
         if about == subject:
             yield path, content
-
-
-def _claim(path: Path) -> bool:
-    """Of several processes, only one succeeds."""
-    try:
-        path.unlink()
-    except FileNotFoundError:
-        return False
-    return True

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hardwon.db.store import Store
-from hardwon.project.home import make_private, refusing_os_errors
+from hardwon.project.home import delete, make_private, move, refusing_os_errors
 
 #: The seconds between two backups by a process that stays open.
 LEAST_INTERVAL = 60
@@ -48,12 +48,12 @@ def take(store: Store, keep: int) -> None:
             store.database.rows("VACUUM INTO ?", (str(draft),))
             # An erase removes the draft, which may hold the text, and takes a backup of its own.
             with suppress(FileNotFoundError):
-                draft.replace(folder / name)
+                move(draft, folder / name)
         finally:
-            draft.unlink(missing_ok=True)
+            delete(draft)
         abandoned = [old for old in folder.glob(".*") if _age(old) > _ABANDONED_SECONDS]
         for old in (*existing(store.folder)[keep:], *abandoned):
-            old.unlink(missing_ok=True)
+            delete(old)
 
 
 def renew(store: Store) -> None:
@@ -64,7 +64,7 @@ def renew(store: Store) -> None:
     # Drafts first, so that none that is being written can take its place among the copies afterwards.
     for pattern in (".*", "*"):
         for copy in folder.glob(pattern):
-            copy.unlink(missing_ok=True)
+            delete(copy)
     if had_backups:
         take(store, 1)
     with suppress(FileNotFoundError):

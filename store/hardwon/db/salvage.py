@@ -21,7 +21,7 @@ from hardwon.db.trail import Trail
 from hardwon.model.audit import AuditEntry
 from hardwon.model.history import KINDS
 from hardwon.model.record import Record
-from hardwon.project.home import make_private
+from hardwon.project.home import delete, make_private, move, require_closed
 
 _SIDES = ("", "-wal", "-shm")
 #: In a page, a record's row is its id and then its document.
@@ -155,6 +155,7 @@ def _fill(table: Table, sources: Sequence[_Remains]) -> None:
 
 def _set_aside(path: Path) -> Path:
     """A copy, made before anything opens the file again."""
+    require_closed(path)
     copy = path.parent / "damaged" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}-{path.name}"
     make_private(copy.parent)
     for side in _SIDES[:2]:
@@ -164,9 +165,10 @@ def _set_aside(path: Path) -> Path:
 
 
 def _install(sound: Path, path: Path) -> None:
+    require_closed(path)  # Or the file could lose its log, and stay.
     for side in _SIDES[1:]:
-        Path(f"{path}{side}").unlink(missing_ok=True)
-    sound.replace(path)
+        delete(Path(f"{path}{side}"))
+    move(sound, path)
 
 
 def _read(path: Path) -> _Remains:

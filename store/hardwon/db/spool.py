@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import HardwonError
+from hardwon.project import home
 from hardwon.project.home import make_private, refusing_os_errors, write_whole
 
 _FOLDER = "spool"
@@ -55,10 +56,8 @@ def read(path: Path) -> dict[str, Any] | None:
 
 def remove(path: Path) -> bool:
     """Whether this call removed it."""
-    with refusing_os_errors(f"remove {path}"), suppress(FileNotFoundError):
-        path.unlink()
-        return True
-    return False
+    with refusing_os_errors(f"remove {path}"):
+        return home.delete(path)
 
 
 def drop(project_folder: Path, unwanted: Callable[[str], bool]) -> None:
@@ -76,7 +75,7 @@ def move(from_folder: Path, to_folder: Path) -> None:
     for path in waiting(from_folder):
         with refusing_os_errors(f"move {path}"), suppress(FileNotFoundError):
             make_private(to_folder / _FOLDER)
-            path.replace(to_folder / _FOLDER / path.name)
+            home.move(path, to_folder / _FOLDER / path.name)
 
 
 def _new(project_folder: Path, sort: str) -> Path:

@@ -5,7 +5,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from hardwon.project.home import make_private, refusing_os_errors
 
 DEFAULT_WAIT = 30.0
 _LOG_TO_LEAVE = 200_000
+_RETIRED = -1
 
 
 class Schema(NamedTuple):
@@ -114,8 +115,28 @@ class Database:
             if connection.in_transaction:
                 self.rows("ROLLBACK")
 
+    @contextmanager
+    def private_copy(self) -> Iterator[None]:
+        """Give this thread a throw-away copy to work on, so that a long rehearsal keeps no other writer waiting."""
+        real = self._current()
+        with closing(self._with_markers(apsw.Connection(""))) as copy:
+            try:
+                with copy.backup("main", real, "main") as backup:
+                    backup.step()
+            except apsw.Error as error:
+                raise self._refusal(error) from error
+            self._local.connection = copy
+            try:
+                yield
+            finally:
+                self._local.connection = real
+
     def create(self) -> None:
         self._connect(create=True)
+
+    def retire(self) -> None:
+        """Inside a transaction. From its commit on, every process is refused this file."""
+        self.rows(f"PRAGMA user_version = {_RETIRED}")
 
     def size(self) -> int:
         return int(self.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
@@ -164,9 +185,7 @@ class Database:
         except apsw.Error as error:
             raise self._refusal(error) from error
         connection.set_busy_handler(_patience(self.wait))
-        for marker in self.schema.markers:
-            connection.create_scalar_function(marker, lambda *_: None, 0)
-        self._local.connection, self._local.inode = connection, _inode(self.path)
+        self._local.connection, self._local.inode = self._with_markers(connection), _inode(self.path)
         try:
             self._migrate(create)
             self.rows(f"PRAGMA synchronous = {'FULL' if self.schema.essential else 'NORMAL'}")
@@ -177,9 +196,16 @@ class Database:
         self._connections.add(connection)
         return connection
 
+    def _with_markers(self, connection: apsw.Connection) -> apsw.Connection:
+        for marker in self.schema.markers:
+            connection.create_scalar_function(marker, lambda *_: None, 0)
+        return connection
+
     def _version(self) -> int:
         """The file's format. It is read for each transaction, since a newer Hardwon may migrate it at any time."""
         version: int = self.value("PRAGMA user_version")
+        if version == _RETIRED:
+            raise StoreBusy(f"{self.path.parent} was left behind by a link. Try again; it can be deleted.")
         self._refuse_newer(version)
         return version
 

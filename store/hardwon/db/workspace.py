@@ -16,7 +16,7 @@ from hardwon.model.project import Project
 from hardwon.model.record import PERSON, Actor, Record
 from hardwon.model.settings import Settings
 from hardwon.project import faults
-from hardwon.project.home import make_private, refusing_os_errors
+from hardwon.project.home import make_private, move, refusing_os_errors
 from hardwon.project.settings import SettingsFiles
 
 if TYPE_CHECKING:
@@ -167,7 +167,7 @@ def _create(folder: Path) -> None:
             database = Store(draft / store.FILE, "").database
             database.create()
             database.close()
-            draft.rename(folder)
+            move(draft, folder)
         except OSError:
             if not folder.is_dir():  # Otherwise another process was first.
                 raise

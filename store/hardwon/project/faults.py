@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hardwon.errors import HardwonError
 from hardwon.model.audit import Fault
-from hardwon.project.home import default_home, make_private, write_whole
+from hardwon.project.home import default_home, delete, make_private, write_whole
 from hardwon.text.redaction import redact
 from hardwon.text.safe import one_line, shorten
 
@@ -54,4 +54,4 @@ def recent(home: Path) -> list[Fault]:
 
 
 def clear(home: Path) -> None:
-    (home / _FILE).unlink(missing_ok=True)
+    delete(home / _FILE)

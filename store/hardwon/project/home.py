@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,8 @@ _DATA_FOLDERS = {
     "win32": ("LOCALAPPDATA", "~/AppData/Local"),
     "darwin": ("XDG_DATA_HOME", "~/Library/Application Support"),
 }
+#: Windows' ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION, and the seconds for which they are waited out.
+_OPEN_FILE_ERRORS, _OPEN_FILE_WAIT = (5, 32), 2.0
 
 
 def default_home() -> Path:
@@ -41,9 +44,45 @@ def write_whole(path: Path, text: str | Iterable[str], *, mode: int = 0o600, syn
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        move(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
+        delete(draft)
+
+
+def move(path: Path, target: Path) -> None:
+    """Rename a file or a folder, in place of any file at `target`."""
+    _once_closed(partial(os.replace, path, target))
+
+
+def delete(path: Path) -> bool:
+    """Delete a file if it is there. Of several processes that try, only one is told that it did."""
+    try:
+        _once_closed(partial(os.unlink, path))
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def require_closed(path: Path) -> None:
+    """Raise OSError if this file could not be replaced or deleted now, as on Windows while it is open."""
+    with suppress(FileNotFoundError):
+        move(path, path)
+
+
+def _once_closed(change: Callable[[], None]) -> None:
+    """Windows refuses to rename or delete a file that anyone has open, as a reader or a virus scanner briefly does."""
+    deadline = time.monotonic() + _OPEN_FILE_WAIT
+    while True:
+        try:
+            return change()
+        except PermissionError as error:
+            if not _may_be_open(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _may_be_open(error: OSError) -> bool:
+    return getattr(error, "winerror", None) in _OPEN_FILE_ERRORS
 
 
 @contextmanager
@@ -53,7 +92,8 @@ def refusing_os_errors(doing: str) -> Iterator[None]:
         yield
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
-        raise HardwonError(f"Cannot {doing}: {error.strerror or error}{where}.") from error
+        advice = " If an agent or the app has it open, close that and try again." * _may_be_open(error)
+        raise HardwonError(f"Cannot {doing}: {error.strerror or error}{where}.{advice}") from error
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import shutil
 from collections import Counter
-from contextlib import suppress
 
 from hardwon.db import registry, spool
 from hardwon.db.history import HistoryFile
@@ -12,6 +11,7 @@ from hardwon.errors import HardwonError
 from hardwon.model.project import Project, Relative
 from hardwon.model.record import Record
 from hardwon.project import faults
+from hardwon.project.home import refusing_os_errors, require_closed
 from hardwon.project.places import Places
 from hardwon.records import adding, erased_history, erasing, state
 from hardwon.records.revising import require_person
@@ -65,6 +65,9 @@ class Projects:
                 path.parent == here.folder for path in left
             ):
                 raise HardwonError(f"Cannot link yet. {cause}")
+        self._workspace.close()
+        with refusing_os_errors("link"):  # Whoever kept it open would go on writing where nobody reads.
+            require_closed(here.folder / FILE)
         retired = here.folder.with_name(f".{here.id}.linked")
         target = Workspace(self._workspace.home, there, clock=self._workspace.clock)
         try:
@@ -73,9 +76,11 @@ class Projects:
                 for sharing in self._places.all():
                     if sharing.id == here.id:
                         self._places.point(sharing, there, moved=moved)
-                # A writer that is waiting for the lock must find the store gone. Windows cannot do this.
-                with suppress(OSError):
+                # A writer that is waiting for the lock must find the store gone.
+                try:
                     here.folder.rename(retired)
+                except OSError:  # Windows cannot, while the store is open.
+                    self._workspace.local.database.retire()
             self._workspace.past.close()
             for folder in (retired, here.folder):
                 spool.move(folder, there.folder)

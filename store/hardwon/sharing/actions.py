@@ -8,7 +8,7 @@ from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.exchange import SharedRecord
 from hardwon.model.record import Record
-from hardwon.project.home import refusing_os_errors
+from hardwon.project.home import delete, refusing_os_errors
 from hardwon.records.revising import require_person
 from hardwon.records.validation import content_digest
 from hardwon.records.writer import Writer
@@ -46,7 +46,7 @@ def stop(writer: Writer, ids: Sequence[str]) -> list[str]:
             raise HardwonError(f"{min(private)} is not shared.")
         for record_id in chosen:
             with refusing_os_errors(f"delete {folder.name_of(record_id)}"):
-                shared_files.location(workspace.worktree, record_id).unlink(missing_ok=True)
+                delete(shared_files.location(workspace.worktree, record_id))
             workspace.local.table(SHARES).discard(record_id)
             if "offer" in (workspace.local.table(PROPOSALS).latest(record_id) or {}):
                 workspace.local.table(PROPOSALS).discard(record_id)

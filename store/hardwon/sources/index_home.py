@@ -9,7 +9,7 @@ from contextlib import suppress
 from hardwon.db.source_index import SourceIndex
 from hardwon.db.workspace import Workspace
 from hardwon.project import faults
-from hardwon.project.home import refusing_os_errors, write_whole
+from hardwon.project.home import delete, refusing_os_errors, write_whole
 from hardwon.project.identity import path_key
 
 
@@ -53,7 +53,7 @@ class IndexHome:
         self.index.database.close()
         with refusing_os_errors(f"clear {self._folder}"):
             for file in self._folder.glob("index.db*"):
-                file.unlink(missing_ok=True)
+                delete(file)
 
     def close(self) -> None:
         self._stop.set()

@@ -34,6 +34,7 @@ _BRACKET_PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 PIECE_CHARS = 4 * 1024 * 1024
 # Best first: an unindented word after an empty line, any unindented word, an empty line, any line.
 _CUTS = (r"\n\n(?=[\w@#/])", r"\n(?=\w)", r"\n\n", r"\n")
+NO_PARSER = "parsing code needs ast-grep-py, which has no wheel for this system and Python"
 
 
 class NoParser(HardwonError):
@@ -72,7 +73,7 @@ def find_nodes(text: str, language: str, kinds: Sequence[str]) -> list[SgNode]:
     try:
         from ast_grep_py import SgRoot
     except ImportError:
-        raise NoParser("parsing code needs ast-grep-py, which has no wheel for this Python") from None
+        raise NoParser(NO_PARSER) from None
     found = SgRoot(text, language).root().find_all(any=[{"kind": kind} for kind in kinds])
     return [node for node in found if node.is_named()]
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from hardwon.agents.config import jsonc
 from hardwon.errors import HardwonError
-from hardwon.project.home import refusing_os_errors, write_whole
+from hardwon.project.home import delete, refusing_os_errors, write_whole
 
 Settings = dict[str, Any]
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Change(NamedTuple):
         target = self.path.resolve()
         with refusing_os_errors(f"write {self.path}"):
             if not self.after and not self.path.is_symlink():
-                target.unlink()
+                delete(target)
                 return
             mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
             write_whole(target, self.after)
