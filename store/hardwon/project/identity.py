@@ -80,11 +80,17 @@ def locate(cwd: str | os.PathLike[str]) -> tuple[Path, Path]:
 def is_too_wide(folder: Path) -> bool:
     """Whether this real path is the home or a temporary folder, or holds one."""
     temporary = {os.environ.get(name) or "/tmp" for name in ("TMPDIR", "TEMP")}
-    inside = os.path.join(os.path.normcase(folder), "")
+    wide = (Path(os.path.realpath(path)) for path in (os.path.expanduser("~"), *temporary))
     return folder == folder.parent or any(
-        os.path.join(os.path.normcase(os.path.realpath(path)), "").startswith(inside)
-        for path in (os.path.expanduser("~"), *temporary)
+        is_same_folder(folder, Path(*path.parts[: len(folder.parts)])) for path in wide
     )
+
+
+def is_same_folder(one: Path, other: Path) -> bool:
+    """Whether two real paths are equal, or differ only in case on a disk that ignores it."""
+    if one == other or str(one).casefold() != str(other).casefold():
+        return one == other
+    return os.path.isdir(one) and os.path.isdir(other) and one.samefile(other)
 
 
 def has_marker(folder: Path) -> bool:

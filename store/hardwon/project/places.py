@@ -14,8 +14,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from hardwon.errors import HardwonError, NotFound, StoreDamaged
 from hardwon.model.project import Project, Relative
 from hardwon.project import git
-from hardwon.project.home import locked, refusing_os_errors, write_whole
-from hardwon.project.identity import Location, Traits, is_too_wide, location_of, path_key, stamp
+from hardwon.project.home import delete, locked, refusing_os_errors, write_whole
+from hardwon.project.identity import (
+    Location,
+    Traits,
+    is_same_folder,
+    is_too_wide,
+    location_of,
+    path_key,
+    stamp,
+)
 
 if TYPE_CHECKING:
     from hardwon.project.recognition import Checkout
@@ -64,7 +72,7 @@ class Places:
         """The project with this id, root or unambiguous name."""
         projects, path = self.all(), Path(name).expanduser().resolve()
         paths = {path, location_of(path).root} if os.path.exists(path / ".git") else {path}
-        found = [p for p in projects if p.id == name or p.root in paths] or [
+        found = [p for p in projects if p.id == name or any(is_same_folder(p.root, at) for at in paths)] or [
             p for p in projects if p.name == name
         ]
         store = self.home / "projects" / name
@@ -160,8 +168,8 @@ class Places:
                 return place
             if checkout.is_same_on_disk(place.traits) and _has_left(place, root):
                 return place
-        # A link that was left at the old root says where the project went.
-        linked = [place for place in elsewhere if os.path.realpath(place.root) == str(root)]
+        # A link that was left at the old root says where the project went. Or the root was typed in another case.
+        linked = [place for place in elsewhere if is_same_folder(Path(os.path.realpath(place.root)), root)]
         plain = checkout.location.git_dir is None
         return _surest(
             here + linked,
@@ -233,7 +241,7 @@ class Places:
             listed = [place._asdict() | {"traits": place.traits._asdict()} for place in places]
             write_whole(self._file(root), json.dumps(listed, indent=1))
         else:
-            self._file(root).unlink(missing_ok=True)
+            delete(self._file(root))
 
 
 def _checkout(location: Location) -> Checkout:

@@ -2,7 +2,12 @@
 
 import os
 import posixpath
+import sys
+from contextlib import suppress
 from pathlib import Path
+
+#: Where, by default, names that differ only in case are one file.
+CASELESS_SYSTEMS = ("darwin", "win32")
 
 
 def cite(path: str, worktree: Path) -> str:
@@ -10,12 +15,34 @@ def cite(path: str, worktree: Path) -> str:
     cited = posixpath.normpath(path.strip().replace("\\", "/"))
     root = worktree.as_posix().rstrip("/") + "/"
     if not cited.startswith(root) and Path(cited).is_absolute() and not cited.startswith("//"):
-        try:
-            real = Path(cited).resolve().as_posix()  # The harness may know the worktree by a link.
-        except (OSError, ValueError, RuntimeError):
-            return cited
-        cited = real if real.startswith(root) else cited
+        with suppress(OSError, ValueError, RuntimeError):
+            # The harness may know the worktree by a link, or, as macOS allows, in another case.
+            real, depth = Path(cited).resolve().parts, len(worktree.parts)
+            top = Path(*real[:depth])
+            if len(real) > depth and (top == worktree or top.samefile(worktree)):
+                return "/".join(real[depth:])
     return cited.removeprefix(root)
+
+
+def as_on_disk(cited: str, worktree: Path) -> str:
+    """A cited path in the case of the file that it opens, which is how git and other systems know it."""
+    if sys.platform not in CASELESS_SYSTEMS or not is_inside(cited) or not os.path.exists(worktree / cited):
+        return cited
+    spelled: list[str] = []
+    try:
+        for part in cited.split("/"):
+            names = os.listdir(worktree.joinpath(*spelled))
+            alike = (name for name in names if _caseless(name) == _caseless(part))
+            spelled.append(part if part in names else next(alike, part))
+    except OSError:  # A folder may let its files be opened and not listed.
+        return cited
+    return "/".join(spelled)
+
+
+def _caseless(name: str) -> str:
+    import unicodedata  # Not on the hook's path.
+
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def names_inside(path: str, worktree: Path) -> list[str]:
