@@ -4,10 +4,13 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
+from hardwon.importing import steps
 from hardwon.importing.destinations import Destination, Destinations
 from hardwon.importing.discovery import Discovered
 from hardwon.importing.formats.items import (
@@ -25,7 +28,7 @@ from hardwon.importing.formats.items import (
 from hardwon.importing.merging import Merger
 from hardwon.importing.report import SourceTally
 from hardwon.importing.restoring import Restorer
-from hardwon.importing.retiring import Contents, resolved, retire_missing
+from hardwon.importing.retiring import Contents, from_files, resolved, retire_if_missing
 from hardwon.model.exchange import OUTCOMES, Found, ImportedItem, ImportReport
 from hardwon.model.file_ties import checksum
 from hardwon.model.record import Change, Record
@@ -35,9 +38,6 @@ from hardwon.records.validation import admit
 from hardwon.records.writer import Writer
 from hardwon.text.redaction import redact
 from hardwon.text.safe import well_formed
-
-_VERB = "imported"
-_ITEMS_A_STEP = 500
 
 Routed = tuple[Incoming | Row, Destination]
 
@@ -54,7 +54,7 @@ class Import:
     ) -> None:
         """Without `elsewhere`, records of other projects are skipped even if those are on this machine."""
         self._writer, self._workspace = writer, writer.workspace
-        self._destinations = Destinations(writer.workspace, mapped)
+        self._mapped, self._destinations = mapped, Destinations(writer.workspace, mapped)
         self._dry_run, self._elsewhere, self._progress = dry_run, elsewhere, progress
         self._done = self._total = 0
         self._contents = Contents(None)
@@ -63,14 +63,12 @@ class Import:
         )
 
     def run(self, discovered: Discovered) -> ImportReport:
-        """One commit, and one undo, for each project. A dry run does the same and rolls it back."""
+        """One undo for each project. A dry run does the same and rolls it back."""
+        if self._mapped:
+            Import(self._writer, self._mapped, elsewhere=self._elsewhere)._refuse_unused_mapping(discovered)
         self._contents = Contents(discovered.would_find)
         tallies = [SourceTally(source) for source in discovered.sources]
-        with self._importing(self._writer):
-            for tally in tallies:
-                self._take(self._writer, tally, self._routed(tally))
-            self._refuse_unused_mapping(tallies)
-            self._retire(self._writer, tallies)
+        self._take(self._writer, {tally: self._routed(tally) for tally in tallies}, tallies)
         for worktree, parts in self._other_projects.items():
             tallies += self._take_into_other_project(worktree, parts)
         outcomes = {outcome: sum(tally.outcomes[outcome] for tally in tallies) for outcome in OUTCOMES}
@@ -125,33 +123,43 @@ class Import:
         else:
             tally.skip(item, f"It belongs to another project, {project}.", project)
 
-    def _take(self, writer: Writer, tally: SourceTally, routed: Iterable[Routed]) -> None:
+    def _take(
+        self, writer: Writer, parts: Mapping[SourceTally, Iterable[Routed]], tallies: list[SourceTally]
+    ) -> None:
+        """Write one project's items, and retire what has left its file. A deleted file is added to the `tallies`."""
+        writes = chain(
+            chain.from_iterable(self._writes(writer, tally, routed) for tally, routed in parts.items()),
+            self._retirements(writer, tallies),
+        )
+        run = steps.rehearse if self._dry_run else steps.commit
+        run(writer, writes, lambda: self._progress(self._done, self._total))
+
+    def _writes(self, writer: Writer, tally: SourceTally, routed: Iterable[Routed]) -> Iterator[steps.Write]:
         merger, restorer = Merger(writer), Restorer(writer, dry_run=self._dry_run)
-        for number, (item, destination) in enumerate(routed, 1):
+        for item, destination in routed:
             if isinstance(item, Row):
-                restorer.holds_erased_text = merger.met_erased_text
-                _take_row(restorer, tally, item)
+                yield partial(_take_row, restorer, merger, tally, item)
+                continue
+            self._done += 1
+            try:
+                admitted = self._admitted(item, destination, tally.source)
+            except HardwonError as error:
+                tally.unreadable(item.name, error)
             else:
-                self._take_record(merger, tally, item, destination)
-            if not number % _ITEMS_A_STEP:
-                self._end_step(writer)
-        self._end_step(writer)
+                yield partial(_take_record, merger, tally, item, *admitted)
 
-    def _retire(self, writer: Writer, tallies: list[SourceTally]) -> None:
-        """A deleted file is added to the `tallies`."""
+    def _retirements(self, writer: Writer, tallies: list[SourceTally]) -> Iterator[steps.Write]:
         by_path = {resolved(tally.source.path): tally for tally in tallies}
-        for source, item in retire_missing(writer, self._contents):
-            if source not in by_path:
-                by_path[source] = SourceTally(Source("deleted", source, lambda _: ()))
-                tallies.append(by_path[source])
-            by_path[source].count(item)
 
-    def _end_step(self, writer: Writer) -> None:
-        """Keep the word index's backlog small. It catches up as a nested action ends."""
-        for store in writer.workspace.stores if self._dry_run else ():
-            store.skip_indexing()
-        with writer.action(_VERB):  # Empty, because SQLite copies each page that one writes to.
-            self._progress(self._done, self._total)
+        def retire(record_id: str) -> None:
+            for source, item in retire_if_missing(writer, self._contents, record_id):
+                if source not in by_path:
+                    by_path[source] = SourceTally(Source("deleted", source, lambda _: ()))
+                    tallies.append(by_path[source])
+                by_path[source].count(item)
+
+        for record_id in from_files(writer.workspace, self._contents):
+            yield partial(retire, record_id)
 
     def _take_into_other_project(
         self, worktree: Path, parts: Mapping[SourceTally, list[Routed]]
@@ -160,10 +168,8 @@ class Import:
         trials = {tally: SourceTally(tally.source) for tally in parts}
         with_deleted = list(trials.values())
         try:
-            with self._opened(worktree) as writer, self._importing(writer):
-                for tally, routed in parts.items():
-                    self._take(writer, trials[tally], routed)
-                self._retire(writer, with_deleted)
+            with self._opened(worktree) as writer:
+                self._take(writer, {trials[tally]: routed for tally, routed in parts.items()}, with_deleted)
         except HardwonError as error:
             for tally, routed in parts.items():
                 for item, _ in routed:
@@ -172,24 +178,6 @@ class Import:
         for tally, trial in trials.items():
             tally.add(trial)
         return with_deleted[len(trials) :]
-
-    def _take_record(
-        self, merger: Merger, tally: SourceTally, item: Incoming, destination: Destination
-    ) -> None:
-        self._done += 1
-        try:
-            record, history = self._admitted(item, destination, tally.source)
-        except HardwonError as error:
-            tally.unreadable(item.name, error)
-            return
-        outcome, record_id, reason = merger.merge(record, history, item.place)
-        if record.guard != "off" and outcome in ("taken", "updated", "merged"):
-            reason = merger.guard_remark(record_id) or reason
-        # The report must not bring erased text back to the screen.
-        title = record.title if record_id else ""
-        tally.count(
-            ImportedItem(outcome, item.name, title, reason, record_id, "", record.status, record.scope)
-        )
 
     def _admitted(
         self, item: Incoming, destination: Destination, source: Source
@@ -210,21 +198,21 @@ class Import:
             revision=1,
             files=tuple(dict.fromkeys(destination.rebase(path, roots) for path in record.files)),
             origin=record.origin._replace(actor="import", source=well_formed(str(source.path))),
-            change=Change(_VERB, "import", reason=record.change.reason),
+            change=Change(steps.VERB, "import", reason=record.change.reason),
         ), None
 
-    def _refuse_unused_mapping(self, tallies: Sequence[SourceTally]) -> None:
+    def _refuse_unused_mapping(self, discovered: Discovered) -> None:
+        """Read the sources until each mapped name has turned up, before anything is written."""
+        tallies = [SourceTally(source) for source in discovered.sources]
+        for _ in chain.from_iterable(map(self._routed, tallies)):
+            if not self._destinations.unused:
+                return
         unplaced_names = {name for tally in tallies for name, into in tally.projects if into is None}
         if unplaced_names and self._destinations.unused:
             raise HardwonError(
                 f"No project in the source is called {min(self._destinations.unused)}. "
                 f"It has {', '.join(sorted(unplaced_names)[:20])}."
             )
-
-    @contextmanager
-    def _importing(self, writer: Writer) -> Iterator[None]:
-        with writer.rehearsal() if self._dry_run else writer.action(_VERB, batch=True):
-            yield
 
     @contextmanager
     def _opened(self, worktree: Path) -> Iterator[Writer]:
@@ -246,7 +234,19 @@ def _read(source: Source) -> Iterator[Item]:
         yield Unreadable(source.path.name, str(error))
 
 
-def _take_row(restorer: Restorer, tally: SourceTally, row: Row) -> None:
+def _take_record(
+    merger: Merger, tally: SourceTally, item: Incoming, record: Record, history: list[Record] | None
+) -> None:
+    outcome, record_id, reason = merger.merge(record, history, item.place)
+    if record.guard != "off" and outcome in ("taken", "updated", "merged"):
+        reason = merger.guard_remark(record_id) or reason
+    # The report must not bring erased text back to the screen.
+    title = record.title if record_id else ""
+    tally.count(ImportedItem(outcome, item.name, title, reason, record_id, "", record.status, record.scope))
+
+
+def _take_row(restorer: Restorer, merger: Merger, tally: SourceTally, row: Row) -> None:
+    restorer.holds_erased_text = merger.met_erased_text
     try:
         if restorer.restore(row.table, row.document):
             tally.others[row.table] += 1

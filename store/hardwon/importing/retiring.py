@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
+from hardwon.db.workspace import Workspace
 from hardwon.model import file_ties
 from hardwon.model.exchange import ImportedItem
 from hardwon.model.file_ties import FileTies, checksum
@@ -68,20 +69,27 @@ def is_retired_by_import(record: Record) -> bool:
     )
 
 
-def retire_missing(writer: Writer, contents: Contents) -> Iterator[tuple[Path, ImportedItem]]:
-    """Inside an action, after the import's records. Yields each record's source, and what became of it."""
-    if not (contents.files or contents.would_find):
-        return
-    for store in writer.workspace.stores:
+def from_files(workspace: Workspace, contents: Contents) -> Iterator[str]:
+    """The ids of the live records that came from Markdown files, if this import says anything of such files."""
+    for store in workspace.stores if contents.files or contents.would_find else ():
         documents = [
             *store.records.with_value("$.origin.actor", "import"),
             *store.records.with_value(file_ties.SOURCE_PATH, file_ties.OTHER),
         ]
-        for record in {document.doc_id: store.read(document) for document in documents}.values():
-            if record.live and (ties := FileTies.of(record)):
-                yield from _check_tied(writer, contents, record, ties)
-            elif record.live and is_untied_import(record):
-                yield from _check_untied(writer, contents, record)
+        for record in map(store.read, {document.doc_id: document for document in documents}.values()):
+            if record.live and (FileTies.of(record) or is_untied_import(record)):
+                yield record.id
+
+
+def retire_if_missing(
+    writer: Writer, contents: Contents, record_id: str
+) -> Iterator[tuple[Path, ImportedItem]]:
+    """Inside an action, after the import's records. Yields the record's source, and what became of it."""
+    if (record := writer.workspace.find(record_id)) and record.live:
+        if ties := FileTies.of(record):
+            yield from _check_tied(writer, contents, record, ties)
+        elif is_untied_import(record):
+            yield from _check_untied(writer, contents, record)
 
 
 def _check_tied(

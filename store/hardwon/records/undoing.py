@@ -1,5 +1,6 @@
 """Undo and redo, read from a log in the store, so that they survive a restart."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -8,7 +9,7 @@ from hardwon.db.registry import ACTIONS, STATES
 from hardwon.errors import Conflict, HardwonError
 from hardwon.model.audit import Action
 from hardwon.model.record import Record
-from hardwon.records.writer import Writer, undo_key
+from hardwon.records.writer import Writer, net, undo_key
 
 #: They differ between any two revisions, and say nothing of what changed.
 _ALWAYS_DIFFERENT = ("revision", "updated_at", "change", "seen")
@@ -27,6 +28,9 @@ def step(writer: Writer, *, back: bool) -> Action:
     refusal = HardwonError(f"There is nothing to {word}.")
     with writer.action(word, undoable=False):
         latest = actions.latest(key := undo_key(writer.actor, undone=not back))
+        if latest and (latest.get("series") or latest.get("refused")):  # A series may have been cut short.
+            join_series(writer)
+            latest = actions.latest(key)
         stack = actions.find(key)[::-1] if latest and latest.get("refused") else [latest] if latest else []
         for action in stack:
             try:
@@ -48,6 +52,20 @@ def step(writer: Writer, *, back: bool) -> Action:
             actions.insert(done | {"key": undo_key(writer.actor, undone=back)})
             return Action(action["verb"], tuple(record_id for record_id, _, _ in action["records"]))
     raise refusal  # After the commit, which keeps the note that it was refused.
+
+
+def join_series(writer: Writer) -> None:
+    """Make one entry of the log out of each series of actions, inside an action."""
+    actions, series = writer.workspace.local.table(ACTIONS), defaultdict(list)
+    for action in actions.having("$.series"):
+        series[action["series"]].append(action)
+    for *earlier, last in series.values():
+        changes = {
+            name: net(change for part in (*earlier, last) for change in part[name])
+            for name in ("records", "documents")
+        }
+        actions.put({"key": last["key"], "verb": last["verb"], **changes}, last.doc_id)
+        actions.remove(doc_ids=[part.doc_id for part in earlier])
 
 
 def _directed(step: Sequence[Any], back: bool) -> list[Any]:

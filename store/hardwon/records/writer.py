@@ -1,7 +1,7 @@
 """Actions: a group of writes that commit together, are audited together and are undone together."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
@@ -99,8 +99,13 @@ class Writer:
             self._open.holding = before
 
     @contextmanager
-    def action(self, verb: str, *, undoable: bool = True, batch: bool = False) -> Iterator[None]:
-        """Write under the lock. Actions nest: the outermost commits, and a failure undoes only its own."""
+    def action(
+        self, verb: str, *, undoable: bool = True, batch: bool = False, series: str = ""
+    ) -> Iterator[None]:
+        """Write under the lock. Actions nest: the outermost commits, and a failure undoes only its own.
+
+        Those of one `series` commit one by one, so that others can write in between, and are undone as one.
+        """
         state, workspace = self._open, self.workspace
         outermost, steps, callbacks = not state.levels, len(state.steps), len(state.afterwards)
         if outermost:
@@ -115,7 +120,7 @@ class Writer:
                 try:
                     yield
                     if outermost and undoable and state.steps:
-                        self._remember(verb, state.steps)
+                        self._remember(verb, state.steps, series)
                 finally:
                     state.levels.pop()
         except BaseException:
@@ -265,11 +270,12 @@ class Writer:
         else:
             source.remove(old.id)
 
-    def _remember(self, verb: str, steps: Sequence[RecordStep | DocumentStep]) -> None:
+    def _remember(self, verb: str, steps: Sequence[RecordStep | DocumentStep], series: str) -> None:
         records, documents = net_effect(steps)
         actions = self.workspace.local.table(registry.ACTIONS)
         actions.discard(undo_key(self.actor, undone=True))
         action = {"key": undo_key(self.actor), "verb": verb, "records": records, "documents": documents}
+        action |= {"series": series} if series else {}
         actions.drop_through(actions.insert(action) - _UNDO_DEPTH)
 
     def _audit(self, steps: Sequence[RecordStep]) -> None:
@@ -292,11 +298,15 @@ class Writer:
 
 def net_effect(steps: Sequence[RecordStep | DocumentStep]) -> tuple[list[list[Any]], list[list[Any]]]:
     """For each record and each document: what it was before the first step, and after the last."""
-    records: dict[str, list[Any]] = {}
-    documents: dict[tuple[str, str], list[Any]] = {}
-    for step in steps:
-        if isinstance(step, RecordStep):
-            records.setdefault(step.id, list(step[:3]))[2] = step.after
-        else:
-            documents.setdefault(step[:2], list(step))[3] = step.after
-    return list(records.values()), list(documents.values())
+    return (
+        net(step[:3] for step in steps if isinstance(step, RecordStep)),
+        net(step for step in steps if isinstance(step, DocumentStep)),
+    )
+
+
+def net(changes: Iterable[Sequence[Any]]) -> list[list[Any]]:
+    """One change for each thing that was changed. Each names the thing, and ends with its states before and after."""
+    merged: dict[tuple[Any, ...], list[Any]] = {}
+    for change in changes:
+        merged.setdefault(tuple(change[:-2]), list(change))[-1] = change[-1]
+    return list(merged.values())
