@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from hardwon.curation import copies, deciding, evidence, merging, previewing, similarity
 from hardwon.curation.review import Review, lead_item
+from hardwon.db import outlines
 from hardwon.errors import HardwonError
 from hardwon.leads.ranking import Leads
 from hardwon.model.leads import Lead
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from hardwon.curation.why_not import Shortfalls
 
 T = TypeVar("T")
+#: A glance looks at this many records, in a store with more than so many.
+_GLANCED, _LARGE = 500, 5000
 
 
 class Curation:
@@ -41,6 +44,12 @@ class Curation:
         if unknown := [reason for reason in reasons if reason not in REASONS]:
             raise HardwonError(f"A reason is one of {', '.join(REASONS)}, not {unknown[0][:40]!r}.")
         return self._workspace.keep(Review).items(reasons or REASONS, unused_days)
+
+    def glance(self) -> list[ReviewItem]:
+        """In a store so large that `review` takes a while, its items about the latest records; otherwise none."""
+        if sum(map(outlines.count, self._workspace.stores)) <= _LARGE:
+            return []
+        return Review(self._workspace, _GLANCED).items(set(REASONS) - {"lead"}, UNUSED_DAYS)
 
     def count(self) -> int:
         return len(self.review())

@@ -60,8 +60,9 @@ def lead_item(lead: Lead) -> ReviewItem:
 class Review:
     """It keeps an outline of each record, so that asking again reads only what has changed."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, latest: int = 0) -> None:
+        """With `latest`, it looks only at that many records of each store, as `outlines.latest` picks them."""
+        self._workspace, self._latest = workspace, latest
         self._lock = threading.Lock()
         self._outlines: dict[str, dict[str, Outline]] = {store.scope: {} for store in workspace.stores}
         self._read_through = dict.fromkeys(self._outlines, 0)
@@ -123,6 +124,9 @@ class Review:
 
     def _refreshed(self) -> dict[str, Outline]:
         for store in self._workspace.stores:
+            if self._latest:
+                self._outlines[store.scope] = {one.id: one for one in outlines.latest(store, self._latest)}
+                continue
             known = self._outlines[store.scope]
             for since in (self._read_through[store.scope], 0):
                 known |= {outline.id: outline for outline in outlines.changed_since(store, since)}
@@ -220,7 +224,7 @@ class Review:
 
     def _by_use(self, live: Mapping[str, Outline], unused_days: float) -> Iterator[ReviewItem]:
         trail, now = self._workspace.trail, self._workspace.clock()
-        usage = trail.usage()
+        usage = trail.usage(live if self._latest else None)
         for record_id, (times, *_) in usage.items():
             outline = live.get(record_id)
             if outline and times >= _OFTEN and (outline.conclusion, outline.status) == ("inferred", "active"):
