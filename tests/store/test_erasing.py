@@ -6,7 +6,8 @@ import pytest
 
 from hardwon import HardwonError, Memory
 from hardwon.project import faults
-from hardwon.records import erasing, health
+from hardwon.records import erasing, health, traces
+from hardwon.records.scrubbing import Scrubber, hashed
 from tests.benchmarks import stores
 from tests.store.write_format import make_project
 from tests.support.bytes_on_disk import files_holding
@@ -290,3 +291,18 @@ def test_it_survives_a_link_to_a_project_that_has_the_same_text(shop, home, tmp_
         for again in (text, "Something else entirely"):
             with pytest.raises(HardwonError, match="erased"):
                 memory.remember(again)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_quick_look_at_the_trail_misses_no_entry_that_would_change(memory, seed):
+    stores.fill(memory, 40, seed)
+    rng, trail = random.Random(seed), memory.workspace.trail
+    gone, kept = memory.get_many(memory.browse()[:2])
+    memory.curation.expectations.add(memory.recall(gone.root_cause), kept.id)
+    for prompt in [*stores.prompts(memory, 20, seed), gone.root_cause]:
+        start = rng.randrange(len(words := gone.root_cause.split()))
+        memory.recall(f"{prompt}\n{' '.join(words[start : start + rng.choice((0, 1, 9))])}")
+    scrubber = Scrubber(hashed(traces.of(memory.workspace, [gone]), ["anotherone"]))
+    changing = {entry.doc_id for entry in trail.entries if scrubber.entry(entry) != entry}
+    flagged = {one.number for page in trail.wordings(7) for one in page if scrubber.may_change(one)}
+    assert changing and changing <= flagged and len(flagged) < len(trail.entries)

@@ -6,6 +6,7 @@ import pytest
 
 from hardwon.model.record import Filter
 from hardwon.text.terms import spans, terms
+from tests.benchmarks import stores
 from tests.support.bytes_on_disk import files_holding
 from tests.support.commands import hardwon_json
 
@@ -148,3 +149,12 @@ def test_what_looks_like_a_filter_is_text_if_a_record_holds_it(memory):
 
     assert found("path:/api")[0] == found("kind:decision pods")[0] == held.id
     assert found("path:cart/") == found("kind:decision") == [cited.id]
+
+
+def test_choosing_among_trigrams_changes_no_result(memory, monkeypatch):
+    stores.fill(memory, 150)
+    index, titles = memory.workspace.local.words, [r.title for r in memory.get_many(memory.browse()[:30])]
+    queries = [[title[3:30]] for title in titles] + [title.split()[:3] for title in titles]
+    with_all = [list(index.containing(parts, 50)) for parts in queries]
+    monkeypatch.setattr("hardwon.db.words._WEIGHED_FROM", 0)
+    assert all(with_all) and [list(index.containing(parts, 50)) for parts in queries] == with_all

@@ -38,6 +38,17 @@ def read_record(database: Database, document: Mapping[str, Any]) -> Record:
         raise database.damaged(f"record {document.get('id')} has a bad field: {error}") from error
 
 
+def strings(values: Iterable[Any]) -> list[str]:
+    """The strings in some JSON values, at any depth."""
+    found = []
+    for value in values:
+        if isinstance(value, str):
+            found.append(value)
+        elif value and isinstance(value, dict | list):
+            found += strings(value.values() if isinstance(value, dict) else value)
+    return found
+
+
 def _sql_name(name: str) -> str:
     if not name.isidentifier():
         raise ValueError(f"A table's name is made of letters, digits and underscores, unlike {name!r}")

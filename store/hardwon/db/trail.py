@@ -1,18 +1,38 @@
 """The audit trail: a TinyDB file of its own, so that a recall never waits for a writer of records."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hardwon.db import registry
 from hardwon.db.schema import AUDIT
 from hardwon.db.sqlite import DEFAULT_WAIT, Database
-from hardwon.db.tables import Documents, Table, encode
+from hardwon.db.tables import Documents, Table, encode, strings
 from hardwon.errors import NotFound
 from hardwon.model.audit import AuditEntry, Usage
 from hardwon.text.safe import well_formed
 
 FILE = registry.TRAIL_FILE
+#: A candidate that matched an expectation names that one's prompt, so such a candidate is read whole.
+_WORDINGS = """
+    SELECT id, ifnull(records, ''), json_array(
+        jsonb_extract(entry, '$.prompt', '$.text', '$.files', '$.symbols', '$.detail', '$.notes', '$.parts'),
+        (SELECT jsonb_group_array(iif(value -> '$.matched.expected' IS NULL, value ->> 'title', value))
+            FROM jsonb_each(entry, '$.candidates'))
+    )
+    FROM (SELECT id, jsonb_remove(doc, '$.notes.vector') AS entry FROM tiny_entries WHERE id > ? ORDER BY id LIMIT ?)
+    LEFT JOIN listing USING (id)
+"""
+
+
+class Wording(NamedTuple):
+    """The texts of an entry, which are a small part of it."""
+
+    number: int
+    #: The ids of the records that took part.
+    records: list[str]
+    texts: list[str]
 
 
 def _mentioned(entry: Mapping[str, Any]) -> set[str]:
@@ -77,6 +97,23 @@ class Trail:
             return [AuditEntry.from_document(document.doc_id, document) for document in documents]
         except (KeyError, TypeError, ValueError) as error:
             raise self.database.damaged(f"an entry has a bad field: {error}") from error
+
+    def wordings(self, page: int) -> Iterator[list[Wording]]:
+        """Every entry's, oldest first, a page at a time. Another thread reads the next page meanwhile.
+
+        It goes on until none is new, so it also has what was logged while it ran.
+        """
+        from concurrent.futures import ThreadPoolExecutor  # Not on the hook's path.
+
+        with ThreadPoolExecutor(1) as reader:
+            rows = self.database.rows(_WORDINGS, (0, page))
+            while rows:
+                after = (rows[-1][0], page)
+                following = reader.submit(self.database.rows, _WORDINGS, after)
+                yield [
+                    Wording(number, ids.split(), strings(json.loads(texts))) for number, ids, texts in rows
+                ]
+                rows = following.result() or self.database.rows(_WORDINGS, after)
 
     def latest(self) -> int:
         return int(self.database.value("SELECT max(id) FROM listing") or 0)

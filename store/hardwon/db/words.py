@@ -9,7 +9,7 @@ from math import log2
 from typing import NamedTuple
 
 from hardwon.db.sqlite import Database
-from hardwon.db.tables import encode
+from hardwon.db.tables import encode, strings
 from hardwon.model.record import Record
 from hardwon.text.terms import file_mark, literal_form, symbol_mark, tag_mark, terms
 
@@ -31,8 +31,10 @@ LENGTH_BITS = 6
 #: About the length behind a row id. Three steps double it, and not every SQLite has `pow`.
 _LENGTH = "(1 << (row & 63) / 3) * (1 + (row & 63) % 3 * 0.29)"
 _NEWEST = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
-#: So many trigrams of a literal text narrow the records enough, and each further one costs a look-up.
-_TRIGRAMS = 24
+#: Of a literal text's trigrams, so many are weighed and so many used, in a store of at least so many records.
+_TRIGRAMS_WEIGHED, _TRIGRAMS, _WEIGHED_FROM = 40, 4, 5000
+#: The further back a trigram's twentieth record is, the rarer it is.
+_REACH = "SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET 20"
 
 
 class Profile(NamedTuple):
@@ -66,7 +68,7 @@ def profile(record: Record) -> Profile:
 
 def all_text(record: Record) -> list[str]:
     """Each string of a record that a search finds literally."""
-    return [*record.texts(), *_strings(dict(record.extra))]
+    return [*record.texts(), *strings(record.extra.values())]
 
 
 def literal_text(record: Record) -> str:
@@ -77,6 +79,8 @@ def literal_text(record: Record) -> str:
 class WordIndex:
     def __init__(self, database: Database) -> None:
         self._database = database
+        #: By trigram. It bears only on speed, so it may be out of date.
+        self._reach: dict[str, int] = {}
 
     def update(self, changed: Mapping[int, Record | None], new: set[int]) -> None:
         """Index records by document id; None removes one. Those in `new` are known to be absent."""
@@ -148,11 +152,11 @@ class WordIndex:
 
         The newest come first, unless every part is shorter than a trigram.
         """
-        trigrams = list({part[at : at + 3]: None for part in all_of for at in range(len(part) - 2)})
+        trigrams = self._telling_trigrams(all_of)
         holds = " AND instr(text, ?)" * len(all_of)
         if trigrams:
             sql = f"SELECT rowid FROM texts WHERE texts MATCH ?{holds} ORDER BY rowid DESC"
-            args = (_match(trigrams[:: len(trigrams) // _TRIGRAMS + 1]), *all_of)
+            args = (_match(trigrams), *all_of)
         else:  # A text ends in a space and a line break, so each of its characters begins a trigram.
             sql = f"""SELECT DISTINCT doc FROM trigrams CROSS JOIN texts ON texts.rowid = doc
                 WHERE term >= ?1 AND term < ?1 || char(0x10ffff){holds}"""
@@ -164,6 +168,21 @@ class WordIndex:
             if len(docs) < page:
                 return
             read, page = read + page, page * 8
+
+    def _telling_trigrams(self, parts: Sequence[str]) -> list[str]:
+        """The few that narrow the records most. FTS5 reads the whole list of each, which for a common one is long."""
+        trigrams = list({part[at : at + 3]: None for part in parts for at in range(len(part) - 2)})
+        trigrams = trigrams[:: len(trigrams) // _TRIGRAMS_WEIGHED + 1]
+        if len(trigrams) <= _TRIGRAMS or self.totals()[0] < _WEIGHED_FROM:
+            return trigrams
+        for trigram in set(trigrams) - self._reach.keys():
+            self._reach[trigram] = self._database.value(_REACH, (_match([trigram]),)) or 0
+        chosen: list[str] = []
+        for trigram in sorted(trigrams, key=self._reach.__getitem__):
+            # One that overlaps another is mostly in the same records.
+            if not any(trigram[1:] == other[:2] or trigram[:2] == other[1:] for other in chosen):
+                chosen.append(trigram)
+        return chosen[:_TRIGRAMS]
 
     def leading(
         self, points: Mapping[str, float], clues: Sequence[Clue], padding: float, limit: int
@@ -213,12 +232,3 @@ class WordIndex:
 
 def _match(all_of: Iterable[str]) -> str:
     return " ".join(['"' + term.replace('"', '""') + '"' for term in all_of])
-
-
-def _strings(value: object) -> Iterator[str]:
-    """The strings in a JSON value."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)

@@ -5,6 +5,7 @@ list and does not hold up the others, so an erase that was interrupted or blocke
 """
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.record import Filter, Record
 from hardwon.project import faults
-from hardwon.project.home import refusing_os_errors
+from hardwon.project.home import delete, refusing_os_errors
 from hardwon.records import erased_history, traces
 from hardwon.records.adding import bury
 from hardwon.records.revising import require_person
@@ -28,6 +29,8 @@ from hardwon.records.writer import Writer
 
 Document = Mapping[str, Any]
 _ENTRIES_A_COMMIT = 500
+#: Most of the time goes to SQLite, which lets other threads run.
+_FILES_AT_ONCE = 2
 #: How long a later attempt, which is made whenever the memory is opened, waits for a lock.
 _RETRY_WAIT = 1.0
 
@@ -53,7 +56,9 @@ def remove(writer: Writer, records: Sequence[Record], wordings: Sequence[Record]
     workspace = writer.workspace
     histories = [workspace.history(record) for record in records]
     revisions = [*wordings, *(revision for history in histories for revision in history)]
-    stores = [writer.store(scope) for scope in {revision.scope for revision in revisions}]
+    # One that was moved has been in other projects, which only the global store's job reaches.
+    moved = {"global" for revision in revisions if revision.change.verb == "moved"}
+    stores = [writer.store(scope) for scope in {revision.scope for revision in revisions} | moved]
     for history in histories:
         bury(writer.store(history[-1].scope), history)
         for store in stores:
@@ -125,28 +130,35 @@ def _upgraded(job: Document) -> Document:
 def _finish(workspace: Workspace, store: Store, number: int, job: Document, *, first: bool) -> None:
     home, scrubber, jobs = workspace.home, Scrubber(job), store.table(registry.ERASURES)
     wait = workspace.wait if first else min(workspace.wait, _RETRY_WAIT)
-    left = {}
-    if "left" not in job:
-        _clean_store(store, scrubber)
-        if any(scrubber.text(fault.cause, words="rare") != fault.cause for fault in faults.recent(home)):
-            faults.clear(home)
-    for path in [home / name for name in job["left"]] if "left" in job else _other_files(workspace, store):
+
+    def clean(path: Path) -> str:
+        """Why the file could not be cleaned, or ""."""
         # A project's record was never in the global store, which is rewritten only if it quotes one.
         lazily = first and path == workspace.global_store.database.path
         try:
             with refusing_os_errors(f"clean {path}"):
                 _clean_file(path, scrubber, wait, lazily=lazily)
         except HardwonError as error:
-            left[path.relative_to(home).as_posix()] = str(error)
+            return str(error)
+        return ""
+
+    begun = "left" in job
+    if not begun:
+        jobs.put(job, number)  # In its hashed form, before the file is rewritten.
+        _clean_store(store, scrubber)
+        if any(scrubber.text(fault.cause, words="rare") != fault.cause for fault in faults.recent(home)):
+            faults.clear(home)
+    paths = [home / name for name in job["left"]] if begun else _other_files(workspace, store)
+    with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
+        causes = pool.map(clean, paths)
+        if not begun:
+            _purge(store)
+    left = {
+        path.relative_to(home).as_posix(): cause for path, cause in zip(paths, causes, strict=True) if cause
+    }
     if not left:
-        # The hashes go before the file is rewritten, and the job only after.
-        jobs.put(hashed(traces.Traces(set(), set(), set()), ()) | {"left": {}}, number)
-        _purge(store)
         jobs.remove(doc_ids=[known.doc_id for known in jobs.numbered([number])])
-    elif "left" not in job:
-        jobs.put(job, number)
-        _purge(store)
-    if left and left != job.get("left"):
+    elif left != job.get("left"):
         jobs.put({**job, "left": left}, number)
 
 
@@ -162,7 +174,7 @@ def _clean_file(path: Path, scrubber: Scrubber, wait: float, *, lazily: bool) ->
     if path.name == registry.TRAIL_FILE:
         spool.drop(path.parent, lambda text: bool(scrubber.quotes(text)))
         for original in path.parent.glob(f"damaged/*{path.name}*"):
-            original.unlink(missing_ok=True)
+            delete(original)
         if path.exists():
             trail = Trail(path, wait)
             with closing(trail.database):
@@ -266,10 +278,8 @@ def _cleaned(table: str, document: Document, scrubber: Scrubber) -> Document:
 
 
 def _clean_trail(trail: Trail, scrubber: Scrubber) -> None:
-    last = 0
-    # It goes on until none is new, since a recall that began before the delete may be logged meanwhile.
-    while entries := trail.entries.after(last, _ENTRIES_A_COMMIT):
-        last = entries[-1].doc_id
+    for wordings in trail.wordings(_ENTRIES_A_COMMIT):
+        entries = trail.entries.numbered(w.number for w in wordings if scrubber.may_change(w))
         try:
             changed = {old.doc_id: new for old in entries if (new := scrubber.entry(old)) != old}
         except (KeyError, TypeError, ValueError) as error:

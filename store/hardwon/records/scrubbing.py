@@ -8,9 +8,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from hashlib import blake2b
-from itertools import chain
+from itertools import chain, compress, count
 from typing import Any
 
+from hardwon.db.trail import Wording
 from hardwon.model.audit import ERASED
 from hardwon.records.traces import Traces, is_rare
 from hardwon.text.redaction import map_strings
@@ -57,8 +58,12 @@ class Scrubber:
         self._embedded_lengths = {length for length, _ in job["embedded"]}
         # Logs repeat their words, titles and injected blocks, and most hold nothing of the record.
         self._hash = cache(lambda token: _hash(self._salt, token))
-        self._suspect, self._own_words = cache(self._may_quote), cache(self._own_words_in)
-        self.quotes = lru_cache(_TEXTS_CACHED)(lambda text: list(self._find_quotes(text)))
+        self._is_telling, self._own_words = cache(self._may_be_quoted), cache(self._own_words_in)
+        self._suspect = cache(lambda chunk: any(map(self._is_telling, self._tokens(chunk))))
+        self._tokens = cache(lambda chunk: [token.casefold() for token in _TOKEN.findall(chunk)])
+        self._is_rare_word = cache(lambda chunk: any(map(is_rare, self._own_words(chunk))))
+        self._has_trace = lru_cache(_TEXTS_CACHED)(self._holds_trace)
+        self.quotes = lru_cache(_TEXTS_CACHED)(lambda text: list(self._find_quotes(text, text.split())))
 
     def text(self, text: str, *, words: str = "", spared: Collection[str] = ()) -> str:
         """Without passages and secrets, bar those `spared`, and without the record's `rare` or `all` own words."""
@@ -91,6 +96,10 @@ class Scrubber:
         if new.get("prompt") != document.get("prompt"):
             new.pop("vector", None)  # It could be turned back into words.
         return new
+
+    def may_change(self, wording: Wording) -> bool:
+        """False only if `entry` would leave that entry as it is, which this tells several times as fast."""
+        return not self.ids.isdisjoint(wording.records) or any(map(self._has_trace, wording.texts))
 
     def entry(self, entry: Document) -> Document:
         """An entry of the audit trail. A prompt that found the record was about it, so it loses every own word."""
@@ -132,21 +141,24 @@ class Scrubber:
         }
         return {**candidate, "title": self.text(candidate["title"]), "matched": matched}
 
-    def _find_quotes(self, text: str) -> Iterator[tuple[int, int, str]]:
-        """The start, end and hash of each passage and secret in a text."""
-        if not any(map(self._suspect, text.split())):
+    def _holds_trace(self, text: str) -> bool:
+        chunks = text.split()
+        return any(map(self._is_rare_word, chunks)) or any(self._find_quotes(text, chunks))
+
+    def _find_quotes(self, text: str, chunks: list[str]) -> Iterator[tuple[int, int, str]]:
+        """The start, end and hash of each passage and secret in a text, which comes split into `chunks` too."""
+        if not any(map(self._suspect, chunks)):
             return
-        matches = list(_TOKEN.finditer(text))
-        tokens = [match[0].casefold() for match in matches]
-        for index, token in enumerate(tokens):
-            for place, length in self._anchors.get(self._hash(token), ()):
+        tokens = list(chain.from_iterable(map(self._tokens, chunks)))
+        for index in compress(count(), map(self._is_telling, tokens)):
+            for place, length in self._anchors.get(self._hash(tokens[index]), ()):
                 start, end = index - place, index - place + length
                 if start >= 0 and end <= len(tokens):
                     digest = _hash(self._salt, *tokens[start:end])
                     if digest in self._phrases:
-                        yield matches[start].start(), matches[end - 1].end(), digest
-            for start, end, digest in self._secrets_inside(token):
-                yield matches[index].start() + start, matches[index].start() + end, digest
+                        yield _places(text)[start][0], _places(text)[end - 1][1], digest
+            for start, end, digest in self._secrets_inside(tokens[index]):
+                yield _places(text)[index][0] + start, _places(text)[index][0] + end, digest
 
     def _secrets_inside(self, token: str) -> Iterator[tuple[int, int, str]]:
         for length in self._embedded_lengths:
@@ -154,12 +166,17 @@ class Scrubber:
                 if (digest := _hash(self._salt, token[start : start + length])) in self._embedded:
                     yield start, start + length, digest
 
-    def _may_quote(self, chunk: str) -> bool:
-        tokens = map(str.casefold, _TOKEN.findall(chunk))
-        return any(self._hash(token) in self._anchors or any(self._secrets_inside(token)) for token in tokens)
+    def _may_be_quoted(self, token: str) -> bool:
+        return self._hash(token) in self._anchors or any(self._secrets_inside(token))
 
     def _own_words_in(self, chunk: str) -> list[str]:
         return [term for term in terms(chunk) if self._hash(term) in self._words]
+
+
+@lru_cache(maxsize=1)
+def _places(text: str) -> list[tuple[int, int]]:
+    """Where each token starts and ends."""
+    return [match.span() for match in _TOKEN.finditer(text)]
 
 
 def _hash(salt: str, *tokens: str) -> str:
