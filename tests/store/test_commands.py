@@ -4,7 +4,6 @@ import os
 from importlib import import_module
 
 import pytest
-import typer
 
 from hardwon_tui.cli.root import FAMILIES
 from tests.support.commands import hardwon, hardwon_json
@@ -74,13 +73,13 @@ def test_relinking_a_project_that_was_not_followed(shop, tmp_path):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_each_command_is_listed_under_its_module(family):
-    group = typer.main.get_group(import_module(f"hardwon_tui.cli.{family}").commands)
+    group = import_module(f"hardwon_tui.cli.{family}").commands
     assert set(group.commands) == set(FAMILIES[family])
 
 
 def test_the_shell_completes_commands(shop):
-    env = os.environ | {"_HARDWON_COMPLETE": "complete_bash", "COMP_WORDS": "hardwon rep", "COMP_CWORD": "1"}
-    assert hardwon(shop, env=env).stdout.split() == ["replay"]
+    env = os.environ | {"_HARDWON_COMPLETE": "bash_complete", "COMP_WORDS": "hardwon rep", "COMP_CWORD": "1"}
+    assert hardwon(shop, env=env).stdout.split() == ["plain,replay"]
 
 
 def test_changing_a_setting(shop):

@@ -2,10 +2,11 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 import hardwon
 from hardwon.agents.harnesses import NAMES
@@ -13,29 +14,31 @@ from hardwon.errors import HardwonError
 from hardwon.text.redaction import redact
 from hardwon.text.safe import one_line, printable
 from hardwon_tui.cli.history import offer
-from hardwon_tui.cli.output import AsJson, Yes, confirm, console, counted, emit, say, when
+from hardwon_tui.cli.output import confirm, console, counted, emit, say, when
+from hardwon_tui.cli.parsing import Group, json_option, yes_option
 
 if TYPE_CHECKING:
     from hardwon.agents.config.files import Change
     from hardwon.agents.doctor import Report
 
-commands = typer.Typer()
+commands = Group()
 
-Names = Annotated[
-    list[str] | None,
-    typer.Argument(metavar="[HARNESS]...", help=f"Of {', '.join(sorted(NAMES))}. Default: those found here."),
-]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change and stop.")]
-ForProject = Annotated[bool, typer.Option("--project", help="For this project only, not all of yours.")]
+names_argument = click.argument(
+    "names",
+    nargs=-1,
+    metavar="[HARNESS]...",
+    help=f"Of {', '.join(sorted(NAMES))}. Default: those found here.",
+)
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the change and stop.")
+project_option = click.option("--project", is_flag=True, help="For this project only, not all of yours.")
 
 _FAULTS_SHOWN = 5
 
 
-@commands.command(rich_help_panel="Agents")
-def call(
-    tool: Annotated[str, typer.Argument(help="Its name. Without one, every definition is printed.")] = "",
-    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
-) -> None:
+@commands.command()
+@click.argument("tool", default="", help="Its name. Without one, every definition is printed.")
+@click.option("--json", is_flag=True, expose_value=False, hidden=True)
+def call(tool: str) -> None:
     """Run an agent's tool: JSON arguments on stdin, JSON on stdout."""
     from hardwon.agents import tools
 
@@ -59,28 +62,26 @@ def _arguments() -> object:
         raise HardwonError(f"The arguments on stdin are not JSON: {error}.") from error
 
 
-@commands.command(rich_help_panel="Set-up")
-def install(
-    names: Names = None,
-    yes: Yes = False,
-    dry_run: DryRun = False,
-    project: ForProject = False,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@names_argument
+@yes_option
+@dry_run_option
+@project_option
+@json_option
+def install(names: Sequence[str], yes: bool, dry_run: bool, project: bool, as_json: bool) -> None:
     """Connect coding agents to Hardwon, and fetch the embedding model."""
-    _set_up(names or [], yes, dry_run, project, as_json, connect=True)
+    _set_up(list(names), yes, dry_run, project, as_json, connect=True)
 
 
-@commands.command(rich_help_panel="Set-up")
-def uninstall(
-    names: Names = None,
-    yes: Yes = False,
-    dry_run: DryRun = False,
-    project: ForProject = False,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@names_argument
+@yes_option
+@dry_run_option
+@project_option
+@json_option
+def uninstall(names: Sequence[str], yes: bool, dry_run: bool, project: bool, as_json: bool) -> None:
     """Take Hardwon out of coding agents' settings. Your records stay."""
-    _set_up(names or [], yes, dry_run, project, as_json, connect=False)
+    _set_up(list(names), yes, dry_run, project, as_json, connect=False)
 
 
 def _set_up(
@@ -117,13 +118,10 @@ def _show(change: "Change") -> None:
     out.print()
 
 
-@commands.command(rich_help_panel="Set-up")
-def doctor(
-    repair: Annotated[
-        bool, typer.Option("--repair", help="First rebuild the indexes and salvage a damaged store.")
-    ] = False,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@click.option("--repair", is_flag=True, help="First rebuild the indexes and salvage a damaged store.")
+@json_option
+def doctor(repair: bool, as_json: bool) -> None:
     """Check the store, the model and each agent's connection. Exits with 1 if one fails."""
     from hardwon.agents.doctor import examine
 
@@ -133,7 +131,7 @@ def doctor(
     else:
         _show_report(report)
     if not report.ok:
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def _show_report(report: "Report") -> None:

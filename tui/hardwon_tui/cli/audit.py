@@ -1,32 +1,26 @@
 """`hardwon audit` and `timeline`: the trail of recalls, searches and writes, and a session as one story."""
 
-from typing import Annotated
-
-import typer
+import click
 
 import hardwon
 from hardwon.model.audit import AuditEntry
 from hardwon.model.history import PastSession
 from hardwon.model.timeline import Moment
 from hardwon.text.safe import one_line, shorten
-from hardwon_tui.cli.output import AsJson, counted, emit, say, table, when
+from hardwon_tui.cli.output import counted, emit, say, table, when
+from hardwon_tui.cli.parsing import Group, json_option
 from hardwon_tui.replay.moments import session_counts, told
 
-commands = typer.Typer()
+commands = Group()
 
 
-@commands.command(rich_help_panel="Recall")
-def audit(
-    action: Annotated[
-        str, typer.Option(help="An action or a word of one: recall, search, record-created.")
-    ] = "",
-    session: Annotated[str, typer.Option(help="Only this session.")] = "",
-    record: Annotated[
-        str, typer.Option(metavar="ID", help="Only entries that this record took part in.")
-    ] = "",
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="Most entries.")] = 20,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@click.option("--action", default="", help="An action or a word of one: recall, search, record-created.")
+@click.option("--session", default="", help="Only this session.")
+@click.option("--record", default="", metavar="ID", help="Only entries that this record took part in.")
+@click.option("--limit", "-n", type=click.IntRange(1), default=20, help="Most entries.")
+@json_option
+def audit(action: str, session: str, record: str, limit: int, as_json: bool) -> None:
     """List recalls, searches and writes, newest first. `replay` opens a recall."""
     with hardwon.Memory.open() as memory:
         entries = memory.audit(action, limit, session=session, record=record)
@@ -39,15 +33,14 @@ def audit(
         say("No entries.")
 
 
-@commands.command(rich_help_panel="Recall")
-def timeline(
-    session: Annotated[str, typer.Argument(help="Any part of a session's name, or `last`.")] = "",
-    everything: Annotated[
-        bool, typer.Option("--all", help="Every session, or also the commands and edits that went well.")
-    ] = False,
-    as_json: AsJson = False,
-) -> None:
-    """List the latest sessions, or tell one as a story: prompts, failures, and what memory did."""
+@commands.command()
+@click.argument("session", default="", help="Any part of a session's name, or `last`.")
+@click.option(
+    "--all", "everything", is_flag=True, help="Every session, or also the commands and edits that went well."
+)
+@json_option
+def timeline(session: str, everything: bool, as_json: bool) -> None:
+    """List the latest sessions, or tell one as a story. It has prompts, failures, and what memory did."""
     with hardwon.Memory.open() as memory:
         if session:
             story = memory.timeline.story(memory.timeline.find(session))

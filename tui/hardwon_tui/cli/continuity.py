@@ -1,38 +1,41 @@
 """`hardwon state`, `handoff` and `status`."""
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Any
 
-import typer
+import click
 
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.continuity import listed
 from hardwon.model.state import REMOVABLE, TITLES, Freshness, State, minute
 from hardwon.text.safe import one_line
-from hardwon_tui.cli.output import AsJson, emit, plain, say, table
+from hardwon_tui.cli.output import emit, plain, say, table
+from hardwon_tui.cli.parsing import Group, json_option
 
-commands = typer.Typer()
-state_commands = typer.Typer()
-commands.add_typer(state_commands, name="state", rich_help_panel="Continuity")
-
-Branch = Annotated[str | None, typer.Option(help="Default: the one that is checked out.")]
-BaseRev = Annotated[int | None, typer.Option(help="Write nothing unless the state is at this revision.")]
-TaskTitle = Annotated[str | None, typer.Option(help="The task's title.")]
-Steps = Annotated[list[str] | None, typer.Option("--next", help="A next step. Repeat it for more.")]
-Entries = Annotated[list[str] | None, typer.Option(help="Repeat it for more.")]
-Removals = Annotated[
-    list[str] | None,
-    typer.Option(metavar="LIST=TEXT", help="Drop the entries of a list that contain the text: next=refund."),
-]
+commands = Group()
 
 
-@state_commands.callback(invoke_without_command=True)
-def show(
-    context: typer.Context,
-    branch: Branch = None,
-    revision: Annotated[int | None, typer.Option("--rev", help="Show an earlier revision.")] = None,
-    as_json: AsJson = False,
-) -> None:
+branch_option = click.option("--branch", help="Default: the one that is checked out.")
+base_rev_option = click.option(
+    "--base-rev", type=int, help="Write nothing unless the state is at this revision."
+)
+task_option = click.option("--task", help="The task's title.")
+blocker_option = click.option("--blocker", multiple=True, help="Repeat it for more.")
+remove_option = click.option(
+    "--remove",
+    multiple=True,
+    metavar="LIST=TEXT",
+    help="Drop the entries of a list that contain the text: next=refund.",
+)
+
+
+@commands.group("state", invoke_without_command=True)
+@branch_option
+@click.option("--rev", "revision", type=int, help="Show an earlier revision.")
+@json_option
+@click.pass_context
+def state_commands(context: click.Context, branch: str | None, revision: int | None, as_json: bool) -> None:
     """Show or change where the work on this branch stands."""
     if context.invoked_subcommand:
         return
@@ -42,21 +45,35 @@ def show(
 
 
 @state_commands.command()
+@task_option
+@click.option("--task-id", help="Such as a ticket's number.")
+@click.option("--status", help="The task's status.")
+@click.option("--phase", help="The task's phase.")
+@click.option("--progress", help="What has been done.")
+@click.option("--next", "steps", multiple=True, help="A next step. Repeat it for more.")
+@blocker_option
+@click.option("--decision", multiple=True, help="Repeat it for more.")
+@click.option("--invariant", multiple=True, help="Repeat it for more.")
+@click.option("--touched", multiple=True, help="Repeat it for more.")
+@click.option("--question", multiple=True, help="Repeat it for more.")
+@remove_option
+@base_rev_option
+@json_option
 def update(
-    task: TaskTitle = None,
-    task_id: Annotated[str | None, typer.Option(help="Such as a ticket's number.")] = None,
-    status: Annotated[str | None, typer.Option(help="The task's status.")] = None,
-    phase: Annotated[str | None, typer.Option(help="The task's phase.")] = None,
-    progress: Annotated[str | None, typer.Option(help="What has been done.")] = None,
-    steps: Steps = None,
-    blocker: Entries = None,
-    decision: Entries = None,
-    invariant: Entries = None,
-    touched: Entries = None,
-    question: Entries = None,
-    remove: Removals = None,
-    base_rev: BaseRev = None,
-    as_json: AsJson = False,
+    task: str | None,
+    task_id: str | None,
+    status: str | None,
+    phase: str | None,
+    progress: str | None,
+    steps: Sequence[str],
+    blocker: Sequence[str],
+    decision: Sequence[str],
+    invariant: Sequence[str],
+    touched: Sequence[str],
+    question: Sequence[str],
+    remove: Sequence[str],
+    base_rev: int | None,
+    as_json: bool,
 ) -> None:
     """Change the state. Lists gain entries; an empty text clears a field."""
     patch = _given(
@@ -77,11 +94,10 @@ def update(
 
 
 @state_commands.command()
-def history(
-    branch: Branch = None,
-    handoffs: Annotated[bool, typer.Option("--handoffs", help="Only the hand-offs.")] = False,
-    as_json: AsJson = False,
-) -> None:
+@branch_option
+@click.option("--handoffs", is_flag=True, help="Only the hand-offs.")
+@json_option
+def history(branch: str | None, handoffs: bool, as_json: bool) -> None:
     """List every revision, newest first."""
     with hardwon.Memory.open() as memory:
         found = [s for s in memory.continuity.history(branch) if s.source == "handoff" or not handoffs]
@@ -95,11 +111,10 @@ def history(
 
 
 @state_commands.command()
-def restore(
-    revision: Annotated[int | None, typer.Argument(help="Default: the latest of --branch.")] = None,
-    branch: Annotated[str | None, typer.Option(help="Take it from this branch.")] = None,
-    as_json: AsJson = False,
-) -> None:
+@click.argument("revision", required=False, type=int, help="Default: the latest of --branch.")
+@click.option("--branch", help="Take it from this branch.")
+@json_option
+def restore(revision: int | None, branch: str | None, as_json: bool) -> None:
     """Bring back an earlier revision, or take over another branch's state."""
     if revision is None and branch is None:
         raise HardwonError("Name a revision, or a --branch to take the state from.")
@@ -108,7 +123,8 @@ def restore(
 
 
 @state_commands.command()
-def baseline(as_json: AsJson = False) -> None:
+@json_option
+def baseline(as_json: bool) -> None:
     """Print what a new session would be told."""
     with hardwon.Memory.open() as memory:
         told = memory.continuity.baseline()
@@ -118,26 +134,34 @@ def baseline(as_json: AsJson = False) -> None:
         say(told.text)
 
 
-@commands.command(rich_help_panel="Continuity")
+@commands.command()
+@click.argument("done", nargs=-1, help="What is done.")
+@click.option(
+    "--next",
+    "steps",
+    multiple=True,
+    help='A next step, in place of the old ones. Repeat it for more; "" leaves none.',
+)
+@blocker_option
+@task_option
+@click.option("--verified-by", default="none", help="test, manual or none.")
+@remove_option
+@base_rev_option
+@json_option
 def handoff(
-    done: Annotated[list[str] | None, typer.Argument(help="What is done.")] = None,
-    steps: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--next", help='A next step, in place of the old ones. Repeat it for more; "" leaves none.'
-        ),
-    ] = None,
-    blocker: Entries = None,
-    task: TaskTitle = None,
-    verified_by: Annotated[str, typer.Option(help="test, manual or none.")] = "none",
-    remove: Removals = None,
-    base_rev: BaseRev = None,
-    as_json: AsJson = False,
+    done: Sequence[str],
+    steps: Sequence[str],
+    blocker: Sequence[str],
+    task: str | None,
+    verified_by: str,
+    remove: Sequence[str],
+    base_rev: int | None,
+    as_json: bool,
 ) -> None:
     """Tell the next session what is done and what is next."""
     patch = _given(task=task, next=steps, blockers=blocker, remove=_removals(remove))
     with hardwon.Memory.open() as memory:
-        note = " ".join(done or ())
+        note = " ".join(done)
         state = memory.continuity.hand_off(note, verified_by=verified_by, base_rev=base_rev, **patch)
     if as_json:
         emit(state.to_document())
@@ -145,9 +169,10 @@ def handoff(
         say(f"Handed off as revision {state.revision}. The next session opens with it.")
 
 
-@commands.command(rich_help_panel="Continuity")
-def status(as_json: AsJson = False) -> None:
-    """The project at a glance: this week, task, records, recalls, compactions and health."""
+@commands.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show the project at a glance: week, task, records and health."""
     from hardwon.agents.vitals import vitals, week
 
     with hardwon.Memory.open() as memory:
@@ -211,10 +236,11 @@ def _document(state: State, freshness: Freshness) -> dict[str, Any]:
 
 
 def _given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
+    typed = {name: value for name, value in values.items() if value not in (None, ())}
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in typed.items()}
 
 
-def _removals(typed: list[str] | None) -> list[dict[str, str]] | None:
+def _removals(typed: Sequence[str]) -> list[dict[str, str]] | None:
     return (
         [{"field": field, "match": match} for field, _, match in (t.partition("=") for t in typed)]
         if typed

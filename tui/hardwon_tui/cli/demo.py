@@ -1,29 +1,28 @@
 """`hardwon demo`: the app on a throw-away example project."""
 
 import os
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from hardwon.errors import HardwonError
 from hardwon_tui.cli.output import say
+from hardwon_tui.cli.parsing import PATH, Group
 
-commands = typer.Typer()
+commands = Group()
 
 
-@commands.command(rich_help_panel="Set-up")
-def demo(
-    into: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FOLDER", help="Build it in this new folder and leave it there, for the commands."
-        ),
-    ] = None,
-) -> None:
+@commands.command()
+@click.option(
+    "--into",
+    type=PATH,
+    metavar="FOLDER",
+    help="Build it in this new folder and leave it there, for the commands.",
+)
+def demo(into: Path | None) -> None:
     """Open the app on an example project. It needs no network, and never touches your own memory."""
     import signal
-    import sys
     import tempfile
 
     from hardwon_tui.demo import build

@@ -1,43 +1,46 @@
 """`hardwon import`, `export`, `share` and `trust`."""
 
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.exchange import SHARED_STATES, TRUST_WARNING, ImportReport, SourceReport, tally
 from hardwon.text.phrases import counted
-from hardwon_tui.cli.output import AsJson, Yes, confirm, emit, progress, say, table
+from hardwon_tui.cli.output import confirm, emit, progress, say, table
+from hardwon_tui.cli.parsing import PATH, Group, json_option, yes_option
 
-commands = typer.Typer()
-_PANEL = "Exchange"
+commands = Group()
 _SHOWN = 20
 
 
-@commands.command("import", rich_help_panel=_PANEL)
-def import_(
-    path: Annotated[
-        Path | None,
-        typer.Argument(help="A store, a project, a harness's home or an export. Default: the usual places."),
-    ] = None,
-    from_project: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A project of the source that lived elsewhere and is this one."),
-    ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be imported.")] = False,
-    yes: Yes = False,
-    as_json: AsJson = False,
-) -> None:
-    """Bring in memory from other plugins, from a harness, from AGENTS.md or from an export."""
+@commands.command("import")
+@click.argument(
+    "path",
+    required=False,
+    type=PATH,
+    help="A store, a project, a harness's home or an export. Default: the usual places.",
+)
+@click.option(
+    "--from-project",
+    multiple=True,
+    metavar="NAME",
+    help="A project of the source that lived elsewhere and is this one.",
+)
+@click.option("--dry-run", is_flag=True, help="Only say what would be imported.")
+@yes_option
+@json_option
+def import_(path: Path | None, from_project: Sequence[str], dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Bring in memory from plugins, a harness, AGENTS.md or an export."""
     with hardwon.Memory.open() as memory:
 
         def run(*, dry_run: bool) -> ImportReport:
             with progress("Reading" if dry_run else "Importing") as advance:
                 return memory.exchange.import_from(
-                    path, from_projects=from_project or (), dry_run=dry_run, progress=advance
+                    path, from_projects=from_project, dry_run=dry_run, progress=advance
                 )
 
         here = memory.project.worktree
@@ -55,20 +58,15 @@ def import_(
         raise HardwonError("Nothing in the source could be read.")
 
 
-@commands.command(rich_help_panel=_PANEL)
-def export(
-    file: Annotated[Path, typer.Argument(help="Ends in .json (a full backup), .jsonl or .md.")],
-    format: Annotated[str, typer.Option(help="json, jsonl or markdown, whatever the file is called.")] = "",
-    audit: Annotated[
-        bool, typer.Option("--audit", help="Include the audit trail, with its prompts.")
-    ] = False,
-    with_global: Annotated[
-        bool, typer.Option("--global/--no-global", help="Include your global notes.")
-    ] = True,
-    yes: Yes = False,
-    as_json: AsJson = False,
-) -> None:
-    """Write the memory to a file: a backup that import restores, JSON Lines, or Markdown to read."""
+@commands.command()
+@click.argument("file", type=PATH, help="Ends in .json (a full backup), .jsonl or .md.")
+@click.option("--format", default="", help="json, jsonl or markdown, whatever the file is called.")
+@click.option("--audit", is_flag=True, help="Include the audit trail, with its prompts.")
+@click.option("--global/--no-global", "with_global", default=True, help="Include your global notes.")
+@yes_option
+@json_option
+def export(file: Path, format: str, audit: bool, with_global: bool, yes: bool, as_json: bool) -> None:
+    """Write the memory to a file. It is a backup that import restores, JSON Lines, or Markdown to read."""
     if file.is_file() and file.stat().st_size:
         confirm(f"{file} exists. Replace it?", yes)
     with hardwon.Memory.open() as memory, progress("Exporting") as advance:
@@ -79,19 +77,18 @@ def export(
         say(f"Wrote {counted(done.records, 'record')} to {done.path}.")
 
 
-@commands.command(rich_help_panel=_PANEL)
-def share(
-    ids: Annotated[list[str] | None, typer.Argument(help="With none, lists what is shared.")] = None,
-    stop: Annotated[bool, typer.Option("--stop", help="Delete their files, and keep the records.")] = False,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@click.argument("ids", nargs=-1, help="With none, lists what is shared.")
+@click.option("--stop", is_flag=True, help="Delete their files, and keep the records.")
+@json_option
+def share(ids: Sequence[str], stop: bool, as_json: bool) -> None:
     """Write records to .hardwon/ in the repository, for you to commit."""
     if stop and not ids:
         raise HardwonError("Name the records to stop sharing.")
     with hardwon.Memory.open() as memory:
         exchange = memory.exchange
         if stop:
-            stopped = exchange.stop_sharing(*ids or ())
+            stopped = exchange.stop_sharing(*ids)
             if as_json:
                 emit(stopped)
             else:
@@ -123,12 +120,11 @@ def share(
             say("Nothing is shared. `hardwon share ID` writes a record to the repository.")
 
 
-@commands.command(rich_help_panel=_PANEL)
-def trust(
-    revoke: Annotated[bool, typer.Option("--revoke", help="Review what arrives again.")] = False,
-    yes: Yes = False,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@click.option("--revoke", is_flag=True, help="Review what arrives again.")
+@yes_option
+@json_option
+def trust(revoke: bool, yes: bool, as_json: bool) -> None:
     """Let this repository's shared records take effect without review."""
     # When trust is revoked, opening must not first take in what has arrived.
     with hardwon.Memory.open(hurried=revoke) as memory:

@@ -4,30 +4,25 @@ import json
 import os
 import sys
 from collections.abc import Callable, Mapping
-from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-import typer
+import click
 
 from hardwon.errors import HardwonError
 from hardwon.model.fields import Field
+from hardwon_tui.cli.parsing import SectionOption
 
 Command = TypeVar("Command", bound=Callable[..., None])
 _STDIN_BYTES = 1 << 20
 
 
 def with_options(fields: Mapping[str, Field]) -> Callable[[Command], Command]:
-    """Replace a command's `**options` by an option for each field, which arrives under its key."""
+    """Give a command an option for each field, which arrives in its `**options` under the field's key."""
 
-    def decorate(command: Any) -> Any:
-        own = [p for p in signature(command).parameters.values() if p.kind is not Parameter.VAR_KEYWORD]
-        added = [
-            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=_option(name, field))
-            for name, field in fields.items()
-        ]
-        command.__signature__ = signature(command).replace(parameters=[*own, *added])
-        command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+    def decorate(command: Command) -> Command:
+        for name, field in reversed(list(fields.items())):
+            command = _option(name, field)(command)
         return command
 
     return decorate
@@ -35,7 +30,7 @@ def with_options(fields: Mapping[str, Field]) -> Callable[[Command], Command]:
 
 def given(fields: Mapping[str, Field], options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that were typed, as the values that `Memory` takes."""
-    typed = ((name, fields[name], value) for name, value in options.items() if value is not None)
+    typed = ((name, fields[name], value) for name, value in options.items() if value not in (None, ()))
     return {
         name: [_entry(field, text) for text in value] if field.many else text_or_stdin(value)
         for name, field, value in typed
@@ -51,12 +46,20 @@ def text_or_stdin(value: Any) -> Any:
         raise HardwonError(f"Standard input is not UTF-8 ({error.reason}). Convert it first.") from error
 
 
-def _option(name: str, field: Field) -> Any:
-    kind: Any = list[str] if field.many else type(field.choices[0]) if field.choices else str
+def _option(name: str, field: Field) -> Callable[[Command], Command]:
+    kind = type(field.choices[0]) if field.choices and not field.many else str
     flag = f"--{field.singular or name}".replace("_", "-")
-    flags = [f"{flag}/--no-{flag[2:]}" if kind is bool else flag, *filter(None, [field.short_option])]
-    panel = f"Fields of a {field.only or 'note or a finding'}"
-    return Annotated[kind | None, typer.Option(*flags, help=_help(field), rich_help_panel=panel)]
+    return click.option(
+        f"{flag}/--no-{flag[2:]}" if kind is bool else flag,
+        *filter(None, [field.short_option]),
+        name,
+        cls=SectionOption,
+        section=f"Fields of a {field.only or 'note or a finding'}",
+        type=kind,
+        multiple=field.many,
+        default=None,
+        help=_help(field),
+    )
 
 
 def _help(field: Field) -> str:

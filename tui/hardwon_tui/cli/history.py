@@ -3,30 +3,29 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.history import Learned, Unread
 from hardwon.text.safe import one_line, printable, shorten
-from hardwon_tui.cli.output import Yes, confirm, counted, emit, plain, progress, say, table, when
+from hardwon_tui.cli.output import confirm, counted, emit, plain, progress, say, table, when
+from hardwon_tui.cli.parsing import PATH, Group, yes_option
 
-commands = typer.Typer()
+commands = Group()
 
 _LEADS_SHOWN = 10
 _NOUNS = {"closing": "closing message", "rejection": "rejected call", "summary": "compaction"}
 
 
-@commands.command(rich_help_panel="Curation")
-def learn(
-    path: Annotated[Path, typer.Argument(help="A folder of the project.")] = Path(),
-    yes: Yes = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the leads as JSON.")] = False,
-    clear: Annotated[bool, typer.Option("--clear", help="Delete the history instead. Records stay.")] = False,
-) -> None:
-    """Read this project's past sessions and commits, and list what may deserve a record."""
+@commands.command()
+@click.argument("path", type=PATH, default=".", help="A folder of the project.")
+@yes_option
+@click.option("--json", "as_json", is_flag=True, help="Print the leads as JSON.")
+@click.option("--clear", is_flag=True, help="Delete the history instead. Records stay.")
+def learn(path: Path, yes: bool, as_json: bool, clear: bool) -> None:
+    """Read past sessions and commits, and suggest what to record."""
     with hardwon.Memory.open(path) as memory:
         if clear:
             lost = "Sessions that their harness has deleted cannot be learned again."
@@ -72,7 +71,7 @@ def search(query: str, limit: int, kind: str, as_json: bool) -> None:
         say(f"Nothing in the history matches.{advice}")
 
 
-def _learn(memory: hardwon.Memory, yes: bool, as_json: bool) -> None:
+def _learn(memory: "hardwon.Memory", yes: bool, as_json: bool) -> None:
     learning = memory.past.survey()
     if anything := bool(learning):
         _announce(memory, learning.unread, commits=learning.has_commits)
@@ -98,7 +97,7 @@ def _learn(memory: hardwon.Memory, yes: bool, as_json: bool) -> None:
         say("No leads yet. `hardwon search --type history WORDS` searches what was read.")
 
 
-def _announce(memory: hardwon.Memory, unread: Sequence[Unread], *, commits: bool) -> None:
+def _announce(memory: "hardwon.Memory", unread: Sequence[Unread], *, commits: bool) -> None:
     _tell(f"For {memory.project.name} ({memory.project.root}), Hardwon will read, and not change:")
     for title, folder, transcripts, size in unread:
         amount = f" ({size / 1e6:,.1f} MB)" * (size >= 50_000)

@@ -1,26 +1,25 @@
 """`hardwon model`: the embedding model behind recall by meaning."""
 
-from typing import Annotated
-
-import typer
+import click
 
 import hardwon
 from hardwon.model.recall import ModelStatus
-from hardwon_tui.cli.output import AsJson, emit, progress, say
+from hardwon_tui.cli.output import emit, progress, say
+from hardwon_tui.cli.parsing import Group, json_option
 
-commands = typer.Typer()
-model = typer.Typer(help="The embedding model behind recall by meaning.", no_args_is_help=True)
-commands.add_typer(model, name="model", rich_help_panel="Set-up")
+commands = Group()
+
+
+@commands.group()
+def model() -> None:
+    """Fetch or check the embedding model behind recall by meaning."""
 
 
 @model.command()
-def fetch(
-    force: Annotated[bool, typer.Option("--force", help="Download it even if it is here.")] = False,
-    download_only: Annotated[
-        bool, typer.Option("--download-only", help="Download the default model, and open no store.")
-    ] = False,
-    as_json: AsJson = False,
-) -> None:
+@click.option("--force", is_flag=True, help="Download it even if it is here.")
+@click.option("--download-only", is_flag=True, help="Download the default model, and open no store.")
+@json_option
+def fetch(force: bool, download_only: bool, as_json: bool) -> None:
     """Download the model from Hugging Face, and embed this project's records."""
     if download_only:
         folder = hardwon.Memory.download_model(force=force)
@@ -34,7 +33,8 @@ def fetch(
 
 
 @model.command()
-def status(as_json: AsJson = False) -> None:
+@json_option
+def status(as_json: bool) -> None:
     """Say whether recall goes by meaning. Uses no network."""
     with hardwon.Memory.open() as memory:
         _show(memory.model.status(), as_json)

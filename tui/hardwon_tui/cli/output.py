@@ -5,9 +5,9 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from hardwon.errors import HardwonError
 from hardwon.model.record import Record
@@ -17,8 +17,8 @@ from hardwon.text.safe import one_line, printable, shorten
 if TYPE_CHECKING:
     from rich.console import Console
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+_GAP = 2
+_NARROWEST = 8
 
 
 def plain(value: Any) -> Any:
@@ -59,19 +59,37 @@ def console(*, stderr: bool = False) -> "Console":
     return Console(markup=False, emoji=False, highlight=False, stderr=stderr, width=width)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, wide: str = "") -> None:
-    """Print rows, one line each. The `wide` column, or else the last, gives way on a narrow terminal."""
-    from rich.table import Table
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print rows, one line each. The last column is the first to give way on a narrow terminal."""
+    lines = [list(headings), *([one_line(str(cell)) for cell in row] for row in rows)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    if terminal := sys.stdout.isatty():
+        from shutil import get_terminal_size
 
-    grid = Table(box=None, pad_edge=False, header_style="bold", expand=sys.stdout.isatty())
-    for heading in headings:
-        grid.add_column(heading, no_wrap=True, ratio=1 if heading == (wide or headings[-1]) else None)
-    for row in rows:
-        grid.add_row(*(one_line(str(cell)) for cell in row))
-    terminal = console()
-    with terminal.capture() as drawn:
-        terminal.print(grid)
-    print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+        room = get_terminal_size().columns - _GAP * (len(widths) - 1)
+        widths[-1] = min(widths[-1], max(room - sum(widths[:-1]), room // 4, _NARROWEST))
+        while sum(widths) > room and max(widths) > _NARROWEST:
+            widths[widths.index(max(widths))] -= 1
+    head, *body = ((" " * _GAP).join(map(_fit, line, widths)).rstrip() for line in lines)
+    print(click.style(head, bold=True) if terminal else head)
+    sys.stdout.writelines(f"{line}\n" for line in body)
+
+
+def _width(text: str) -> int:
+    """How many cells a terminal gives the text."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _fit(text: str, width: int) -> str:
+    if (spare := width - _width(text)) >= 0:
+        return text + " " * spare
+    from rich.cells import set_cell_size
+
+    return set_cell_size(text, width - 1) + "…"
 
 
 def confirm(question: str, yes: bool) -> None:
@@ -79,8 +97,8 @@ def confirm(question: str, yes: bool) -> None:
     if yes:
         return
     try:
-        agreed = typer.confirm(printable(question), default=False, err=True)
-    except typer.Abort:
+        agreed = click.confirm(printable(question), default=False, err=True)
+    except click.Abort:
         agreed = False
     if not agreed:
         raise HardwonError("Nothing was changed. Answer y, or pass --yes.")

@@ -1,31 +1,33 @@
 """`hardwon projects`: which folders share which memory."""
 
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 import hardwon
 from hardwon.text.safe import one_line
-from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, say, table
+from hardwon_tui.cli.output import confirm, counted, emit, say, table
+from hardwon_tui.cli.parsing import Group, json_option, yes_option
 
-commands = typer.Typer()
-projects = typer.Typer(help="List projects, or join this one to another's memory.")
-commands.add_typer(projects, name="projects", rich_help_panel="Set-up")
+commands = Group()
 
 _SUGGESTED = 3
 
-Other = Annotated[str, typer.Argument(metavar="PROJECT", help="Its id, path or name.")]
+other_argument = click.argument("other", metavar="PROJECT", help="Its id, path or name.")
 
 
-@projects.callback(invoke_without_command=True)
-def by_default(context: typer.Context, as_json: AsJson = False) -> None:
+@commands.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def projects(context: click.Context, as_json: bool) -> None:
+    """List projects, or join this one to another's memory."""
     if context.invoked_subcommand is None:
-        list_projects(as_json)
+        context.invoke(list_projects, as_json=as_json)
 
 
 @projects.command("list")
-def list_projects(as_json: AsJson = False) -> None:
+@json_option
+def list_projects(as_json: bool) -> None:
     """List every project. Linked folders share an id."""
     with hardwon.Memory.open() as memory:
         rows = [
@@ -57,13 +59,19 @@ def list_projects(as_json: AsJson = False) -> None:
 
 
 @projects.command()
-def link(other: Other, yes: Yes = False, as_json: AsJson = False) -> None:
+@other_argument
+@yes_option
+@json_option
+def link(other: str, yes: bool, as_json: bool) -> None:
     """Share another project's memory, as a second clone may. Records kept here are carried over."""
     _join(other, yes, as_json, moved=False)
 
 
 @projects.command()
-def relink(other: Other, yes: Yes = False, as_json: AsJson = False) -> None:
+@other_argument
+@yes_option
+@json_option
+def relink(other: str, yes: bool, as_json: bool) -> None:
     """Take over the memory of a project that moved here and was not followed."""
     _join(other, yes, as_json, moved=True)
 

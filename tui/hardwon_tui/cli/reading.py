@@ -1,8 +1,8 @@
 """Commands that list, find and show records."""
 
-from typing import Annotated
+from collections.abc import Sequence
 
-import typer
+import click
 
 import hardwon
 from hardwon.errors import HardwonError
@@ -10,33 +10,38 @@ from hardwon.model.fields import LIFE_CYCLE, sections
 from hardwon.model.outcomes import Outcome
 from hardwon.model.record import COUNTS, KINDS, LIVE, SCOPES, SORTS, STATUSES, Filter, Record
 from hardwon.text.safe import shorten
-from hardwon_tui.cli.output import AsJson, emit, optional, plain, say, table, when
+from hardwon_tui.cli.output import emit, optional, plain, say, table, when
+from hardwon_tui.cli.parsing import Group, json_option
 from hardwon_tui.cli.projects import suggest_links
 from hardwon_tui.cli.sources import show_hits
 
-commands = typer.Typer()
+commands = Group()
 
-Statuses = Annotated[
-    list[str] | None, typer.Option("--status", help=f"{', '.join(STATUSES)} or any. Repeatable.")
-]
-Kinds = Annotated[list[str] | None, typer.Option("--kind", help=f"{', '.join(KINDS)}. Repeatable.")]
-Tag = Annotated[str, typer.Option("--tag", "-t", help="Only records with this tag.")]
-File = Annotated[str, typer.Option("--file", "-f", help="Only records that cite a path containing this.")]
-Scope = Annotated[str, typer.Option(help="project or global.")]
+status_option = click.option("--status", multiple=True, help=f"{', '.join(STATUSES)} or any. Repeatable.")
+kind_option = click.option("--kind", multiple=True, help=f"{', '.join(KINDS)}. Repeatable.")
+tag_option = click.option("--tag", "-t", default="", help="Only records with this tag.")
+file_option = click.option("--file", "-f", default="", help="Only records that cite a path containing this.")
+scope_option = click.option("--scope", default="", help="project or global.")
 
 
-@commands.command("list", rich_help_panel="Records")
+@commands.command("list")
+@status_option
+@kind_option
+@tag_option
+@file_option
+@scope_option
+@click.option("--sort", default="updated", help=f"{', '.join(SORTS)}.")
+@click.option("--limit", "-n", type=click.IntRange(0), help="Default: 50, or all with --json. 0: all.")
+@json_option
 def list_records(
-    status: Statuses = None,
-    kind: Kinds = None,
-    tag: Tag = "",
-    file: File = "",
-    scope: Scope = "",
-    sort: Annotated[str, typer.Option(help=f"{', '.join(SORTS)}.")] = "updated",
-    limit: Annotated[
-        int | None, typer.Option("--limit", "-n", min=0, help="Default: 50, or all with --json. 0: all.")
-    ] = None,
-    as_json: AsJson = False,
+    status: Sequence[str],
+    kind: Sequence[str],
+    tag: str,
+    file: str,
+    scope: str,
+    sort: str,
+    limit: int | None,
+    as_json: bool,
 ) -> None:
     """List records, newest first. Without --status, those that can be recalled."""
     where = _filter(status, kind, tag, file, scope)
@@ -67,28 +72,36 @@ def list_records(
 
 
 # What looks like an option and is none of ours, such as --no-cache, is a word to search for.
-@commands.command(rich_help_panel="Records", context_settings={"ignore_unknown_options": True})
+@commands.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", nargs=-1, required=True, metavar="QUERY...")
+@status_option
+@kind_option
+@tag_option
+@file_option
+@scope_option
+@click.option("--limit", "-n", type=click.IntRange(1), default=8, help="Most results.")
+@click.option("--type", "among", default="record", help="record, doc, symbol, all of those, or history.")
+@click.option("--deprecated", is_flag=True, help="Also find deprecated documents.")
+@json_option
 def search(
-    words: Annotated[list[str], typer.Argument(metavar="QUERY...")],
-    status: Statuses = None,
-    kind: Kinds = None,
-    tag: Tag = "",
-    file: File = "",
-    scope: Scope = "",
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="Most results.")] = 8,
-    among: Annotated[
-        str, typer.Option("--type", help="record, doc, symbol, all of those, or history.")
-    ] = "record",
-    deprecated: Annotated[bool, typer.Option("--deprecated", help="Also find deprecated documents.")] = False,
-    as_json: AsJson = False,
+    words: Sequence[str],
+    status: Sequence[str],
+    kind: Sequence[str],
+    tag: str,
+    file: str,
+    scope: str,
+    limit: int,
+    among: str,
+    deprecated: bool,
+    as_json: bool,
 ) -> None:
-    """Search by exact text, words and meaning, with typos forgiven. status:, kind: and path: filter."""
+    """Search by exact text, words and meaning, with typos forgiven. In the query, status:, kind: and path: filter."""
     if among == "history":
         from hardwon_tui.cli import history
 
-        if status or tag or file or scope or len(kind or ()) > 1:
+        if status or tag or file or scope or len(kind) > 1:
             raise HardwonError("The history is filtered only by one --kind, such as command or commit.")
-        history.search(" ".join(words), limit, "".join(kind or ()), as_json)
+        history.search(" ".join(words), limit, "".join(kind), as_json)
         return
     query, where = " ".join(words), _filter(status, kind, tag, file, scope)
     with hardwon.Memory.open() as memory:
@@ -114,12 +127,11 @@ def search(
             show_hits(memory.sources.search(query, type=among, limit=limit, deprecated=deprecated))
 
 
-@commands.command(rich_help_panel="Records")
-def show(
-    record_id: Annotated[str, typer.Argument(metavar="ID")],
-    history: Annotated[bool, typer.Option("--history", help="List its revisions instead.")] = False,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@click.argument("record_id", metavar="ID")
+@click.option("--history", is_flag=True, help="List its revisions instead.")
+@json_option
+def show(record_id: str, history: bool, as_json: bool) -> None:
     """Show one record in full."""
     with hardwon.Memory.open() as memory:
         revisions = memory.history(record_id)
@@ -174,7 +186,7 @@ def _cells(record: Record) -> tuple[str, str, str, str]:
     )
 
 
-def _filter(statuses: list[str] | None, kinds: list[str] | None, tag: str, file: str, scope: str) -> Filter:
+def _filter(statuses: Sequence[str], kinds: Sequence[str], tag: str, file: str, scope: str) -> Filter:
     chosen = (
         ("--status", statuses, (*STATUSES, "any")),
         ("--kind", kinds, KINDS),
@@ -184,4 +196,4 @@ def _filter(statuses: list[str] | None, kinds: list[str] | None, tag: str, file:
         if wrong := [value for value in values or () if value not in allowed]:
             raise HardwonError(f"{option} must be one of {', '.join(allowed)}, not {wrong[0]!r}.")
     wanted = LIVE if not statuses else () if "any" in statuses else tuple(statuses)
-    return Filter(wanted, tuple(kinds or ()), tag, file, scope)
+    return Filter(wanted, tuple(kinds), tag, file, scope)

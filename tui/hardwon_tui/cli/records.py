@@ -1,44 +1,37 @@
 """Commands that change records."""
 
 import sys
-from enum import StrEnum
+from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.audit import Action
 from hardwon.model.fields import BY_NAME, CORRECTION_PARAMETERS, FINDING, NOTE_KINDS
 from hardwon_tui.cli.field_options import given, text_or_stdin, with_options
-from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, record_line, say
+from hardwon_tui.cli.output import confirm, counted, emit, record_line, say
+from hardwon_tui.cli.parsing import Group, json_option, yes_option
 from hardwon_tui.cli.review import show_reach
 from hardwon_tui.cli.trials import show_edit_trials
 
-commands = typer.Typer()
+commands = Group()
 
-Id = Annotated[str, typer.Argument(metavar="ID")]
-Ids = Annotated[list[str], typer.Argument(metavar="ID...")]
-Reason = Annotated[str, typer.Option(help="Why, for the history.")]
+id_argument = click.argument("record_id", metavar="ID")
+ids_argument = click.argument("ids", nargs=-1, required=True, metavar="ID...")
+reason_option = click.option("--reason", default="", help="Why, for the history.")
+_VERDICTS = ("corrected", "superseded", "invalidated", "confirmed")
 _ADDED = {name: field for name, field in BY_NAME.items() if name != "text"}
 
 
-class Verdict(StrEnum):
-    corrected = "corrected"
-    superseded = "superseded"
-    invalidated = "invalidated"
-    confirmed = "confirmed"
-
-
-@commands.command(rich_help_panel="Records")
+@commands.command()
+@click.argument("text", default="", help="A note's text; - reads it from standard input.")
+@json_option
 @with_options(_ADDED)
-def add(
-    text: Annotated[str, typer.Argument(help="A note's text; - reads it from standard input.")] = "",
-    as_json: AsJson = False,
-    **options: Any,
-) -> None:
-    """Add a note, which is a fact by default, or a finding with --problem."""
+def add(text: str, as_json: bool, **options: Any) -> None:
+    """Add a note, or a finding with --problem. A note is a fact by default."""
     text, fields = text_or_stdin(text), given(_ADDED, options)
     kind = fields.get("kind")
     finding = kind == FINDING or any(BY_NAME[name].only == FINDING for name in fields)
@@ -65,15 +58,13 @@ def add(
         return show_edit_trials(memory, record.id, fields)
 
 
-@commands.command(rich_help_panel="Records")
+@commands.command()
+@id_argument
+@reason_option
+@click.option("--expect-revision", type=int, help="Refuse unless it is at this revision.")
+@json_option
 @with_options(BY_NAME)
-def edit(
-    record_id: Id,
-    reason: Reason = "",
-    expect_revision: Annotated[int | None, typer.Option(help="Refuse unless it is at this revision.")] = None,
-    as_json: AsJson = False,
-    **options: Any,
-) -> None:
+def edit(record_id: str, reason: str, expect_revision: int | None, as_json: bool, **options: Any) -> None:
     """Change fields of a record.
 
     A repeatable option replaces its whole list. "" empties a field, and - reads a text from standard input.
@@ -89,37 +80,38 @@ def edit(
         return show_edit_trials(memory, record.id, fields)
 
 
-@commands.command(rich_help_panel="Records")
+@commands.command()
+@id_argument
+@click.option("--reason", required=True, help="What showed it to be right or wrong.")
+@click.option(
+    "--status", type=click.Choice(_VERDICTS), help="Default: corrected if replaced, else invalidated."
+)
+@click.option("--by", metavar="ID", help="Replace it with a record that exists.")
+@click.option("--copies", is_flag=True, help="Retire its reworded copies too.")
+@click.option("--drop", multiple=True, metavar="FIELD", help="A field that no longer holds. Repeatable.")
+@json_option
 @with_options(CORRECTION_PARAMETERS)
 def correct(
-    record_id: Id,
-    reason: Annotated[str, typer.Option(help="What showed it to be right or wrong.")],
-    status: Annotated[
-        Verdict | None, typer.Option(help="Default: corrected if replaced, else invalidated.")
-    ] = None,
-    by: Annotated[
-        str | None, typer.Option(metavar="ID", help="Replace it with a record that exists.")
-    ] = None,
-    copies: Annotated[bool, typer.Option("--copies", help="Retire its reworded copies too.")] = False,
-    drop: Annotated[
-        list[str] | None, typer.Option(metavar="FIELD", help="A field that no longer holds. Repeatable.")
-    ] = None,
-    as_json: AsJson = False,
+    record_id: str,
+    reason: str,
+    status: str | None,
+    by: str | None,
+    copies: bool,
+    drop: Sequence[str],
+    as_json: bool,
     **options: Any,
 ) -> None:
     """Confirm, invalidate or replace a record. A replacement keeps the fields that you leave out."""
     parameters = given(CORRECTION_PARAMETERS, options)
     replaced = by or drop or parameters.keys() & {"new_problem", "new_root_cause"}
-    verdict = status or (Verdict.corrected if replaced else Verdict.invalidated)
+    verdict = status or ("corrected" if replaced else "invalidated")
     with hardwon.Memory.open() as memory:
-        reach = None if verdict is Verdict.confirmed else memory.curation.reach(record_id)
+        reach = None if verdict == "confirmed" else memory.curation.reach(record_id)
         found = [copy.record.id for copy in reach.copies if copy.record.id != by] if reach else []
         # A near copy that contradicts a wrong record may well be the right one.
         opposed = {copy.record.id for copy in reach.copies if copy.contradicts} if reach else set()
         retired = [copy for copy in found if copy not in opposed] if copies else []
-        change = partial(
-            memory.correct, record_id, verdict.value, reason, replacement=by, drop=drop or (), **parameters
-        )
+        change = partial(memory.correct, record_id, verdict, reason, replacement=by, drop=drop, **parameters)
         revised, replacement = (
             memory.curation.with_copies(record_id, retired, change) if retired else change()
         )
@@ -139,8 +131,11 @@ def correct(
         show_reach(reach, retired=retired)
 
 
-@commands.command(rich_help_panel="Records")
-def forget(ids: Ids, reason: Reason = "", as_json: AsJson = False) -> None:
+@commands.command()
+@ids_argument
+@reason_option
+@json_option
+def forget(ids: Sequence[str], reason: str, as_json: bool) -> None:
     """Stop recalling records. `undo` or `restore` brings them back."""
     with hardwon.Memory.open() as memory, memory.batch("forgotten"):
         forgotten = [memory.forget(record_id, reason).id for record_id in dict.fromkeys(ids)]
@@ -150,20 +145,22 @@ def forget(ids: Ids, reason: Reason = "", as_json: AsJson = False) -> None:
         say(f"Forgot {counted(len(forgotten), 'record')}. `hardwon undo` reverts this.")
 
 
-@commands.command(rich_help_panel="Records")
-def restore(
-    record_id: Id,
-    revision: Annotated[int | None, typer.Option(help="Go back to this revision.")] = None,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@id_argument
+@click.option("--revision", type=int, help="Go back to this revision.")
+@json_option
+def restore(record_id: str, revision: int | None, as_json: bool) -> None:
     """Bring back a forgotten or retired record, or an earlier revision."""
     with hardwon.Memory.open() as memory:
         record = memory.restore(record_id, revision)
     emit(record) if as_json else say(f"{record.id} is {record.status}, at revision {record.revision}.")
 
 
-@commands.command(rich_help_panel="Records")
-def erase(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None:
+@commands.command()
+@ids_argument
+@yes_option
+@json_option
+def erase(ids: Sequence[str], yes: bool, as_json: bool) -> None:
     """Remove records' text from every file, for good."""
     with hardwon.Memory.open() as memory:
         records, quoting = [memory.get(record_id) for record_id in dict.fromkeys(ids)], memory.quoting(*ids)
@@ -188,15 +185,17 @@ def erase(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None:
         raise HardwonError(unfinished)
 
 
-@commands.command(rich_help_panel="Records")
-def undo(as_json: AsJson = False) -> None:
+@commands.command()
+@json_option
+def undo(as_json: bool) -> None:
     """Revert your latest action."""
     with hardwon.Memory.open() as memory:
         _report("Undid", memory.undo(), as_json)
 
 
-@commands.command(rich_help_panel="Records")
-def redo(as_json: AsJson = False) -> None:
+@commands.command()
+@json_option
+def redo(as_json: bool) -> None:
     """Repeat the action that you last undid."""
     with hardwon.Memory.open() as memory:
         _report("Redid", memory.redo(), as_json)

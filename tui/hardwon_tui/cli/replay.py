@@ -1,55 +1,56 @@
 """Commands that show how recall reasons: `recall`, `replay`, `why-not`, `expect` and `check`."""
 
 import sys
-from enum import StrEnum
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.recall import REHEARSED_EVENTS, Recall, Replay
 from hardwon.text.safe import one_line, shorten
-from hardwon_tui.cli.output import AsJson, console, counted, emit, say, table
+from hardwon_tui.cli.output import console, counted, emit, say, table
+from hardwon_tui.cli.parsing import PATH, Group, json_option
 
-commands = typer.Typer()
+commands = Group()
 
-RecallId = Annotated[str, typer.Argument(metavar="RECALL", help="An id from `audit`, or `last`.")]
-RecordId = Annotated[str, typer.Argument(metavar="RECORD", help="A record's id.")]
-
-
-class Format(StrEnum):
-    text = "text"
-    markdown = "markdown"
-    svg = "svg"
+recall_argument = click.argument("recall_id", metavar="RECALL", help="An id from `audit`, or `last`.")
+record_argument = click.argument("record_id", metavar="RECORD", help="A record's id.")
 
 
-@commands.command(rich_help_panel="Recall")
+@commands.command()
+@click.argument("prompt", default="", help="What an agent was asked; - reads it from stdin.")
+@click.option("--file", multiple=True, metavar="PATH", help="A file at hand.")
+@click.option("--symbol", multiple=True, metavar="NAME", help="A symbol at hand.")
+@click.option("--session", default="", help="A session is not given the same record twice.")
+@click.option(
+    "--event", default="prompt", help=f"One of {', '.join(REHEARSED_EVENTS)}. Only a prompt is logged."
+)
+@click.option("--indexed", is_flag=True, help="As in a session that has the index. It is not logged.")
+@click.option("--dry-run", is_flag=True, help="Do not log it.")
+@json_option
 def recall(
-    prompt: Annotated[str, typer.Argument(help="What an agent was asked; - reads it from stdin.")] = "",
-    file: Annotated[list[str] | None, typer.Option(metavar="PATH", help="A file at hand.")] = None,
-    symbol: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A symbol at hand.")] = None,
-    session: Annotated[str, typer.Option(help="A session is not given the same record twice.")] = "",
-    event: Annotated[
-        str, typer.Option(help=f"One of {', '.join(REHEARSED_EVENTS)}. Only a prompt is logged.")
-    ] = "prompt",
-    indexed: Annotated[
-        bool, typer.Option("--indexed", help="As in a session that has the index. It is not logged.")
-    ] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Do not log it.")] = False,
-    as_json: AsJson = False,
+    prompt: str,
+    file: Sequence[str],
+    symbol: Sequence[str],
+    session: str,
+    event: str,
+    indexed: bool,
+    dry_run: bool,
+    as_json: bool,
 ) -> None:
-    """Show what an agent would be told for a prompt, a command, an edit or an output, and why."""
+    """Show what an agent would be told, and why. For a prompt, a command, an edit or an output."""
     dry_run = dry_run or indexed or event != "prompt"
     if not prompt and event != "baseline":
-        raise typer.BadParameter("give a prompt, or the text of the event.")
+        raise click.BadParameter("give a prompt, or the text of the event.")
     if dry_run and session:
         raise HardwonError("A dry run belongs to no session. Leave out --session or --dry-run.")
     if prompt == "-":
         prompt = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     with hardwon.Memory.open() as memory:
-        asked = (prompt, file or (), symbol or ())
+        asked = (prompt, file, symbol)
         result = (
             memory.rehearse(*asked, event=event, indexed=indexed)
             if dry_run
@@ -63,16 +64,15 @@ def recall(
         show(console(), result)
 
 
-@commands.command(rich_help_panel="Recall")
-def replay(
-    recall_id: RecallId = "last",
-    format: Annotated[Format, typer.Option(help="What to print.")] = Format.text,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write this .svg or .md file instead.")
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite the output file.")] = False,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@click.argument("recall_id", default="last", metavar="[RECALL]", help="An id from `audit`, or `last`.")
+@click.option(
+    "--format", type=click.Choice(["text", "markdown", "svg"]), default="text", help="What to print."
+)
+@click.option("--output", "-o", type=PATH, help="Write this .svg or .md file instead.")
+@click.option("--force", is_flag=True, help="Overwrite the output file.")
+@json_option
+def replay(recall_id: str, format: str, output: Path | None, force: bool, as_json: bool) -> None:
     """Show a logged recall beside the same query against today's store."""
     from hardwon_tui.replay import export
 
@@ -85,15 +85,18 @@ def replay(
     elif as_json:
         differs = both.differs and then.comparable
         emit({"then": _described(then), "now": today and _described(today), "differs": differs})
-    elif format == Format.text:
+    elif format == "text":
         export.show(console(), then, today)
     else:
-        sys.stdout.write((export.svg if format == Format.svg else export.markdown)(then, today))
+        sys.stdout.write((export.svg if format == "svg" else export.markdown)(then, today))
 
 
-@commands.command(rich_help_panel="Recall")
-def why_not(recall_id: RecallId, record_id: RecordId, as_json: AsJson = False) -> None:
-    """Show how far any record falls short in a recall, and what would lift it."""
+@commands.command()
+@recall_argument
+@record_argument
+@json_option
+def why_not(recall_id: str, record_id: str, as_json: bool) -> None:
+    """Show why a record fell short in a recall, and what would lift it."""
     with hardwon.Memory.open() as memory:
         why = memory.curation.why_not.explain(_replayed(memory, recall_id).then, record_id)
     if as_json:
@@ -111,13 +114,12 @@ def why_not(recall_id: RecallId, record_id: RecordId, as_json: AsJson = False) -
         out.print(styled(line))
 
 
-@commands.command(rich_help_panel="Recall")
-def expect(
-    recall_id: RecallId,
-    record_id: RecordId,
-    unwanted: Annotated[bool, typer.Option("--not", help="It should not have been recalled.")] = False,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@recall_argument
+@record_argument
+@click.option("--not", "unwanted", is_flag=True, help="It should not have been recalled.")
+@json_option
+def expect(recall_id: str, record_id: str, unwanted: bool, as_json: bool) -> None:
     """Say that a record should have been recalled here. It holds for close rewordings, and is kept as a check."""
     with hardwon.Memory.open() as memory:
         then = _replayed(memory, recall_id).then
@@ -129,11 +131,10 @@ def expect(
         say(f"{kept.id}: {kept.record_id} should {'not ' * unwanted}be recalled for “{prompt}”.")
 
 
-@commands.command(rich_help_panel="Recall")
-def unexpect(
-    expectation_id: Annotated[str, typer.Argument(metavar="ID", help="An id from `check`.")],
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@click.argument("expectation_id", metavar="ID", help="An id from `check`.")
+@json_option
+def unexpect(expectation_id: str, as_json: bool) -> None:
     """Drop an expectation."""
     with hardwon.Memory.open() as memory:
         dropped = memory.curation.expectations.remove(expectation_id)
@@ -143,8 +144,9 @@ def unexpect(
         say(f"Dropped {dropped.id}. `hardwon undo` brings it back.")
 
 
-@commands.command(rich_help_panel="Recall")
-def check(as_json: AsJson = False) -> None:
+@commands.command()
+@json_option
+def check(as_json: bool) -> None:
     """Run every expectation against today's store. Exits with 1 if one is broken."""
     with hardwon.Memory.open() as memory:
         outcomes = memory.curation.expectations.check()
@@ -169,7 +171,7 @@ def check(as_json: AsJson = False) -> None:
             say(f"{outcome.expectation.id} is broken by {outcome.expectation.record_id}: {outcome.reason}")
         say(f"{counted(len(outcomes), 'expectation')}, {len(broken) or 'none'} broken.")
     if broken:
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def _replayed(memory: "hardwon.Memory", recall_id: str) -> Replay:

@@ -1,9 +1,9 @@
 """`hardwon review`, `merge` and `preview`: see what needs a look, decide, and try a change first."""
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 import hardwon
 from hardwon.errors import HardwonError
@@ -22,38 +22,44 @@ from hardwon.model.review import (
     differences,
 )
 from hardwon.text.safe import one_line, printable, shorten
-from hardwon_tui.cli.output import AsJson, Yes, confirm, counted, emit, plain, record_line, say, table, when
+from hardwon_tui.cli.output import confirm, counted, emit, plain, record_line, say, table, when
+from hardwon_tui.cli.parsing import Group, json_option, yes_option
 from hardwon_tui.cli.trials import show_edit_trials, show_trials, trials_of
 
 if TYPE_CHECKING:
     from hardwon import Memory
 
-commands = typer.Typer()
-Take = Annotated[
-    list[str] | None, typer.Option(metavar="FIELD=SIDE", help="Take a field from kept, other or both.")
-]
+commands = Group()
+take_option = click.option(
+    "--take", multiple=True, metavar="FIELD=SIDE", help="Take a field from kept, other or both."
+)
 
 
-@commands.command(rich_help_panel="Curation")
+@commands.command()
+@click.argument(
+    "action", default="", help=f"show, or a decision: {', '.join(DECISIONS)}. Leave it out to list."
+)
+@click.argument("ids", nargs=-1, metavar="[ID]...", help="Records and leads in Review.")
+@click.option("--reason", multiple=True, help=f"Only items with this reason: {', '.join(REASONS)}.")
+@click.option("--all", "everything", is_flag=True, help="Every item that the decision applies to.")
+@click.option("--because", default="", help="Why, for the record's history.")
+@click.option(
+    "--unused-days",
+    type=click.IntRange(0),
+    default=UNUSED_DAYS,
+    help="Days without a recall that make a record unused.",
+)
+@yes_option
+@json_option
 def review(
-    action: Annotated[
-        str, typer.Argument(help=f"show, or a decision: {', '.join(DECISIONS)}. Leave it out to list.")
-    ] = "",
-    ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID]...", help="Records and leads in Review.")
-    ] = None,
-    reason: Annotated[
-        list[str] | None, typer.Option(help=f"Only items with this reason: {', '.join(REASONS)}.")
-    ] = None,
-    everything: Annotated[
-        bool, typer.Option("--all", help="Every item that the decision applies to.")
-    ] = False,
-    because: Annotated[str, typer.Option(help="Why, for the record's history.")] = "",
-    unused_days: Annotated[
-        int, typer.Option(min=0, help="Days without a recall that make a record unused.")
-    ] = UNUSED_DAYS,
-    yes: Yes = False,
-    as_json: AsJson = False,
+    action: str,
+    ids: Sequence[str],
+    reason: Sequence[str],
+    everything: bool,
+    because: str,
+    unused_days: int,
+    yes: bool,
+    as_json: bool,
 ) -> None:
     """List what needs a look and why, or decide on it."""
     if action not in ("", "show", *DECISIONS):
@@ -61,10 +67,10 @@ def review(
     if action and bool(ids) == everything:
         raise HardwonError(f"Name the records to {action}, or pass --all, but not both.")
     with hardwon.Memory.open() as memory:
-        items = memory.curation.review(reason or (), unused_days=unused_days)
+        items = memory.curation.review(reason, unused_days=unused_days)
         if not action:
             return _list(items, as_json)
-        if action != "show" and "lead" not in (reason or ()):  # --all takes leads only when asked for them.
+        if action != "show" and "lead" not in reason:  # --all takes leads only when asked for them.
             items = [item for item in items if item.reason != "lead"]
         items = _named(memory, items, ids, action) if ids else _fitting(items, action)
         if action == "show":
@@ -78,14 +84,13 @@ def review(
     return say(f"{counted(len(done), 'item')} {DONE[action]}.{undo}")
 
 
-@commands.command(rich_help_panel="Curation")
-def merge(
-    kept_id: Annotated[str, typer.Argument(metavar="KEPT", help="The record that stays.")],
-    other_id: Annotated[str, typer.Argument(metavar="OTHER", help="The record that it supersedes.")],
-    take: Take = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the fields to choose between.")] = False,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@click.argument("kept_id", metavar="KEPT", help="The record that stays.")
+@click.argument("other_id", metavar="OTHER", help="The record that it supersedes.")
+@take_option
+@click.option("--dry-run", is_flag=True, help="Show the fields to choose between.")
+@json_option
+def merge(kept_id: str, other_id: str, take: Sequence[str], dry_run: bool, as_json: bool) -> None:
     """Merge two records into one. Lists are joined, and the kept record's wording stays."""
     with hardwon.Memory.open() as memory:
         other = memory.get(other_id)
@@ -102,23 +107,21 @@ def merge(
     )
 
 
-@commands.command(rich_help_panel="Curation")
-def preview(
-    change: Annotated[
-        str, typer.Argument(help="invalidate, forget, edit, merge, settings, trigger or guard.")
-    ],
-    arguments: Annotated[
-        list[str],
-        typer.Argument(
-            help="ID... | for edit, ID FIELD=VALUE... | KEPT OTHER | for settings, NAME=VALUE... "
-            "| for trigger, “command: TEXT”... | for guard, ID and any more triggers"
-        ),
-    ],
-    take: Take = None,
-    last: Annotated[int, typer.Option(min=1, help="How many past recalls to try.")] = RECALLS_PREVIEWED,
-    as_json: AsJson = False,
-) -> None:
-    """Show which past recalls a change would alter, or which past calls a trigger matches. Nothing is saved."""
+@commands.command()
+@click.argument("change", help="invalidate, forget, edit, merge, settings, trigger or guard.")
+@click.argument(
+    "arguments",
+    nargs=-1,
+    required=True,
+    help="ID... | for edit, ID FIELD=VALUE... | KEPT OTHER | for settings, NAME=VALUE... | for trigger, “command: TEXT”... | for guard, ID and any more triggers",
+)
+@take_option
+@click.option(
+    "--last", type=click.IntRange(1), default=RECALLS_PREVIEWED, help="How many past recalls to try."
+)
+@json_option
+def preview(change: str, arguments: Sequence[str], take: Sequence[str], last: int, as_json: bool) -> None:
+    """Try a change on past recalls, or a trigger on past calls. Nothing is saved."""
     with hardwon.Memory.open() as memory:
         if change in ("trigger", "guard"):
             trials = trials_of(memory, change, arguments)
@@ -205,7 +208,7 @@ def _lead_lines(lead: Lead) -> list[str]:
     return list(map(printable, lines))
 
 
-def _make(memory: "Memory", change: str, arguments: Sequence[str], take: Sequence[str] | None) -> None:
+def _make(memory: "Memory", change: str, arguments: Sequence[str], take: Sequence[str]) -> None:
     match change, arguments:
         case "invalidate", _:
             for record_id in arguments:
@@ -238,10 +241,10 @@ def _value(present: object, typed: str) -> object:
     return int(typed) if isinstance(present, int) and typed.isdecimal() else typed
 
 
-def _assignments(what: str, typed: Sequence[str] | None) -> dict[str, str]:
-    if bare := [text for text in typed or () if "=" not in text]:
+def _assignments(what: str, typed: Sequence[str]) -> dict[str, str]:
+    if bare := [text for text in typed if "=" not in text]:
         raise HardwonError(f"{what} is written NAME=VALUE, unlike {bare[0][:40]!r}.")
-    return {name.strip(): value for name, _, value in (text.partition("=") for text in typed or ())}
+    return {name.strip(): value for name, _, value in (text.partition("=") for text in typed)}
 
 
 def _show_preview(found: Preview) -> None:

@@ -4,51 +4,116 @@ import gc
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from hardwon.errors import HardwonError
 from hardwon.model.redactions import describe, redactions
 from hardwon.text.safe import printable
+from hardwon_tui.cli.parsing import Group, summary
 
-#: Each module's commands, in the order of the help. Running one command loads only its own module.
-FAMILIES = {
-    "records": ("add", "edit", "correct", "forget", "restore", "erase", "undo", "redo"),
-    "reading": ("list", "search", "show"),
-    "replay": ("recall", "replay", "why-not", "expect", "unexpect", "check"),
-    "audit": ("audit",),
-    "history": ("learn",),
-    "review": ("review", "merge", "preview"),
-    "sources": ("index", "watch", "read", "docs-check", "architecture-check"),
-    "continuity": ("state", "handoff", "status"),
-    "exchange": ("import", "export", "share", "trust"),
-    "agents": ("call", "install", "uninstall", "doctor"),
-    "demo": ("demo",),
-    "model": ("model",),
-    "projects": ("projects",),
-    "settings": ("settings",),
+#: The help's headings, and under each its modules' commands. Running one command loads only its own module.
+SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
+    "Records": {
+        "reading": ("list", "search", "show"),
+        "records": ("add", "edit", "correct", "forget", "restore", "erase", "undo", "redo"),
+    },
+    "Recall": {
+        "replay": ("recall", "replay", "why-not", "expect", "unexpect", "check"),
+        "audit": ("audit", "timeline"),
+    },
+    "Curation": {"history": ("learn",), "review": ("review", "merge", "preview")},
+    "Sources": {"sources": ("index", "watch", "read", "docs-check", "architecture-check")},
+    "Continuity": {"continuity": ("state", "handoff", "status")},
+    "Exchange": {"exchange": ("import", "export", "share", "trust")},
+    "Set-up": {
+        "agents": ("install", "uninstall", "doctor", "call"),
+        "projects": ("projects",),
+        "settings": ("settings",),
+        "model": ("model",),
+        "demo": ("demo",),
+    },
 }
+FAMILIES = {module: names for modules in SECTIONS.values() for module, names in modules.items()}
+FIRST = ("install", "learn", "add", "search", "review", "doctor")
 _KEEPING = ("add", "edit", "correct")
+_INTERRUPTED = 130
 
-program = typer.Typer(
-    help="Project memory for coding agents. With no command, opens the app on the current project.",
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+
+class Program(Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in FAMILIES.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For an unknown name all are loaded, so that click can suggest the nearest.
+        for module in [module for module, names in FAMILIES.items() if cmd_name in names] or FAMILIES:
+            self.commands.update(import_module(f"hardwon_tui.cli.{module}").commands.commands)
+        return self.commands.get(cmd_name)
+
+    def sections(self, ctx: click.Context) -> dict[str, list[click.Command]]:
+        """Every command once, under its heading."""
+        headed = {"Start here": list(FIRST)} | {
+            heading: [name for names in modules.values() for name in names if name not in FIRST]
+            for heading, modules in SECTIONS.items()
+        }
+        return {
+            heading: [command for name in names if (command := self.get_command(ctx, name))]
+            for heading, names in headed.items()
+        }
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, commands in self.sections(ctx).items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(f"{command.name:10}", summary(command)) for command in commands], col_max=10
+                )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+
+
+@click.group(
+    "hardwon",
+    cls=Program,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
+@click.version_option(package_name="hardwon", message="hardwon %(version)s", help="Print the version.")
+@click.option(
+    "--install-completion",
+    is_flag=False,
+    flag_value="",
+    metavar="[SHELL]",
+    help="Have Tab complete commands and options.",
+)
+@click.option(
+    "--show-completion",
+    is_flag=False,
+    flag_value="",
+    metavar="[SHELL]",
+    help="Print the script for that instead.",
+)
+@click.pass_context
+def program(context: click.Context, install_completion: str | None, show_completion: str | None) -> None:
+    """Project memory for coding agents. With no command, opens the app.
 
+    `hardwon COMMAND --help` gives a command's options.
+    """
+    gc.freeze()  # What was imported lives to the end, and need not be traced at every collection.
+    gc.enable()
+    if install_completion is not None:
+        from hardwon_tui.cli.completion import install
 
-@program.callback(invoke_without_command=True)
-def open_app(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
-    if version:
-        from importlib.metadata import version as installed
+        print(f"Wrote {install(program, install_completion)}. It takes effect in a new terminal.")
+    elif show_completion is not None:
+        from hardwon_tui.cli.completion import script
 
-        print(f"hardwon {installed('hardwon')}")
-        raise typer.Exit
-    if context.invoked_subcommand is None:
+        print(script(program, show_completion))
+    elif context.invoked_subcommand is None:
         from hardwon_tui.app import run_app
 
         run_app(Path.cwd())
@@ -56,13 +121,10 @@ def open_app(
 
 def run() -> None:
     asked = sys.argv[1] if sys.argv[1:] else ""
-    for family in [name for name, commands in FAMILIES.items() if asked in commands] or FAMILIES:
-        program.add_typer(import_module(f"hardwon_tui.cli.{family}").commands)
-    gc.freeze()  # What was imported lives to the end, and need not be traced at every collection.
-    gc.enable()
     try:
         with redactions() as found:
-            program(prog_name="hardwon")
+            # On Windows, click would otherwise expand * and %NAME% in a record's text.
+            program(prog_name="hardwon", windows_expand_args=False)
     except SystemExit as leaving:
         if found and not leaving.code:
             advice = " To store a value as typed, pass it to --keep." if asked in _KEEPING else ""

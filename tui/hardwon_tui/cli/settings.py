@@ -1,25 +1,24 @@
 """`hardwon settings`: show and change settings."""
 
 import json
-from typing import Annotated
 
-import typer
+import click
 
 import hardwon
 from hardwon.errors import HardwonError
-from hardwon_tui.cli.output import AsJson, emit, plain, table
+from hardwon_tui.cli.output import emit, plain, table
+from hardwon_tui.cli.parsing import Group, json_option
 
-commands = typer.Typer()
+commands = Group()
 
 
-@commands.command(rich_help_panel="Set-up")
-def settings(
-    name: Annotated[str, typer.Argument(help="One setting. Leave it out to list all.")] = "",
-    value: Annotated[str | None, typer.Argument(help="Its new value, in TOML.")] = None,
-    user: Annotated[bool, typer.Option("--user", help="Change it for every project.")] = False,
-    unset: Annotated[bool, typer.Option("--unset", help="Remove it, so that the default applies.")] = False,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@click.argument("name", default="", help="One setting. Leave it out to list all.")
+@click.argument("value", required=False, help="Its new value, in TOML.")
+@click.option("--user", is_flag=True, help="Change it for every project.")
+@click.option("--unset", is_flag=True, help="Remove it, so that the default applies.")
+@json_option
+def settings(name: str, value: str | None, user: bool, unset: bool, as_json: bool) -> None:
     """Show settings and where each comes from, or change one."""
     with hardwon.Memory.open() as memory:
         if unset or value is not None:

@@ -3,34 +3,34 @@
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.sources import NO_RULES, IndexReport, SourceSearch
-from hardwon_tui.cli.output import AsJson, emit, progress, say, table
+from hardwon_tui.cli.output import emit, progress, say, table
+from hardwon_tui.cli.parsing import PATH, Group, json_option
 
 if TYPE_CHECKING:
     from hardwon import Memory
 
-commands = typer.Typer()
-Place = Annotated[Path | None, typer.Argument(help="A folder or one file. Default: the whole project.")]
+commands = Group()
+path_argument = click.argument(
+    "path", required=False, type=PATH, help="A folder or one file. Default: the whole project."
+)
 
 
-@commands.command(rich_help_panel="Sources")
-def index(
-    path: Place = None,
-    reindex: Annotated[bool, typer.Option("--reindex", help="Read unchanged files too.")] = False,
-    watch: Annotated[
-        bool | None,
-        typer.Option("--watch/--no-watch", help="Have the MCP server keep it fresh, or stop that."),
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@path_argument
+@click.option("--reindex", is_flag=True, help="Read unchanged files too.")
+@click.option("--watch/--no-watch", default=None, help="Have the MCP server keep it fresh, or stop that.")
+@json_option
+def index(path: Path | None, reindex: bool, watch: bool | None, as_json: bool) -> None:
     """Index the project's documents and symbols. Only changed files are read."""
     from hardwon.agents.tools.sources import index_json, totals
 
@@ -49,8 +49,10 @@ def index(
             say(f"The index holds {memory.sources.totals().describe()}.")
 
 
-@commands.command(rich_help_panel="Sources")
-def watch(path: Place = None, as_json: AsJson = False) -> None:
+@commands.command()
+@path_argument
+@json_option
+def watch(path: Path | None, as_json: bool) -> None:
     """Index, then keep the index fresh until interrupted."""
     from hardwon.agents.tools.sources import index_json
 
@@ -68,14 +70,13 @@ def watch(path: Place = None, as_json: AsJson = False) -> None:
             sys.stdout.flush()
 
 
-@commands.command(rich_help_panel="Sources")
-def read(
-    path: Annotated[str, typer.Argument(help="A document, or a hit's citation.")],
-    heading: Annotated[str, typer.Option(help="Only this section; for a PDF, a page number.")] = "",
-    max_chars: Annotated[int, typer.Option(min=1)] = 8000,
-    offset: Annotated[int, typer.Option(min=0, help="Where to go on after a cut.")] = 0,
-    as_json: AsJson = False,
-) -> None:
+@commands.command()
+@click.argument("path", help="A document, or a hit's citation.")
+@click.option("--heading", default="", help="Only this section; for a PDF, a page number.")
+@click.option("--max-chars", type=click.IntRange(1), default=8000, help="Cut it there.")
+@click.option("--offset", type=click.IntRange(0), default=0, help="Where to go on after a cut.")
+@json_option
+def read(path: str, heading: str, max_chars: int, offset: int, as_json: bool) -> None:
     """Print a document or one section, as an agent would get it."""
     with hardwon.Memory.open() as memory:
         # A citation is relative to the worktree, and a path that the shell completed to this folder.
@@ -89,8 +90,9 @@ def read(
         print(f"There is more: --offset {excerpt.next_offset}", file=sys.stderr)
 
 
-@commands.command("docs-check", rich_help_panel="Sources")
-def docs_check(as_json: AsJson = False) -> None:
+@commands.command("docs-check")
+@json_option
+def docs_check(as_json: bool) -> None:
     """Check the documents' front matter. Exits with 1 on any problem."""
     from hardwon.agents.tools.sources import docs_json
 
@@ -103,20 +105,19 @@ def docs_check(as_json: AsJson = False) -> None:
             say(problem.describe())
         bare = len(report.without_front_matter)
         say(f"Documents: {report.documents} ({bare} without front matter). Problems: {len(report.problems)}.")
-    raise typer.Exit(1 if report.problems else 0)
+    sys.exit(1 if report.problems else 0)
 
 
-@commands.command("architecture-check", rich_help_panel="Sources")
-def architecture_check(
-    folders: Annotated[list[Path] | None, typer.Argument(help="Default: the whole project.")] = None,
-    rules: Annotated[Path | None, typer.Option(help="Default: .hardwon/architecture.toml.")] = None,
-    as_json: AsJson = False,
-) -> None:
+@commands.command("architecture-check")
+@click.argument("folders", nargs=-1, type=PATH, help="Default: the whole project.")
+@click.option("--rules", type=PATH, help="Default: .hardwon/architecture.toml.")
+@json_option
+def architecture_check(folders: Sequence[Path], rules: Path | None, as_json: bool) -> None:
     """Check imports against the project's rules. Exits with 1 unless they pass."""
     from hardwon.agents.tools.sources import architecture_json
 
     with hardwon.Memory.open() as memory:
-        report = memory.sources.check_architecture([folder.absolute() for folder in folders or ()], rules)
+        report = memory.sources.check_architecture([folder.absolute() for folder in folders], rules)
     if as_json:
         emit(architecture_json(report))
     elif not report.rules:
@@ -127,7 +128,7 @@ def architecture_check(
         for problem in report.problems:
             say(problem.describe())
         say(f"Rules: {report.rules}. Files checked: {report.files}. Violations: {len(report.violations)}.")
-    raise typer.Exit(0 if report.verdict == "pass" else 1)
+    sys.exit(0 if report.verdict == "pass" else 1)
 
 
 def show_hits(found: SourceSearch) -> None:
