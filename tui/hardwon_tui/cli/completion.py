@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 import click
-import shellingham  # type: ignore[import-untyped]
+import shellingham
 from click.shell_completion import get_completion_class
 
 from hardwon.errors import HardwonError
