@@ -113,7 +113,8 @@ def merge(kept_id: str, other_id: str, take: Sequence[str], dry_run: bool, as_js
     "arguments",
     nargs=-1,
     required=True,
-    help="ID... | for edit, ID FIELD=VALUE... | KEPT OTHER | for settings, NAME=VALUE... | for trigger, “command: TEXT”... | for guard, ID and any more triggers",
+    help="ID... | for edit, ID FIELD=VALUE... | KEPT OTHER | for settings, NAME=VALUE... "
+    "| for trigger, “command: TEXT”... | for guard, ID and any more triggers",
 )
 @take_option
 @click.option(
