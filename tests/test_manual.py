@@ -28,6 +28,12 @@ def test_the_command_line_example_runs(shop):
     assert "clearing cookies" in done.stdout
 
 
+def test_the_example_of_the_history_runs(shop, monkeypatch, capsys):
+    monkeypatch.chdir(shop)
+    exec(*blocks("learn.md", "python"), {})
+    assert "no rule" in capsys.readouterr().out
+
+
 def test_the_settings_example_is_valid(memory, home):
     (home / "settings.toml").write_text(*blocks("settings.md", "toml"), encoding="utf-8")
     assert memory.settings.current() != Settings()
@@ -41,5 +47,11 @@ def test_every_setting_is_documented():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings], (
+                name
+            )
