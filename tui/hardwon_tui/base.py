@@ -110,8 +110,9 @@ class BaseScreen(Screen[None]):
 
     #: Which of `places.SCREENS` this is.
     NAME: ClassVar[str]
-    #: What the screen is for. It heads the help.
+    #: What the screen is for. The help shows it.
     ABOUT: ClassVar[str] = ""
+    FOOTER: ClassVar[tuple[str, ...]]
 
     app: BaseApp
 

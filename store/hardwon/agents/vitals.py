@@ -60,12 +60,18 @@ def vitals(memory: Memory) -> list[Vital]:
     return checks
 
 
-def _hook(memory: Memory) -> tuple[str, str]:
+def connections(memory: Memory) -> dict[str, tuple[str, ...]]:
+    """The title of each connected harness, and what keeps it from working here."""
     connected, worktree = {}, memory.project.worktree
     for harness in harnesses.every():
         for place in install.places(worktree):
             if connection := install.connection(harness, place, worktree):
-                connected[harness.title] = connection.problems
+                connected[harness.title] = tuple(connection.problems)
+    return connected
+
+
+def _hook(memory: Memory) -> tuple[str, str]:
+    connected = connections(memory)
     if problems := [f"{title}: {problem}" for title, found in connected.items() for problem in found]:
         return "problem", "; ".join(problems)
     if not connected:

@@ -74,6 +74,8 @@ class Table(NamedTuple):
     compared: bool
     bars_now: bool
     ids: int = _ID
+    #: Where the two runs share a column: `=`, or `≈` if only their scores differ.
+    shared: str = ""
 
     @classmethod
     def laid_out(
@@ -84,8 +86,9 @@ class Table(NamedTuple):
         width: int,
         *,
         bars_now: bool = False,
-        ids: bool = True,
+        narrow: bool = False,
     ) -> "Table":
+        """When it is `narrow`, titles get the room: no ids, and one column for runs with the same verdicts."""
         judged = [candidate for row in rows for candidate in row if candidate]
         signals = tuple(name for name in SCORING if any(c.signals.get(name) for c in judged))
         drawn = now if now and bars_now else then
@@ -94,24 +97,28 @@ class Table(NamedTuple):
             threshold = min(
                 candidate.score for candidate in drawn.candidates if candidate.verdict == "listed"
             )
-        id_cells = _ID * ids
-        room = width - id_cells - (_VERDICT * 2 + 3 if now else _VERDICT) - 2
+        id_cells, shared = _ID * (not narrow), _likeness(rows) if narrow and now else ""
+        compared = bool(now) and not shared
+        room = width - id_cells - (_VERDICT * 2 + 3 if compared else _VERDICT) - 2
         # Room for several is asked even of a few, so that the layout does not flip from one prompt to the next.
-        if room - _SIGNAL * max(len(signals), 6) >= _LEAST_TITLE:
+        if not narrow and room - _SIGNAL * max(len(signals), 6) >= _LEAST_TITLE:
             scale = max((c.signals.get(name, 0) for c in judged for name in signals), default=0) or 1
-            return cls(
-                signals, 0, room - _SIGNAL * len(signals), scale, threshold, bool(now), bars_now, id_cells
-            )
-        stack = min((room - 12) // 3, 24) if room >= _LEAST_TITLE + 4 else 0
+            return cls(signals, 0, room - _SIGNAL * len(signals), scale, threshold, compared, bars_now)
+        stack = min((room - _LEAST_TITLE) // 3, 24) if room >= _LEAST_TITLE + 18 else 0
         scale = max(threshold * 1.5, 0.01, *(candidate.relevance for candidate in judged))
-        return cls(
-            (), stack, max(room - stack - bool(stack), 4), scale, threshold, bool(now), bars_now, id_cells
-        )
+        title = max(room - stack - bool(stack), 4)
+        return cls((), stack, title, scale, threshold, compared, bars_now, id_cells, shared)
 
     def header(self, columns: tuple[str, str] = ("THEN", "NOW")) -> Line:
         line = [(fit("", self.ids) + fit("record", self.title) + " ", "muted")]
         line += [(fit(label(name), _SIGNAL), name) for name in self.signals]
         line.append((fit("score", self.stack + bool(self.stack)), "muted"))
+        if self.shared:
+            names = [
+                name + " ◂" * (self.shared == "≈" and self.bars_now == bool(at))
+                for at, name in enumerate(columns)
+            ]
+            return [*line, (" " + fit(f" {self.shared} ".join(names), _VERDICT), "muted")]
         for column, is_now in zip(columns, (False, True) if self.compared else (False,), strict=False):
             drawn = self.compared and is_now == self.bars_now
             line.append(
@@ -136,7 +143,7 @@ class Table(NamedTuple):
                 )
         if self.stack:
             line += [*stacked(drawn, self.scale, self.threshold, self.stack), (" ", "")]
-        line += _verdict(row.then)
+        line += _verdict(drawn if self.shared else row.then)
         if self.compared:
             line += [{1: (" ▲", "good"), -1: (" ▼", "bad"), 0: ("  ", "")}[row.shift], *_verdict(row.now)]
         return line
@@ -191,6 +198,13 @@ def verdict_role(candidate: Candidate) -> str:
     return {"inactive": "bad", "outranked": "warning", "over-budget": "warning"}.get(
         candidate.verdict, "muted"
     )
+
+
+def _likeness(rows: Sequence[Row]) -> str:
+    cells = [(_verdict(row.then), _verdict(row.now)) for row in rows]
+    if any(then[-1] != now[-1] for then, now in cells):
+        return ""
+    return "=" if all(then == now for then, now in cells) else "≈"
 
 
 def _thin_bar(share: float, width: int) -> str:

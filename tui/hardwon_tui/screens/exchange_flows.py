@@ -1,40 +1,28 @@
 """The dialogs of importing, exporting, sharing and trusting a repository."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from os.path import expanduser
 from pathlib import Path
 
-from textual.content import Content
-
-from hardwon.model.exchange import SHARED_STATES, TRUST_WARNING, Found, ImportReport, SourceReport, tally
+from hardwon.model.exchange import SHARED_STATES, TRUST_WARNING, ImportReport, SourceReport, tally
 from hardwon.model.record import Record
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
 from hardwon_tui.dialogs.common import Confirm, Option, Picker, Prompt, Reader
 from hardwon_tui.widgets.record_view import record_listing
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, Row
-from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, counted, hint, line, plain
+from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, counted, line, plain
 
 _SHOWN = 30
 _STYLES = {"unreadable": BAD, "conflict": BAD, "skipped": UNSURE, "waiting": UNSURE, "absent": MUTED}
 _STYLES |= {"retired": UNSURE, "left out": MUTED}
 
 
-def import_offer(found: Sequence[Found]) -> Content:
-    """Lines for a project with no records: what could be imported."""
-    if not found:
-        return Content("")
-    stores = [f"  {counted(s.records, 'record')} in {s.path.name} ({s.format})" for s in found[:5]]
-    return Content("\n").join(
-        [line("Found memory to bring in:", GOOD), *map(plain, stores), hint("I", "previews the import")]
-    )
-
-
-async def import_records(screen: BaseScreen) -> None:
+async def import_records(screen: BaseScreen, *, ask: bool = True) -> None:
     """Preview an import and run it, into this project only, so that one undo takes back all of it."""
     app, exchange = screen.app, screen.memory.exchange
     path: str | None = None
-    if any((await in_thread(screen.memory.counts)).values()) or not await in_thread(exchange.found):
+    if ask and (any((await in_thread(screen.memory.counts)).values()) or not await in_thread(exchange.found)):
         question = "A store, a project, a harness's home or an export. Leave it empty for the usual places."
         if (path := await app.push_screen_wait(Prompt("Import from", question))) is None:
             return

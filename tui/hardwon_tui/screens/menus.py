@@ -38,14 +38,28 @@ def key_sections(screen: type[BaseScreen]) -> dict[str, list[tuple[str, str]]]:
     return sections
 
 
+def first_keys(screen: BaseScreen) -> list[tuple[str, str]]:
+    """The ten keys that matter: the first of the screen's footer, and those for getting around."""
+    bound = {
+        key: binding
+        for owner in (VirtualList, *reversed(type(screen).__mro__))
+        for binding in vars(owner).get("BINDINGS", ())
+        if isinstance(binding, Binding) and binding.tooltip
+        for key in binding.key.split(",")
+    }
+    own = [key for key in screen.FOOTER if key in bound and screen.check_action(bound[key].action, ())]
+    keys = list(dict.fromkeys((*own[:6], "tab", "escape", "colon", "u", "q")))[:9]
+    return [*((format_key(key), bound[key].tooltip) for key in keys), ("1 to 5", "Go to another screen")]
+
+
 def help_for(screen: BaseScreen) -> Reader:
-    blocks: list[Block] = [plain(screen.ABOUT)]
+    def rows(keys: list[tuple[str, str]]) -> list[Block]:
+        return [Row(Content.styled(key, KEY), plain(does), 12) for key, does in keys]
+
+    blocks = [Heading("THE TEN KEYS THAT MATTER", "all the others are below"), *rows(first_keys(screen))]
+    blocks += [BLANK, plain(screen.ABOUT)]
     for title, keys in key_sections(type(screen)).items():
-        if keys:
-            blocks += [
-                Heading(title.upper()),
-                *(Row(Content.styled(key, KEY), plain(does), 12) for key, does in keys),
-            ]
+        blocks += [Heading(title.upper()), *rows(keys)] if keys else []
     return Reader(f"Help: {screen.NAME.title()}", blocks)
 
 

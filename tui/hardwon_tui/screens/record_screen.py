@@ -7,18 +7,26 @@ from textual.binding import Binding, BindingType
 
 from hardwon.model.record import Record
 from hardwon_tui.calls import flow, in_thread
+from hardwon_tui.dialogs.question import Answer, Question
 from hardwon_tui.places import Place
+from hardwon_tui.screens import answers
 from hardwon_tui.screens.main_screen import MainScreen
+from hardwon_tui.widgets.record_view import record_listing
+
+#: The keys for: it is right, it needs fixing, it should go.
+ANSWERS = ("c", "equals_sign", "delete")
 
 
 class RecordScreen(MainScreen):
     """A main screen with a record under its cursor. A subclass says which, in `chosen_ids`."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("c", "record('confirm')", "right", tooltip="It is right: confirm it, or accept a held write"),
+        Binding("equals_sign", "ask('fix')", "needs fixing", tooltip="It needs fixing: say what"),
+        Binding("delete,backspace", "ask('go')", "should go", tooltip="It should go: say why"),
         Binding("e", "record('edit')", "edit", tooltip="Edit in a form"),
         Binding("E", "record('edit_outside')", "editor", tooltip="Edit in $VISUAL or $EDITOR"),
         Binding("C", "record('correct')", "correct", tooltip="Correct: replace it with what is true"),
-        Binding("c", "record('confirm')", "confirm", tooltip="Confirm that it holds, or accept a held write"),
         Binding("N", "record('guard')", "guard", tooltip="Guard: say no to the calls that it names"),
         Binding("i", "record('invalidate')", "invalidate", tooltip="Invalidate: it is wrong"),
         Binding("s", "record('supersede')", "supersede", tooltip="Supersede it with another record"),
@@ -51,6 +59,27 @@ class RecordScreen(MainScreen):
                 self.app.announce("There is no record under the cursor.")
             elif await steps(self, records):
                 self.acted(verb, ids)
+
+        flow(self, run)
+
+    def answers_for(self, verdict: str, records: Sequence[Record]) -> list[Answer]:
+        return answers.for_records(verdict, records) if records else []
+
+    def action_ask(self, verdict: str) -> None:
+        """Ask what picks between the ways to fix or drop a record, if there are several, and take that way."""
+        ids = self.chosen_ids()
+
+        async def run() -> None:
+            records = await in_thread(lambda: self.memory.get_many(ids))
+            if not (offered := self.answers_for(verdict, records)):
+                self.app.announce("There is no record under the cursor.")
+                return
+            question = Question(answers.QUESTIONS[verdict], record_listing(records), offered)
+            key = await self.app.push_screen_wait(question) if offered[1:] else offered[0].key
+            if key and self.chosen_ids() != ids:
+                self.app.announce("The list changed meanwhile, so nothing was done.")
+            elif key:
+                await self.app.run_action(self.active_bindings[key].binding.action, self)
 
         flow(self, run)
 

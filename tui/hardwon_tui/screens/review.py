@@ -16,15 +16,17 @@ from textual.widgets import Input, Static
 
 from hardwon import HardwonError
 from hardwon.model.outcomes import Trial
+from hardwon.model.record import Record
 from hardwon.model.review import DONE, REASONS, Evidence, Preview, ReviewItem
 from hardwon_tui.calls import call, flow, in_thread
 from hardwon_tui.dialogs.common import Confirm, Option, Picker
 from hardwon_tui.dialogs.preview import approved, preview_blocks
+from hardwon_tui.dialogs.question import Answer
 from hardwon_tui.dialogs.trial import trial_blocks
 from hardwon_tui.places import Place
-from hardwon_tui.screens import lead_flows
+from hardwon_tui.screens import answers, lead_flows
 from hardwon_tui.screens.merge import MergeDialog
-from hardwon_tui.screens.record_screen import RecordScreen
+from hardwon_tui.screens.record_screen import ANSWERS, RecordScreen
 from hardwon_tui.screens.review_view import evidence_blocks, item_row, opening_blocks, reason_badge
 from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.record_view import record_label
@@ -51,9 +53,7 @@ class ReviewScreen(RecordScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("A", "decide('accept')", "accept", tooltip="Accept what was written or changed"),
         Binding("R", "decide('reject')", "reject", tooltip="Reject it: forget a new record, revert a change"),
-        Binding(
-            "c", "decide('confirm')", "confirm", tooltip="Confirm that it holds for the code as it is now"
-        ),
+        Binding("c", "approve", "right", tooltip="It is right: confirm it, or accept a lead or held write"),
         Binding("i", "decide('invalidate')", "invalidate", tooltip="Invalidate: it is wrong"),
         Binding("d", "decide('forget')", "forget", tooltip="Forget: never recalled, but can be restored"),
         Binding("m", "decide('merge')", "merge", tooltip="Merge the pair, side by side"),
@@ -71,7 +71,7 @@ class ReviewScreen(RecordScreen):
         ),
         Binding("f", "filter", "filter", tooltip="Show only one reason"),
     ]
-    FOOTER = ("A", "R", "c", "x", "u", "f", "space", "i", "d", "m", "e")
+    FOOTER = (*ANSWERS, "x", "u", "f", "space", "slash", "colon")
 
     def __init__(self) -> None:
         super().__init__()
@@ -90,8 +90,17 @@ class ReviewScreen(RecordScreen):
         yield Pane(self.sheet, id="evidence")
 
     def chosen_ids(self) -> list[str]:
-        chosen = (self.rows.values[key] for key in self.rows.chosen)
-        return list(dict.fromkeys(item.record_id for item in chosen if item.reason != "lead"))
+        return list(dict.fromkeys(item.record_id for item in self._chosen() if item.reason != "lead"))
+
+    def answers_for(self, verdict: str, records: Sequence[Record]) -> list[Answer]:
+        return answers.for_items(verdict, self._chosen(), records)
+
+    def _chosen(self) -> list[ReviewItem]:
+        return [self.rows.values[key] for key in self.rows.chosen]
+
+    def action_approve(self) -> None:
+        confirmable = any("confirm" in item.decisions for item in self._chosen())
+        self.action_decide("confirm" if confirmable else "accept")
 
     def action_record(self, verb: str) -> None:
         item = self.rows.value
@@ -100,7 +109,7 @@ class ReviewScreen(RecordScreen):
         elif verb in ("edit", "edit_outside"):
             flow(self, partial(lead_flows.edit, self, item, outside=verb == "edit_outside"))
         else:
-            self.app.announce("A lead is not a record yet. A accepts it, and e edits it first.")
+            self.app.announce("A lead is not a record yet. c accepts it, and = edits it first.")
 
     def reload(self) -> None:
         written = set(self._decided)
@@ -242,7 +251,7 @@ class ReviewScreen(RecordScreen):
         self.app.push_screen(Picker("Show", options, self._reason), chosen)
 
     def action_decide(self, decision: str) -> None:
-        chosen = [self.rows.values[key] for key in self.rows.chosen]
+        chosen = self._chosen()
         items = [item for item in chosen if decision in item.decisions]
         if decision == "merge" and not self.rows.marks and chosen and chosen[0].other_id:
             flow(self, partial(self._merge, chosen[0]))

@@ -26,18 +26,15 @@ _LOOKS = {
     "unverified": ("?", UNSURE),
     "unused": ("·", MUTED),
 }
-#: For each reason, the keys that usually settle it.
+_RIGHT, _FIX, _GO = ("c", "right"), ("=", "needs fixing"), ("del", "should go")
+#: The keys that usually settle an item, where they say more than those three.
 _CHOICES = {
-    "conflict": (("K", "keep this one"), ("O", "keep the other"), ("m", "merge"), ("x", "both hold")),
+    "conflict": (("K", "this one is right"), ("O", "the other is"), ("x", "both are"), _FIX),
     "duplicate": (("m", "merge"), ("K", "keep this one"), ("O", "keep the other"), ("x", "they differ")),
-    "stale": (("c", "it still holds"), ("C", "correct"), ("i", "invalidate"), ("x", "dismiss")),
-    "changed": (("A", "accept"), ("R", "revert"), ("e", "edit")),
-    "new": (("A", "accept"), ("c", "confirm"), ("R", "reject"), ("e", "edit")),
-    "ignored": (("N", "guard it"), ("e", "rewrite"), ("x", "dismiss")),
-    "noisy": (("e", "edit"), ("c", "confirm"), ("d", "forget"), ("x", "dismiss")),
-    "lead": (("A", "accept"), ("e", "edit, then accept"), ("x", "dismiss for good")),
-    "unverified": (("c", "confirm"), ("C", "correct"), ("i", "invalidate"), ("x", "dismiss")),
-    "unused": (("d", "forget"), ("x", "keep it"), ("e", "edit")),
+    "stale": (("c", "still right"), _FIX, _GO),
+    "changed": (_RIGHT, _FIX, _GO, ("R", "revert")),
+    "ignored": (("N", "guard it"), _FIX, _GO),
+    "lead": (("c", "right: make it a record"), _FIX, _GO),
 }
 
 
@@ -117,13 +114,13 @@ def _lead_blocks(lead: Lead, now: float) -> Iterator[Block]:
 def _choices(evidence: Evidence) -> tuple[tuple[str, str], ...]:
     item, waiting = evidence.item, evidence.other or evidence.record
     if not item.held:
-        return _CHOICES[item.reason]
+        return _CHOICES.get(item.reason, (_RIGHT, _FIX, _GO))
     if item.other_id:
         return ("A", "replace the other"), ("R", "keep the other"), ("e", "edit")
     if item.reason == "conflict":
         return ("A", "take theirs"), ("R", "keep ours"), ("e", "edit ours")
-    last = ("T", "trust this repository") if waiting.change.actor == "sync" else ("e", "edit")
-    return ("A", "accept"), ("R", "reject"), last
+    trust = [("T", "trust this repository")] * (waiting.change.actor == "sync")
+    return _RIGHT, _FIX, _GO, *trust
 
 
 def _by(record: Record, now: float) -> Content:

@@ -23,7 +23,7 @@ _PALETTES = {
 #: The list's gutter and scrollbar.
 _MARGINS = 3
 #: In a narrower table the titles need the room.
-_WITH_IDS = 92
+_NARROW = 92
 
 
 def painted(spans: Line, dark: bool) -> Content:
@@ -100,7 +100,7 @@ class RankingTable(Vertical):
             bars_now = self.bars_now and self.now is not None
             width = self.size.width - _MARGINS
             self._table = Table.laid_out(
-                rows, self.then, self.now, width, bars_now=bars_now, ids=width >= _WITH_IDS
+                rows, self.then, self.now, width, bars_now=bars_now, narrow=width < _NARROW
             )
             self._header.update(
                 self._paint(self._table.header(self._columns if self.now else ("VERDICT", "")))

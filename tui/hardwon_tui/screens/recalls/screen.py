@@ -23,7 +23,7 @@ from hardwon_tui.screens.recalls.checks import ChecksDialog
 from hardwon_tui.screens.recalls.filters import TrailFilter
 from hardwon_tui.screens.recalls.opening import Opened
 from hardwon_tui.screens.recalls.trail import TrailPane
-from hardwon_tui.screens.record_screen import RecordScreen
+from hardwon_tui.screens.record_screen import ANSWERS, RecordScreen
 from hardwon_tui.widgets.panes import Pane
 from hardwon_tui.widgets.ranking_table import CandidateList, RankingTable
 from hardwon_tui.widgets.ranking_text import TextPane
@@ -32,7 +32,7 @@ from hardwon_tui.widgets.text import MUTED, UNSURE, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 _ON_A_RECALL = ("switch_bars", "read_text", "export")
-_ON_A_CANDIDATE = ("lift", "record", "why")
+_ON_A_CANDIDATE = ("lift", "record", "ask", "why")
 _HISTORY_SECONDS = 1
 
 
@@ -45,7 +45,7 @@ class RecallsScreen(RecordScreen):
     )
     CSS_PATH = Path(__file__).with_suffix(".tcss")
     FOOTER = (
-        *("enter", "plus", "minus", "L", "V", "B", "a", "ctrl+a", "P", "W", "C", "i", "t", "v", "f", "n"),
+        *("enter", *ANSWERS, "W", "V", "plus", "minus", "L", "B", "a", "ctrl+a", "P", "t", "v", "f", "n"),
         *("slash", "l", "X", "u"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -12,6 +12,7 @@ from hardwon_tui.screens.records.details import RECENT, Details
 from hardwon_tui.widgets.text import counted
 
 UNFORGOTTEN = Filter(statuses=tuple(status for status in STATUSES if status != "forgotten"))
+_OWN = Filter(statuses=(), scope="project")
 ORDERS = {
     ("", True): "best match, or last changed",
     ("updated", True): "last changed",
@@ -59,6 +60,8 @@ class Listing(NamedTuple):
     unlisted: int = 0
     #: The details of a search's first row, so that the list and the detail are drawn in one frame.
     first: Details | None = None
+    #: Whether the project has no record of its own. A search does not look.
+    new_project: bool = False
 
     @property
     def partial(self) -> bool:
@@ -70,9 +73,9 @@ def read_listing(memory: Memory, view: View) -> Listing:
     sort, descending = view.order
     if not view.text.strip():
         ids = memory.browse(view.where, sort or "updated", descending=descending)
-        return Listing(
-            view, ids, read_rows(memory, ids[:_FIRST_ROWS]), unlisted=0 if ids else memory.counts().total()
-        )
+        rows, unlisted = read_rows(memory, ids[:_FIRST_ROWS]), 0 if ids else memory.counts().total()
+        own = any(record.scope == "project" for record in rows.values()) or memory.browse(_OWN, limit=1)
+        return Listing(view, ids, rows, unlisted=unlisted, new_project=not own)
     hits = memory.search(view.text, view.matches, where=view.where, log=False)
     records = {hit.id: hit.record for hit in hits}
     ordered = memory.browse(view.where, sort, descending=descending) if sort else records

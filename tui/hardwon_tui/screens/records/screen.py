@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -16,7 +16,7 @@ from hardwon.model.record import EVERYTHING, Record
 from hardwon_tui.calls import call, flow, in_thread
 from hardwon_tui.dialogs.common import Option, Picker, Prompt
 from hardwon_tui.places import Place
-from hardwon_tui.screens.record_screen import RecordScreen
+from hardwon_tui.screens.record_screen import ANSWERS, RecordScreen
 from hardwon_tui.screens.records.details import Details, details_blocks
 from hardwon_tui.screens.records.listing import (
     ORDERS,
@@ -36,6 +36,9 @@ from hardwon_tui.widgets.sheet import Sheet
 from hardwon_tui.widgets.text import BAD, MUTED, dotted, hint, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
+if TYPE_CHECKING:
+    from hardwon_tui.screens.records.checklist import Checklist
+
 
 class RecordsScreen(RecordScreen):
     NAME = "records"
@@ -48,8 +51,9 @@ class RecordsScreen(RecordScreen):
         Binding("a", "add", "add", tooltip="Add a record"),
         Binding("f", "filter", "filter", tooltip="Filter by status, kind, scope, file or tag"),
         Binding("greater_than_sign", "order", "order", tooltip="Change the order"),
+        Binding("0", "next_step", "next step", tooltip="Take a new project's next step"),
     ]
-    FOOTER = ("slash", "a", "e", "c", "i", "d", "f", "C", "w", "u", "space", "colon")
+    FOOTER = ("0", "slash", *ANSWERS, "a", "u", "f", "w", "N", "space", "colon")
 
     def __init__(self) -> None:
         super().__init__()
@@ -59,7 +63,10 @@ class RecordsScreen(RecordScreen):
         self.rows: VirtualList[str, Record] = VirtualList(
             self._row, partial(read_rows, self.memory), markable=True
         )
-        self.left = Pane(self.box, self.chips, self.rows, title="Records", id="list")
+        self.steps = Sheet(id="steps")
+        self.steps.can_focus = False
+        self._checklist: Checklist | None = None
+        self.left = Pane(self.box, self.chips, self.steps, self.rows, title="Records", id="list")
         self.right = Pane(self.sheet, id="detail")
         self._listed_at = -1
         self._details: tuple[Details, frozenset[str]] | None = None
@@ -81,6 +88,7 @@ class RecordsScreen(RecordScreen):
     def reload(self) -> None:
         if self._listed_at == self.app.stamp.records:
             self._read_details()
+            self._check_steps()
             return
         self._listed_at = self.app.stamp.records
         self._look(self.view)
@@ -123,15 +131,7 @@ class RecordsScreen(RecordScreen):
         narrowed = view.narrowed_by()
         bare = not (listing.ids or listing.unlisted or view.text.strip() or narrowed)
         empty = no_records(self.memory.project.name) if bare else no_match(view.text, narrowed)
-        if bare:
-            call(
-                self,
-                lambda: no_records(
-                    self.memory.project.name, self.memory.exchange.found(), self.memory.projects.relatives()
-                ),
-                partial(self._show_offers, listing),
-                group="found",
-            )
+        self._check_steps()
         # A new search starts at its best match. Leaving one, or filtering, stays on the record if it is listed.
         old = before.view if before else view
         restart = view.order != old.order or (view.text and view.text != old.text)
@@ -156,9 +156,24 @@ class RecordsScreen(RecordScreen):
             self._show_details(listing.first)
         self._read_details()
 
-    def _show_offers(self, listing: Listing, offers: Content) -> None:
-        if listing is self.listing:
-            self.rows.show([], empty=offers)
+    def on_screen_resume(self) -> None:
+        self._check_steps()  # Indexing and connecting write nothing that the app would notice.
+
+    def _check_steps(self) -> None:
+        empty = bool(self.listing and self.listing.new_project)
+        if empty and not self._checklist:
+            from hardwon_tui.screens.records.checklist import Checklist  # It loads every harness.
+
+            self._checklist = Checklist(self, self.steps)
+        if self._checklist and not self.view.text and (empty or self.steps.display):
+            self._checklist.reload(empty=empty)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "next_step" or bool(self._checklist and self._checklist.next_step)
+
+    def action_next_step(self) -> None:
+        if self._checklist:
+            flow(self, self._checklist.take_step)
 
     def _go_to_wanted(self) -> None:
         if not self._wanted or self.rows.select(self._wanted):

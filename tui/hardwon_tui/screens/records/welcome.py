@@ -4,27 +4,14 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from hardwon.model.exchange import Found
-from hardwon.model.project import Relative
 from hardwon.text.safe import shorten
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading
 from hardwon_tui.widgets.text import GOOD, KEY, MUTED, UNSURE, line, plain
 
 
-def no_records(project: str, found: Sequence[Found] = (), relatives: Sequence[Relative] = ()) -> Content:
-    steps = [
-        ("a", "write the first one"),
-        ("hardwon install", "let your agent record and recall"),
-        ("hardwon demo", "look around an example project"),
-    ]
-    advice = _advice(f"{shorten(project, 30)} has no records yet", steps)
-    for relative in relatives[:2]:
-        advice += Content("\n\n") + plain(relative.describe(), UNSURE)
-    if not found:
-        return advice
-    from hardwon_tui.screens.exchange_flows import import_offer
-
-    return advice + "\n\n" + import_offer(found)
+def no_records(project: str) -> Content:
+    steps = [("a", "write the first one"), ("hardwon demo", "look around an example project")]
+    return _advice(f"{shorten(project, 30)} has no records yet", steps)
 
 
 def no_match(text: str, narrowed_by: Sequence[str]) -> Content:

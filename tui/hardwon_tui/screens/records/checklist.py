@@ -1,0 +1,136 @@
+"""An empty project's checklist, and the dialogs that take its steps."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from textual.content import Content
+
+from hardwon.agents.first_steps import Step, first_steps
+from hardwon.agents.install import Setup
+from hardwon.model.project import Relative
+from hardwon.text.redaction import redact
+from hardwon_tui.base import BaseScreen
+from hardwon_tui.calls import call, in_thread
+from hardwon_tui.dialogs.common import Confirm, Reader
+from hardwon_tui.places import Place
+from hardwon_tui.screens.exchange_flows import import_records
+from hardwon_tui.widgets.diff import unified_diff
+from hardwon_tui.widgets.sheet import BLANK, Block, Heading, Row, Sheet
+from hardwon_tui.widgets.text import BAD, GOOD, KEY, MUTED, UNSURE, counted, line, plain
+
+_MARKS = {"done": ("✓", GOOD), "open": ("○", "bold"), "nothing": ("–", MUTED), "problem": ("✗", BAD)}
+
+
+class Checklist:
+    """Fills a sheet. A step that is declined goes to the back, so that it does not block the others."""
+
+    def __init__(self, screen: BaseScreen, sheet: Sheet) -> None:
+        self._screen, self._sheet = screen, sheet
+        self._steps: Sequence[Step] = ()
+        self._relatives: Sequence[Relative] = ()
+        self._tried: list[str] = []
+        self._busy = False
+
+    @property
+    def next_step(self) -> str:
+        """The name of the step that the key takes, or ""."""
+        waiting = [step.name for step in self._steps if step.state == "open"]
+        return min(
+            waiting, key=lambda name: self._tried.index(name) if name in self._tried else -1, default=""
+        )
+
+    def reload(self, *, empty: bool) -> None:
+        """Once the project has records, it stays only while a step is left."""
+        memory = self._screen.memory
+
+        def show(found: tuple[list[Step], list[Relative]]) -> None:
+            steps, self._relatives = found
+            # An index of no files cannot be told from none.
+            nothing = Step("indexed", "nothing", "no documents or code")
+            indexed = "indexed" in self._tried
+            self._steps = [nothing if indexed and s[:2] == ("indexed", "open") else s for s in steps]
+            self._sheet.display = empty or bool(self.next_step)
+            self._draw()
+            self._screen.refresh_bindings()
+
+        call(self._screen, lambda: (first_steps(memory), memory.projects.relatives()), show, group="steps")
+
+    async def take_step(self) -> None:
+        if self._busy or not (name := self.next_step):
+            return
+        self._busy, self._tried = True, [*(tried for tried in self._tried if tried != name), name]
+        self._draw()
+        try:
+            await _STEPS[name][1](self._screen)
+        finally:
+            self._busy = False
+            self._screen.app.changed()
+
+    def _draw(self) -> None:
+        blocks: list[Block] = [Heading("FIRST STEPS")]
+        for name, state, detail in self._steps:
+            mark, style = _MARKS[state]
+            blocks.append(Row(line(f"{mark} {name}", style), plain(detail, MUTED), 13))
+        if self._busy:
+            blocks += [BLANK, plain("Working…", MUTED)]
+        elif self.next_step:
+            blocks += [BLANK, Content.assemble("Press ", ("0", KEY), f" to {_STEPS[self.next_step][0]}.")]
+        for relative in self._relatives[:2]:
+            blocks += [BLANK, plain(relative.describe(), UNSURE)]
+        self._sheet.show(blocks)
+
+
+async def _connect(screen: BaseScreen) -> None:
+    setup = await in_thread(lambda: Setup([], None, connect=True))
+    blocks: list[Block] = [plain(refusal, BAD) for refusal in setup.refusals]
+    if not setup.changes:
+        await screen.app.push_screen_wait(Reader("Nothing was connected", blocks))
+        return
+    effect = (
+        "Agents will use Hardwon's tools without asking, in all your projects. `hardwon uninstall` undoes it."
+    )
+    blocks.append(plain(effect))
+    for change in setup.changes:
+        blocks += [Heading("CHANGE" if change.before else "CREATE"), plain(str(change.path), "bold")]
+        blocks += unified_diff(redact(change.diff()))
+    question = Confirm(f"Change {counted(len(setup.changes), 'file')}?", blocks, "Connect")
+    if await screen.app.push_screen_wait(question.add_class("-wide")):
+        screen.app.announce("Connecting, and fetching the embedding model…")
+        await screen.app.push_screen_wait(Reader("Connected", map(plain, await in_thread(setup.apply))))
+
+
+async def _learn(screen: BaseScreen) -> None:
+    memory = screen.memory
+    learning = await in_thread(memory.past.survey)
+    read = [
+        f"{counted(found.transcripts, f'{found.title} transcript')} in {found.folder}"
+        for found in learning.unread
+    ]
+    kept = "prompts, commands" if memory.settings.current().log_prompts else "commands"
+    blocks: list[Block] = [
+        plain("Hardwon will read, and not change:"),
+        *(Row("·", plain(source)) for source in read + ["this project's git log"] * learning.has_commits),
+        BLANK,
+        plain(f"It keeps {kept}, error lines, edited paths and closing messages, redacted.", MUTED),
+    ]
+    if await screen.app.push_screen_wait(Confirm("Learn from the past?", blocks, "Learn", safe=True)):
+        learned = await in_thread(learning.run)
+        summary = (
+            f"Read {counted(learned.transcripts, 'transcript')} and {counted(learned.commits, 'commit')}."
+        )
+        screen.app.announce(" ".join((summary, *learned.problems)))
+        await in_thread(memory.curation.draft_leads)
+
+
+async def _index(screen: BaseScreen) -> None:
+    """Sources indexes as it opens, and shows how far it is."""
+    screen.app.go(Place("sources"))
+    screen.app.announce("Sources keeps the index up to date. Press 1 for Records.")
+
+
+_STEPS = {
+    "connected": ("connect your agents", _connect),
+    "learned": ("learn from the past", _learn),
+    "imported": ("preview the import", partial(import_records, ask=False)),
+    "indexed": ("index this project", _index),
+}
