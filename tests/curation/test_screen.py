@@ -1,5 +1,7 @@
 import pytest
 
+from hardwon.curation import api
+from hardwon_tui.app import HardwonApp
 from hardwon_tui.places import Place
 from tests.sources.parser import needs_parser
 from tests.support.driving import running
@@ -136,3 +138,25 @@ async def test_a_correction_typed_in_the_form_retires_the_marked_copy(memory):
         assert {memory.get(record.id).superseded_by for record in (wrong, copy)} == {right}
         await person.press("u")
     assert set(memory.browse()) == {wrong.id, copy.id}
+
+
+async def test_a_large_store_shows_its_latest_items_while_the_rest_is_worked_out(memory, agent, monkeypatch):
+    monkeypatch.setattr(api, "_LARGE", 2)
+    monkeypatch.setattr(api, "_GLANCED", 1)
+    memory.settings.set("hold_agent_writes", True)
+    held = agent.remember("The mascot is a heron")
+    memory.settings.set("hold_agent_writes", False)
+    *_, newest = map(agent.remember, ("Logs rotate weekly", "Prices are in cents"))
+    assert [item.record_id for item in memory.curation.glance()] == [held.id, newest.id]
+
+    seen, review = [], memory.curation.review
+
+    def slow_review(*args):
+        seen.extend(app.screen.rows.keys)
+        return review(*args)
+
+    app = HardwonApp(memory, REVIEW)
+    monkeypatch.setattr(memory.curation, "count", lambda: 3)
+    monkeypatch.setattr(memory.curation, "review", slow_review)
+    async with running(app) as person:
+        assert len(seen) == 2 and "Review (3)" in person.sees and "1 of 3" in person.sees

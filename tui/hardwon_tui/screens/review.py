@@ -39,6 +39,7 @@ _DWELL = 0.25
 _LISTED = 8
 #: A preview makes the change twice over, which for more items than this is a wait.
 _PREVIEWED_TOGETHER = 300
+_LOOKING = "Looking…"
 _ALL_CLEAR = (
     "Nothing needs a look.\n\nRecords come here when an agent writes or changes them, when they repeat or "
     "contradict each other, when the code that they cite changes, and when they go unverified or unused. "
@@ -78,6 +79,8 @@ class ReviewScreen(RecordScreen):
         self.rows: VirtualList[str, ReviewItem] = VirtualList(item_row, row_height=2, markable=True)
         self.sheet, self.box = Sheet(), SearchBox()
         self._items: list[ReviewItem] | None = None
+        #: Until it is, the items are those of a glance at the latest records.
+        self._whole = False
         self._reason = self._wanted = ""
         # Decided items leave at once, so that a quick second key acts on the next one.
         self._deciding: set[str] = set()
@@ -115,13 +118,20 @@ class ReviewScreen(RecordScreen):
         written = set(self._decided)
 
         def arrived(items: list[ReviewItem]) -> None:
-            self._items, self._decided = items, self._decided - written
+            self._items, self._decided, self._whole = items, self._decided - written, True
             self._list()
             self.look()
 
+        def glanced(items: list[ReviewItem]) -> None:
+            self._items = items or None
+            self._list()
+            call(self, self.memory.curation.review, arrived, group="items")
+
         if self._items is None:
-            self.rows.show([], empty=plain("Looking…", MUTED))
-        call(self, self.memory.curation.review, arrived, group="items")
+            self.rows.show([], empty=plain(_LOOKING, MUTED))
+            call(self, self.memory.curation.glance, glanced, group="items")
+        else:
+            call(self, self.memory.curation.review, arrived, group="items")
         call(self, self.memory.exchange.problems, self._show_unusable, group="unusable")
 
     def _show_unusable(self, problems: Sequence[tuple[str, str]]) -> None:
@@ -161,19 +171,21 @@ class ReviewScreen(RecordScreen):
             and (not words or all(word in f"{key} {item.why} {item.title}".casefold() for word in words))
         }
         empty = "Nothing here matches. Press esc to see every item." if waiting else _ALL_CLEAR
-        self.rows.show(list(shown), shown, empty=plain(empty, MUTED))
-        if self._wanted:
+        self.rows.show(list(shown), shown, empty=plain(empty if self._whole else _LOOKING, MUTED))
+        if self._wanted and self._whole:
             self.rows.select(next((key for key, item in shown.items() if item.record_id == self._wanted), ""))
             self._wanted = ""
         if not shown and self.sheet.has_focus:
             self.focus_pane(self.rows)
-        self.app.show_badge("review", len(waiting))
+        if self._whole:
+            self.app.show_badge("review", len(waiting))
         self.label_list()
 
     @on(VirtualList.Marked)
     def label_list(self) -> None:
         rows = self.rows
         place = f"{rows.cursor + 1:,} of {len(rows.keys):,}" if rows.keys else ""
+        place += " so far" if place and not self._whole else ""
         title = line("Needs a look") + (" · " + reason_badge(self._reason) if self._reason else "")
         self.query_one("#items", Pane).label(title, f"{len(rows.marks):,} marked" if rows.marks else place)
 
