@@ -14,11 +14,11 @@ from hardwon_tui.widgets.text import KEY, MUTED
 #: Keys are in backticks.
 _CAPTIONS = {
     "welcome": "A made-up shop's memory. Press `2` to see what its agent was told last.",
-    "wrong": "The top record blames the lock timeout. It is wrong: `enter`, then `i`.",
+    "wrong": "The top record blames the lock timeout. It should go: `enter`, then `del`.",
     "missed": "NOW it is out ▼. But the real cause lost too: press `W` and type `outlives`.",
     "fixed": "The real cause goes in now ▲. Press `t` and type a prompt of your own.",
     "review": "Press `3`: Review lists what needs a look, and leads from past sessions.",
-    "lead": "Four sessions hit this lead's error. `A` makes it a record, with a trigger.",
+    "lead": "Four sessions hit this lead's error. It is right: `c` makes it a record.",
     "timeline": "Press `2`, then `V`: the session that hit it last, as one story.",
     "done": "Explore: nothing here is kept. `hardwon install` connects your own agent.",
 }

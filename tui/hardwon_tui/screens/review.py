@@ -27,7 +27,7 @@ from hardwon_tui.places import Place
 from hardwon_tui.screens import answers, lead_flows
 from hardwon_tui.screens.merge import MergeDialog
 from hardwon_tui.screens.record_screen import ANSWERS, RecordScreen
-from hardwon_tui.screens.review_view import evidence_blocks, item_row, opening_blocks, reason_badge
+from hardwon_tui.screens.review_view import decided, evidence_blocks, item_row, opening_blocks, reason_badge
 from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.record_view import record_label
 from hardwon_tui.widgets.sheet import Block, Heading, Row, Sheet
@@ -276,7 +276,7 @@ class ReviewScreen(RecordScreen):
             flow(self, partial(self._invalidate, items[0]))
         else:
             self._settle(
-                items, partial(self.memory.curation.decide, items, decision), _told(items[0], decision)
+                items, partial(self.memory.curation.decide, items, decision), decided(items[0], decision)
             )
 
     async def _decide_many(self, items: Sequence[ReviewItem], decision: str, unfit: int) -> None:
@@ -318,7 +318,7 @@ class ReviewScreen(RecordScreen):
                 self, title, write, retiring=record, sparing=[rival or ""], verb="invalidated"
             )
         if job:
-            self._settle([item], job, _told(item, "invalidate"))
+            self._settle([item], job, decided(item, "invalidate"))
 
     def _settle(self, items: Sequence[ReviewItem], job: Callable[[], object], told: str) -> None:
         keys = {item.key for item in items}
@@ -336,10 +336,3 @@ class ReviewScreen(RecordScreen):
                 self._deciding -= keys
 
         flow(self, steps)
-
-
-def _told(item: ReviewItem, decision: str) -> str:
-    if decision in ("keep", "keep-other"):
-        kept, retired = (item.record_id, item.other_id)[:: 1 if decision == "keep" else -1]
-        return f"Kept {kept}, which supersedes {retired}."
-    return f"{DONE[decision].capitalize()} {'the lead' if item.reason == 'lead' else item.record_id}."

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from hardwon.model.leads import Lead
 from hardwon.model.record import Record
-from hardwon.model.review import Evidence, ReviewItem
+from hardwon.model.review import DONE, Evidence, ReviewItem
 from hardwon.text.safe import shorten
 from hardwon_tui.places import Place
 from hardwon_tui.widgets.diff import record_diff, unified_diff
@@ -97,6 +97,16 @@ def evidence_blocks(evidence: Evidence, now: float) -> Iterator[Block]:
     if other and item.other_id:
         yield Heading("THE OTHER", _by(other, now))
         yield from [link(other.id, Place("records", other.id)), *record_blocks(other)]
+
+
+def decided(item: ReviewItem, decision: str) -> str:
+    """What to say once it is done."""
+    if decision in ("keep", "keep-other"):
+        kept, retired = (item.record_id, item.other_id)[:: 1 if decision == "keep" else -1]
+        return f"Kept {kept}, which supersedes {retired}."
+    if decision == "confirm" and item.other_id and not item.held:
+        return f"Confirmed {item.record_id}. K retires the other of the pair, and x keeps both."
+    return f"{DONE[decision].capitalize()} {'the lead' if item.reason == 'lead' else item.record_id}."
 
 
 def _lead_blocks(lead: Lead, now: float) -> Iterator[Block]:

@@ -46,7 +46,8 @@ def text_diff(old: str, new: str) -> list[Block]:
 def unified_diff(diff: str) -> Iterator[Block]:
     """Text in the format of `diff -u`, coloured."""
     for text in diff.splitlines():
-        yield Row(plain(text[:1], _SIGNS.get(text[:1], "")), plain(text[1:], _SIGNS.get(text[:1], "")))
+        sign, style = text[:1], _SIGNS.get(text[:1], "")
+        yield plain(text, style) if sign == "@" else Row(plain(sign, style), plain(text[1:], style))
 
 
 def _signed(sign: str, text: Content) -> Row:

@@ -11,7 +11,8 @@ from hardwon_tui.widgets.sheet import Block, Heading, Row
 from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, dotted, line, link, plain, spread
 
 INDENT = 12
-_ROOM_FOR_ID = 64
+#: In a narrower row the title needs the room.
+_ROOM_FOR_ID = 88
 _LISTED = 8
 _PLAIN_LOOK = ("•", "$text-secondary")
 _LOOKS = {
@@ -46,7 +47,7 @@ def standing_of(record: Record) -> str:
     return record.conclusion if record.kind == FINDING else record.kind
 
 
-def record_row(record: Record, width: int, terms: Collection[str] = ()) -> Content:
+def record_row(record: Record, width: int, terms: Collection[str] = (), *, with_id: bool = False) -> Content:
     glyph, style = _LOOKS.get(standing_of(record), _PLAIN_LOOK)
     title = line(record.title, "" if record.live or record.status == "pending" else MUTED, terms)
     marks = Content.assemble(
@@ -54,14 +55,14 @@ def record_row(record: Record, width: int, terms: Collection[str] = ()) -> Conte
         (f"{record.guard}s " if record.guarded else "", BAD),
         ("confirmed", GOOD) if record.status == "confirmed" else (standing_of(record), style),
     )
-    name = (f"{record.id} " if width >= _ROOM_FOR_ID else "", MUTED)
+    name = (f"{record.id} " if with_id or width >= _ROOM_FOR_ID else "", MUTED)
     return spread(Content.assemble(name, (f"{glyph} ", style), title), marks, width)
 
 
 def record_listing(records: Sequence[Record]) -> list[Content]:
     """For a question about these records: the first few, and how many more."""
     rest = [plain(f"and {len(records) - _LISTED:,} more", MUTED)] if len(records) > _LISTED else []
-    return [record_row(record, 65) for record in records[:_LISTED]] + rest
+    return [record_row(record, 65, with_id=True) for record in records[:_LISTED]] + rest
 
 
 def record_label(record: Record) -> Content:

@@ -45,7 +45,7 @@ _COLUMN_CELLS, _NAME_CELLS = 23, 12
 def week_blocks(week: Week) -> Iterator[Block]:
     """It heads the state, so that a narrow terminal shows both."""
     if lines := week.lines():
-        yield Heading("THIS WEEK", "o opens one" * bool(week.errors))
+        yield Heading("THIS WEEK", hint("o", "opens an error") if week.errors else "")
         for label, text, error in lines:
             shown = (
                 link(text, Place("records" if error.covered else "review", error.id)) if error else line(text)

@@ -33,8 +33,8 @@ NO_SESSIONS = Content.assemble(
     ("hardwon learn", KEY),
     (" to read this project's past sessions and commits. New ones show up here by themselves.", MUTED),
 )
-#: From this width, a row names its session.
-_WITH_SESSION = 70
+#: In a narrower row the prompt needs the room, so sessions and the records sent are not named.
+_WIDE = 90
 _PREVIEWED = 200
 
 
@@ -43,7 +43,7 @@ def moment_row(moment: Moment, width: int) -> Content:
     clock = plain(f"{text.moment(moment.time)[-5:]} ", MUTED)
     left = clock + line(label, ROLES.get(role, "")).truncate(8, pad=True) + " " + "↳ " * moment.by_subagent
     body = line(said, "bold" if moment.kind == "prompt" else MUTED if moment.routine else "")
-    if results:
+    if results and (width >= _WIDE or not (sent and moment.kind == "prompt")):
         result, result_role = results[0]
         room = width - left.cell_length - len(sent) - 4
         body = body.truncate(max(room * 3 // 5, room - len(result)), ellipsis=True)
@@ -105,4 +105,6 @@ def moment_blocks(moment: Moment, today: list[Recall], denied: str) -> Iterator[
 
 
 def _cited(source: str, width: int) -> Content:
-    return line(source, MUTED).truncate(20 if width >= _WITH_SESSION else 11, ellipsis=True)
+    """A column of one width, so that what stands before it lines up."""
+    shown, cells = (source, 20) if width >= _WIDE else (source.partition("/")[0], 11)
+    return line(shown, MUTED).truncate(cells, ellipsis=True, pad=True)

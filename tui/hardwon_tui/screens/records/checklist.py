@@ -1,6 +1,6 @@
 """An empty project's checklist, and the dialogs that take its steps."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from textual.content import Content
@@ -128,7 +128,7 @@ async def _index(screen: BaseScreen) -> None:
     screen.app.announce("Sources keeps the index up to date. Press 1 for Records.")
 
 
-_STEPS = {
+_STEPS: dict[str, tuple[str, Callable[[BaseScreen], Awaitable[None]]]] = {
     "connected": ("connect your agents", _connect),
     "learned": ("learn from the past", _learn),
     "imported": ("preview the import", partial(import_records, ask=False)),
