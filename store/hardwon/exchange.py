@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from hardwon.model.exchange import Exported, Found, ImportReport, SharedRecord
+from hardwon.model.exchange import Authorship, Exported, Found, ImportReport, SharedRecord
 from hardwon.project import git
 from hardwon.project.home import refusing_os_errors
 from hardwon.records.revising import require_person
@@ -86,6 +86,14 @@ class Exchange:
     def shared(self, ids: Sequence[str]) -> list[str]:
         """Those of the ids that have, or had, a file in the repository."""
         return sync.shared(self._workspace, ids)
+
+    def authorship(self, record_id: str) -> Authorship | None:
+        """Who committed a shared record's file, or None for a record that is not shared. It runs git."""
+        if not (shared := self.shared([record_id])):
+            return None
+        from hardwon.sharing import git_history
+
+        return git_history.authorship(self._workspace, shared[0])
 
     def standings(self) -> list[SharedRecord]:
         """Read every shared file again, and say how each stands."""

@@ -167,7 +167,7 @@ def _guarded(run: Callable[["Workspace"], str], cwd: str | os.PathLike[str], ses
         from hardwon.agents.handler import as_agent
 
         with closing(Dispatcher()) as dispatcher, dispatcher.at(cwd) as opened:
-            return patiently(lambda: run(as_agent(opened.for_events, session)))
+            return patiently(lambda: run(as_agent(opened.for_events, session))) if opened else ""
     except Exception as error:
         _note(error)
         return ""

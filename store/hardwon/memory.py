@@ -16,7 +16,7 @@ from hardwon.db.sqlite import DEFAULT_WAIT
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.audit import Action, AuditEntry, Fault, Usage
-from hardwon.model.recall import Hit, Recall, Replay
+from hardwon.model.recall import Hit, Query, Recall, Replay
 from hardwon.model.record import NOTE_KINDS, PERSON, RECALLABLE, Actor, Correction, Filter, Record
 from hardwon.model.redactions import redactions
 from hardwon.project import faults
@@ -25,7 +25,7 @@ from hardwon.project.places import Places
 from hardwon.recall import engine, search
 from hardwon.recall.embeddings import upkeep as vectors
 from hardwon.recall.query import make_query
-from hardwon.records import adding, erasing, holding, revising, undoing
+from hardwon.records import adding, erasing, holding, moving, revising, undoing
 from hardwon.records.drafting import draft
 from hardwon.sharing import sync
 from hardwon.writing import writer_for
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
     from hardwon.continuity.api import Continuity
     from hardwon.curation.api import Curation
+    from hardwon.curation.everywhere import Everywhere
     from hardwon.exchange import Exchange
     from hardwon.history.api import History
     from hardwon.model.outcomes import Outcome, Trial
@@ -101,6 +102,22 @@ class Memory:
     def now(self) -> float:
         """The time on this memory's clock."""
         return self.workspace.clock()
+
+    def turn_off(self) -> bool:
+        """Store and say nothing in this project, guards included, until `turn_on`. False if it was off."""
+        return self._turn("off")
+
+    def turn_on(self) -> bool:
+        """Resume. What sessions did in the meantime is never learned. False if it was on."""
+        return self._turn("on")
+
+    def _turn(self, way: str) -> bool:
+        from hardwon.project import pauses
+
+        revising.require_person(self.writer, f"turn memory {way}")
+        if turned := (pauses.begin if way == "off" else pauses.end)(self.project, self.now()):
+            self.workspace.log(f"memory-{way}")
+        return turned
 
     def close(self) -> None:
         try:
@@ -189,6 +206,10 @@ class Memory:
     def restore(self, record_id: str, revision: int | None = None) -> Record:
         return revising.restore(self.writer, record_id, revision)
 
+    def move(self, ids: Sequence[str], to: str) -> list[Record]:
+        """Move records to `global`, or to a project by its id, path or name. Returns all that moved."""
+        return moving.move(self.writer, [ids] if isinstance(ids, str) else ids, to)
+
     def accept(self, record_id: str) -> Record:
         """Let a held write take effect."""
         return holding.decide(self.writer, record_id, accept=True)
@@ -275,12 +296,15 @@ class Memory:
         log: bool = True,
         meaning: bool = True,
     ) -> list[Hit]:
+        log = log and not self.project.is_off
         return search.search(self.workspace, query, limit, where, log=log, meaning=meaning)
 
     def recall(
         self, prompt: str, files: Iterable[str] = (), symbols: Iterable[str] = (), session: str | None = None
     ) -> Recall:
         """What an agent should be told for this prompt. It is logged, and not repeated within a session."""
+        if self.project.is_off:
+            return Recall("", self.now(), "", Query(""), {}, (), ())
         return engine.recall(self.workspace, prompt, files, symbols, session)
 
     def rehearse(
@@ -333,9 +357,12 @@ class Memory:
         """The actions or sessions in the audit trail, most recent first."""
         return self.trail.distinct(field)
 
-    def usage(self, record_id: str) -> Usage | None:
-        """How often and when the record was last sent to an agent, or None if it never was."""
-        return self.trail.usage([record_id]).get(record_id)
+    def usage(self, record_id: str, *, unsent: bool = False) -> Usage | None:
+        """How often and when the record was last sent to an agent, or None if it never was.
+
+        With `unsent`, a record that was only listed in an index has its counts too.
+        """
+        return self.trail.usage([record_id], unsent=unsent).get(record_id)
 
     def outcome(self, record_id: str) -> Outcome:
         """How often the record was used, and how many sessions hit its error before it and since."""
@@ -364,6 +391,12 @@ class Memory:
         from hardwon.records.projects import Projects
 
         return Projects(self.writer)
+
+    @cached_property
+    def everywhere(self) -> Everywhere:
+        from hardwon.curation.everywhere import Everywhere
+
+        return Everywhere(self.writer)
 
     @cached_property
     def sources(self) -> Repository:

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -78,6 +78,9 @@ class Dispatcher:
         """
         answer = Answer()
         with faults.noting("hook"), self.at(notice.cwd) as opened:
+            if opened is None:
+                return answer
+            notice = _without_paused(opened.project, notice)
             self._allow_for_router(opened.for_events, notice)
             chores: list[Chore] = []
             answer = combined([_handle(opened.for_events, notice, event, chores) for event in notice.events])
@@ -93,8 +96,10 @@ class Dispatcher:
         run_chores(opened.for_events, notice, [*chores, *noting])
 
     @contextmanager
-    def at(self, cwd: str | os.PathLike[str]) -> Iterator[OpenProject]:
-        with self.using(patiently(lambda: handler.project_for_events(cwd))) as opened:
+    def at(self, cwd: str | os.PathLike[str]) -> Iterator[OpenProject | None]:
+        """The project for an event in this folder, or None while its memory is off."""
+        project = patiently(lambda: handler.project_for_events(cwd))
+        with nullcontext() if project.is_off else self.using(project) as opened:
             yield opened
 
     @contextmanager
@@ -154,6 +159,16 @@ def patiently(attempt: Callable[[], T]) -> T:
 def run_chores(workspace: Workspace, notice: Notice, chores: list[Chore]) -> None:
     for chore in chores:
         handler.run_chore(chore, handler.as_agent(workspace, notice.key))
+
+
+def _without_paused(project: Project, notice: Notice) -> Notice:
+    """A summary retells its whole session, also the part for which memory was off."""
+    if notice.transcript and any(event.kind == "summary" for event in notice.events):
+        from hardwon.project.pauses import Pauses
+
+        if Pauses(project).interrupted(notice.transcript):
+            return notice._replace(events=tuple(e for e in notice.events if e.kind != "summary"))
+    return notice
 
 
 def _handle(workspace: Workspace, notice: Notice, event: Event, chores: list[Chore]) -> Answer:

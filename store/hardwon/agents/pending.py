@@ -15,11 +15,12 @@ from typing import Any, NamedTuple
 
 from hardwon.agents import relay
 from hardwon.agents.events import Event, Notice
-from hardwon.project.home import delete, make_private
+from hardwon.project.home import default_home, delete, make_private
 
 #: A call may wait for the user's permission. A subagent starts at once, unless it was denied.
 #: The last two are the notes of `shortcut`.
 _SECONDS_KEPT = {"call": 3600, "task": 30, "folder": 86_400, "failing": 3600}
+_LOCK_SECONDS = 0.25
 
 
 class Caller(NamedTuple):
@@ -35,9 +36,7 @@ def settle(notice: Notice) -> Notice:
             marks = [event.text, notice.subagent or notice.session, relay.harness_process()]
             _leave("call", [event.key], [marks, notice.cwd, notice.key])
         elif event.kind == "delegation":
-            from hardwon.text.redaction import redact  # No other event pays for this import.
-
-            _leave("task", [notice.harness, notice.session, event.key], redact(event.text))
+            _leave_task(notice, event)
         else:
             events.append(_with_task(notice, event) if event.kind == "task" and not event.text else event)
     return notice._replace(events=tuple(events))
@@ -60,6 +59,14 @@ def remove_expired() -> None:
             with suppress(FileNotFoundError):  # Another process was first.
                 if time.time() - path.stat().st_mtime > seconds:
                     delete(path)
+
+
+def _leave_task(notice: Notice, event: Event) -> None:
+    from hardwon.project.places import Places  # No other event pays for these imports.
+    from hardwon.text.redaction import redact
+
+    if not Places(default_home(), _LOCK_SECONDS).project_at(notice.cwd).is_off:
+        _leave("task", [notice.harness, notice.session, event.key], redact(event.text))
 
 
 def _with_task(notice: Notice, event: Event) -> Event:

@@ -46,6 +46,7 @@ def settles(notice: Notice) -> bool:
 def prepare(workspace: "Workspace", notice: Notice, *, failing: bool) -> None:
     """Leave the note for this folder. A `failing` session's outputs all go the usual way."""
     from hardwon.agents import pending
+    from hardwon.model.project import OFF_MARKER
     from hardwon.sharing import folder
 
     pending.remove_expired()
@@ -56,6 +57,7 @@ def prepare(workspace: "Workspace", notice: Notice, *, failing: bool) -> None:
     watched += [] if os.path.isdir(top / ".git") else [top]
     watched += [path for path in (top / cwd, *(top / cwd).parents) if top in path.parents]
     stamps = {str(path): _stamp(str(path)) for path in watched}
+    stamps[str(workspace.project.folder / OFF_MARKER)] = ""  # The note lapses while memory is off.
     stores = [str(store.database.path) for store in workspace.stores]
     notes = {
         _note("folder", cwd): not folder.may_have_news(workspace)

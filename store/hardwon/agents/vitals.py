@@ -5,6 +5,7 @@ from hardwon.errors import HardwonError
 from hardwon.memory import Memory
 from hardwon.model.continuity import Recurring, Vital, Week
 from hardwon.model.leads import IN_REVIEW
+from hardwon.model.project import IS_OFF
 from hardwon.model.state import minute
 from hardwon.recall.embeddings import models
 from hardwon.text.safe import shorten
@@ -47,7 +48,7 @@ def week(memory: Memory) -> Week:
 
 def vitals(memory: Memory) -> list[Vital]:
     """Starts no process and loads no model."""
-    checks = []
+    checks = [Vital("memory", "off", IS_OFF)] if memory.project.is_off else []
     for name, look in (("hook", _hook), ("model", _model), ("index", _index)):
         try:
             checks.append(Vital(name, *look(memory)))

@@ -43,6 +43,8 @@ def store(workspace: Workspace, items: Sequence[Item]) -> None:
 
 def take_in(workspace: Workspace) -> None:
     """Store what waits in the spool. It never raises. Of several processes, the one that removes an entry has it."""
+    if workspace.project.is_off:
+        return
     folder, entries = workspace.project.folder, []
     with faults.noting("storing a session's activity", workspace.home):
         for path in spool.waiting(folder, spool.ACTIVITY):

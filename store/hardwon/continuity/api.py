@@ -78,6 +78,7 @@ class Continuity:
 
     def bootstrap(self, most_tokens: int | None = None) -> Baseline:
         """The baseline for an agent that asks for it. It is logged."""
+        self._workspace.project.require_on()
         return baseline.send(
             self._workspace, self._workspace.actor.session, asked=True, most_tokens=most_tokens
         )
@@ -86,6 +87,7 @@ class Continuity:
         self, summary: str, harness: str = "", session: str = "", compaction_id: str = ""
     ) -> Compaction:
         """Keep a summary's statements for its session, and put a few in Review. A failed write is retried later."""
+        self._workspace.project.require_on()
         entry = intake.of_summary(self._workspace, summary, harness, session_key(session), compaction_id)
         try:
             return guesses.store_summary(self._workspace, entry)
@@ -100,6 +102,7 @@ class Continuity:
 
     def capture_rules(self, prompt: str, session: str = "") -> list[Record]:
         """Store the rules in a person's prompt, and return them. Those that wait in Review are `pending`."""
+        self._workspace.project.require_on()
         if not (entry := intake.of_prompt(self._workspace, prompt, session_key(session))):
             return []
         try:

@@ -120,7 +120,7 @@ def take_in(workspace: Workspace, *, patient: bool = True) -> list[Record]:
 
     Unless `patient`, it does not wait for the lock. Returns the plainly stated rules that it stored.
     """
-    if not (paths := spool.waiting(workspace.project.folder, spool.STATEMENTS)):
+    if not (paths := spool.waiting(workspace.project.folder, spool.STATEMENTS)) or workspace.project.is_off:
         return []
     from hardwon.continuity import guesses
 

@@ -25,6 +25,7 @@ from hardwon.model.review import (
     ReviewItem,
 )
 from hardwon.records.writer import Writer
+from hardwon.sharing import git_history
 
 if TYPE_CHECKING:
     from hardwon.curation.expectations import Expectations
@@ -55,7 +56,8 @@ class Curation:
         return len(self.review())
 
     def evidence(self, item: ReviewItem) -> Evidence:
-        return evidence.evidence(self._workspace, item)
+        shared = git_history.authorship(self._workspace, item.record_id)
+        return evidence.evidence(self._workspace, item)._replace(shared=shared)
 
     def decide(self, items: Sequence[ReviewItem], decision: str, reason: str = "") -> list[ReviewItem]:
         """Make one of each item's `decisions`, as one undo. A record changed since it was listed is a conflict.

@@ -34,6 +34,7 @@ def add(workspace: Workspace, entries: Iterable[Entry]) -> None:
 
 def store(workspace: Workspace, rows: Sequence[Row], stamps: Mapping[str, str] | None = None) -> list[Row]:
     """Commit rows together with how far their sources were read. Returns those that were new."""
+    workspace.project.require_on()
     past = workspace.past
     with past.database.transaction():
         erased = workspace.keep(ErasedText).current()  # Under the lock, so that no erase comes in between.

@@ -15,6 +15,7 @@ from hardwon.history import commits, intake
 from hardwon.history.folders import Folders
 from hardwon.history.transcripts import UNREADABLE, Reading, Source, first_cwd
 from hardwon.model.history import Entry, Learned, Transcript, Unread
+from hardwon.project.pauses import Pauses
 
 Progress = Callable[[int, int], None]
 
@@ -66,6 +67,7 @@ class Learning:
 
     def run(self, progress: Progress = lambda done, total: None) -> Learned:
         """Read it all, oldest first. `progress` gets the bytes done and their total."""
+        self._workspace.project.require_on()
         total, done, read = sum(job.size for job in self._jobs), 0, 0
         for job in sorted(self._jobs, key=lambda job: job.time):
             try:
@@ -125,8 +127,15 @@ class Learning:
         """Yields the bytes read so far, now and then."""
         began_in = self._folders.locate(job.transcript.cwd) or ""
 
+        pauses = Pauses(self._workspace.project)
+        interrupted = pauses.interrupted(job.transcript.path, job.time)
+
         def take(entry: Entry, cwd: str) -> None:
             top = self._folders.locate(cwd)
+            # A summary retells its session, and an entry without a time of its own has the file's.
+            unplaced = entry.kind == "summary" or entry.time == job.time
+            if pauses and (pauses.cover(entry.time) or (interrupted and unplaced)):
+                return
             if top is not None and entry.time >= self._folders.since:
                 self._keep(entry, top or began_in)
 
@@ -170,7 +179,7 @@ class Learning:
 
 def catch_up(workspace: Workspace, harness: str, path: str) -> None:
     """At the end of a turn, take in what only the transcript tells, such as exit codes and rejected calls."""
-    if os.path.isfile(path):
+    if os.path.isfile(path) and not workspace.project.is_off:
         Learning(workspace, search=False).follow(
             import_module("hardwon.agents.harnesses").named(harness), path
         )

@@ -113,6 +113,32 @@ class SharedRecord(NamedTuple):
     cause: str = ""
 
 
+class Commit(NamedTuple):
+    hash: str
+    #: As the commit gives it. Git does not check who that is.
+    author: str
+    date: str
+
+    def describe(self) -> str:
+        return f"by {self.author} in {self.hash[:8]} on {self.date}"
+
+
+class Authorship(NamedTuple):
+    """The first and the latest commit of a shared record's file on this branch, if git knows of any."""
+
+    added: Commit | None = None
+    latest: Commit | None = None
+    #: The file is not as the latest commit left it.
+    uncommitted: bool = False
+
+    def describe(self) -> str:
+        if not (self.added and self.latest):
+            return f"Shared through git{', and not committed yet' if self.uncommitted else ''}."
+        changed = f"; last changed {self.latest.describe()}" if self.latest != self.added else ""
+        since = "; changed since, without a commit" if self.uncommitted else ""
+        return f"Shared through git: added {self.added.describe()}{changed}{since}."
+
+
 SHARED_STATES = {
     "shared": "the file and the record agree",
     "waiting": "it, or a change to it, waits in Review",

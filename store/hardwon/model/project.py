@@ -4,6 +4,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from hardwon.errors import HardwonError
+
+#: A file in a project's folder, which is there while its memory is off.
+OFF_MARKER = "off"
+IS_OFF = "Memory is off in this project: nothing is stored, recalled or guarded. `hardwon on` resumes it."
+
 
 class Project(NamedTuple):
     id: str
@@ -21,6 +27,15 @@ class Project(NamedTuple):
         if (name.startswith(".") or name.endswith(".git")) and os.path.isfile(self.root / "HEAD"):
             name = name.removesuffix(".git") if name.endswith(".git") else self.root.parent.name
         return name or str(self.root)
+
+    @property
+    def is_off(self) -> bool:
+        """Whether a person has turned its memory off. It looks each time, so a running process knows at once."""
+        return os.path.exists(os.path.join(self.folder, OFF_MARKER))
+
+    def require_on(self) -> None:
+        if self.is_off:
+            raise HardwonError(IS_OFF)
 
 
 class Relative(NamedTuple):

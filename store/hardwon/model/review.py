@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from hardwon.model.exchange import Authorship
 from hardwon.model.fields import LIFE_CYCLE, SHOWN
 from hardwon.model.leads import Lead
 from hardwon.model.record import LIVE, Record
@@ -123,6 +124,8 @@ class Evidence(NamedTuple):
     changes: tuple[FieldChange, ...] = ()
     drifts: tuple[Drift, ...] = ()
     lead: Lead | None = None
+    #: Who committed the record's file, if it is shared.
+    shared: Authorship | None = None
 
 
 class MergeField(NamedTuple):

@@ -142,7 +142,7 @@ class Checkout:
         return (
             bool(known.created and known.heads)
             and (known.created, known.remote) == (now.created, now.remote)
-            and (_birth(self.location.git_dir or self.location.root) or time.time_ns()) >= last_used
+            and (birth(self.location.git_dir or self.location.root) or time.time_ns()) >= last_used
             and bool(self._holds(known.heads[-1:]))
         )
 
@@ -183,7 +183,7 @@ def disk_identity(folder: Path) -> str:
     status = folder.stat()
     if sys.platform != "linux":
         return f"{status.st_ino} {getattr(status, 'st_birthtime', status.st_ctime)}"
-    seconds, nanoseconds = divmod(_birth(folder), 10**9)
+    seconds, nanoseconds = divmod(birth(folder), 10**9)
     born = (
         time.strftime(f" %Y-%m-%d %H:%M:%S.{nanoseconds:09} +0000", time.gmtime(seconds)) if seconds else ""
     )
@@ -194,7 +194,7 @@ def _has_birth(identity: str) -> bool:
     return " " in identity
 
 
-def _birth(folder: Path) -> int:
+def birth(folder: Path) -> int:
     """When it was made, in nanoseconds since 1970, or 0 if the file system does not say."""
     if sys.platform != "linux":
         status = folder.stat()

@@ -1,7 +1,7 @@
 """Search and listing. Records that hold the query literally come first, and then the ranking of a recall."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 from heapq import merge
 from itertools import islice
@@ -87,8 +87,34 @@ def search(
     workspace: Workspace, text: str, limit: int, where: Filter, *, log: bool, meaning: bool = True
 ) -> list[Hit]:
     """Best first. The last word may be unfinished, an id finds its record, and no text lists the newest."""
+    hits = find(workspace, text, limit, where, meaning=meaning)
+    if meaning:
+        upkeep.fill_in_background(workspace)
+    if log:
+        logged = make_query(text, (), (), workspace.worktree).prompt if workspace.settings.log_prompts else ""
+        workspace.log("explicit-search", [hit.id for hit in hits[:50]], logged)
+    return hits
+
+
+def check_limit(limit: int) -> None:
     if type(limit) is not int or limit < 1:
         raise HardwonError(f"limit must be a whole number from 1 up, not {repr(limit)[:40]}.")
+
+
+def merit(text: str) -> Callable[[Hit], tuple[float, ...]]:
+    """A key that puts the hits of several projects in one order, as `find` does those of one."""
+    literal, typed = _Literal(text), text.strip().lower()
+    return lambda hit: (
+        hit.id == typed,
+        literal.match(hit.record) if typed else 0,
+        hit.score,
+        hit.record.updated_at,
+    )
+
+
+def find(workspace: Workspace, text: str, limit: int, where: Filter, *, meaning: bool = True) -> list[Hit]:
+    """A search that logs nothing and starts no process."""
+    check_limit(limit)
     limit = min(limit, _MOST)
     settings, query = workspace.settings, make_query(text, (), (), workspace.worktree)
     with workspace.snapshot():
@@ -109,12 +135,6 @@ def search(
             if (named := workspace.find(query.prompt.lower())) and _passes(workspace, named, where):
                 others = [hit for hit in hits if hit.id != named.id]
                 hits = [Hit(named.id, others[0].score + 1 if others else 1.0, named), *others][:limit]
-    if meaning:
-        upkeep.fill_in_background(workspace)
-    if log:
-        workspace.log(
-            "explicit-search", [hit.id for hit in hits[:50]], query.prompt if settings.log_prompts else ""
-        )
     return hits
 
 

@@ -13,6 +13,7 @@ from hardwon.db.trail import Trail
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, StoreDamaged
 from hardwon.model.health import Check
+from hardwon.model.project import IS_OFF
 from hardwon.model.record import Record
 from hardwon.project.home import default_home, refusing_os_errors
 from hardwon.project.places import Places
@@ -47,6 +48,8 @@ def examine(cwd: str | os.PathLike[str]) -> list[Check]:
             _check("history", history),
             _check("settings", settings),
         ]
+        if workspace.project.is_off:
+            checks.insert(0, Check("memory", True, IS_OFF))
         with suppress(HardwonError):  # The store's own check has reported it.
             if cause := erasing.unfinished(workspace):
                 checks.append(Check("erase", False, cause))

@@ -10,7 +10,7 @@ from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.project import Project, Relative
 from hardwon.model.record import Record
-from hardwon.project import faults
+from hardwon.project import faults, pauses
 from hardwon.project.home import refusing_os_errors, require_closed
 from hardwon.project.places import Places
 from hardwon.records import adding, erased_history, erasing, state
@@ -58,6 +58,7 @@ class Projects:
         there = self._places.find(name)
         if there.id == here.id:
             raise HardwonError(f"{here.root} already uses the memory of {there.id}.")
+        here.require_on()
         erasing.finish(self._workspace)
         if cause := erasing.unfinished(self._workspace):
             left = erasing.files_left(self._workspace)
@@ -72,6 +73,7 @@ class Projects:
         target = Workspace(self._workspace.home, there, clock=self._workspace.clock)
         try:
             with self._workspace.local.transaction():
+                pauses.carry(here, there)
                 carried = self._carry(self._writer.on(target))
                 for sharing in self._places.all():
                     if sharing.id == here.id:

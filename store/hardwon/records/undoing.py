@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from itertools import pairwise
 from typing import Any
 
@@ -9,6 +10,7 @@ from hardwon.db.registry import ACTIONS, STATES
 from hardwon.errors import Conflict, HardwonError
 from hardwon.model.audit import Action
 from hardwon.model.record import Record
+from hardwon.records import moving
 from hardwon.records.writer import Writer, net, undo_key
 
 #: They differ between any two revisions, and say nothing of what changed.
@@ -26,7 +28,7 @@ def step(writer: Writer, *, back: bool) -> Action:
         raise HardwonError(f"Cannot {word} inside a batch.")
     actions = writer.workspace.local.table(ACTIONS)
     refusal = HardwonError(f"There is nothing to {word}.")
-    with writer.action(word, undoable=False):
+    with ExitStack() as later, writer.action(word, undoable=False):
         latest = actions.latest(key := undo_key(writer.actor, undone=not back))
         if latest and (latest.get("series") or latest.get("refused")):  # A series may have been cut short.
             join_series(writer)
@@ -36,6 +38,9 @@ def step(writer: Writer, *, back: bool) -> Action:
             try:
                 records = [_revision_to_write(writer, *_directed(step, back)) for step in action["records"]]
                 documents = [_document_to_put(writer, *_directed(step, back)) for step in action["documents"]]
+                moved = moving.carry(
+                    writer, [_directed(step, back) for step in action.get("moves", ())], later
+                )
             except Conflict as obstacle:
                 if action.get("refused"):
                     refusal = Conflict(f"There is nothing more to {word}: {obstacle}.")
@@ -50,7 +55,7 @@ def step(writer: Writer, *, back: bool) -> Action:
             actions.remove(doc_ids=[action.doc_id])
             done = {name: value for name, value in action.items() if name != "refused"}
             actions.insert(done | {"key": undo_key(writer.actor, undone=back)})
-            return Action(action["verb"], tuple(record_id for record_id, _, _ in action["records"]))
+            return Action(action["verb"], tuple(step[0] for step in (*action["records"], *moved)))
     raise refusal  # After the commit, which keeps the note that it was refused.
 
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from hardwon.db import registry
@@ -109,8 +110,10 @@ class Writer:
         state, workspace = self._open, self.workspace
         outermost, steps, callbacks = not state.levels, len(state.steps), len(state.afterwards)
         if outermost:
+            if unattended := self.actor.kind in ("agent", "harvest"):
+                workspace.project.require_on()
             state.facts, state.batch = {}, batch
-            state.holding = workspace.settings.hold_agent_writes and self.actor.kind in ("agent", "harvest")
+            state.holding = workspace.settings.hold_agent_writes and unattended
         try:
             with ExitStack() as level:
                 level.enter_context(workspace.local.transaction())
@@ -120,7 +123,7 @@ class Writer:
                 try:
                     yield
                     if outermost and undoable and state.steps:
-                        self._remember(verb, state.steps, series)
+                        self.remember(verb, state.steps, **({"series": series} if series else {}))
                 finally:
                     state.levels.pop()
         except BaseException:
@@ -189,18 +192,28 @@ class Writer:
 
     def save(self, old: Record | None, new: Record, verb: str, reason: str = "") -> Record:
         """Write a valid, redacted record as the revision after `old`, and return it as stored."""
-        now = self.workspace.clock()
-        record = new._replace(
-            revision=old.revision + 1 if old else 1,
-            created_at=old.created_at if old else now,
-            updated_at=now,
-            change=Change(verb, self.actor.kind, self.actor.session, reason),
-        )
+        record = self.revision(old, new, verb, reason)
         if self.holding and old is None:
             record = record._replace(status="pending")
         elif self.holding and old and old.status != "pending":
             return self._propose(old, record)
         return self.install(old, record, approved=self.actor.kind == "person")
+
+    def revision(self, old: Record | None, new: Record, verb: str, reason: str = "") -> Record:
+        """`new`, numbered, dated and signed as the revision after `old`."""
+        now = self.workspace.clock()
+        return new._replace(
+            revision=old.revision + 1 if old else 1,
+            created_at=old.created_at if old else now,
+            updated_at=now,
+            change=Change(verb, self.actor.kind, self.actor.session, reason),
+        )
+
+    def remove(self, record: Record) -> None:
+        """Take out a record that has moved to another project."""
+        self.store(record.scope).remove(record.id)
+        log = partial(self.workspace.log, "record-moved", [record.id], detail={"verb": "moved", "count": 1})
+        self._open.afterwards.append(log)
 
     def install(
         self, old: Record | None, record: Record, earlier: Sequence[Record] = (), *, approved: bool = False
@@ -270,13 +283,13 @@ class Writer:
         else:
             source.remove(old.id)
 
-    def _remember(self, verb: str, steps: Sequence[RecordStep | DocumentStep], series: str) -> None:
+    def remember(self, verb: str, steps: Sequence[RecordStep | DocumentStep] = (), **more: Any) -> None:
+        """Add to the undo log, inside an action."""
         records, documents = net_effect(steps)
         actions = self.workspace.local.table(registry.ACTIONS)
         actions.discard(undo_key(self.actor, undone=True))
         action = {"key": undo_key(self.actor), "verb": verb, "records": records, "documents": documents}
-        action |= {"series": series} if series else {}
-        actions.drop_through(actions.insert(action) - _UNDO_DEPTH)
+        actions.drop_through(actions.insert(action | more) - _UNDO_DEPTH)
 
     def _audit(self, steps: Sequence[RecordStep]) -> None:
         groups: dict[str, list[RecordStep]] = {}

@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from hardwon.db.registry import SHARES
+from hardwon.db.workspace import Workspace
+from hardwon.model.exchange import Authorship, Commit
 from hardwon.project import git
 from hardwon.sharing.folder import name_of
 
@@ -36,6 +40,25 @@ def read(worktree: Path, older: Sequence[str], missing: Sequence[str]) -> GitHis
         frozenset(_VERSION.findall(here + branches)),
         frozenset(_DELETION.findall(here)),
     )
+
+
+def authorship(workspace: Workspace, record_id: str) -> Authorship | None:
+    """None for a record that is not shared, which starts no git."""
+    if not (share := workspace.local.table(SHARES).latest(record_id)):
+        return None
+    worktree, name = workspace.worktree, name_of(share["key"])
+    return _authorship(worktree, name, git.head(worktree).commit)._replace(
+        uncommitted=bool(git.run(worktree, "status", "--porcelain", "--untracked-files=all", "--", name))
+    )
+
+
+@lru_cache(256)
+def _authorship(worktree: Path, name: str, commit: str) -> Authorship:
+    """It walks the whole history, and the app asks again whenever it redraws."""
+    options = ("--no-show-signature", "--no-follow", "--encoding=UTF-8", "--format=%H%x00%aN%x00%as")
+    printed = git.run(worktree, "log", *options, "HEAD", "--", name) if commit else None
+    commits = [Commit(*line.split("\0")) for line in (printed or "").split("\n") if line.count("\0") == 2]
+    return Authorship(commits[-1], commits[0]) if commits else Authorship()
 
 
 def _log(worktree: Path, commits: str, ids: Sequence[str]) -> str:

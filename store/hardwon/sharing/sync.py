@@ -20,7 +20,7 @@ def notice(writer: Writer, *, seconds: float = 10.0, quick: bool = False) -> boo
     file edited in place.
     """
     try:
-        if quick and not folder.may_have_news(writer.workspace):
+        if (quick and not folder.may_have_news(writer.workspace)) or writer.workspace.project.is_off:
             return False
         return catch_up(writer, seconds=seconds)
     except (HardwonError, OSError) as error:

@@ -329,6 +329,8 @@ class Repository:
             for changed in indexing.changes(self.worktree, stop):
                 if not (watched := places()):
                     return
+                if self._workspace.project.is_off:
+                    continue
                 # Of a change and a watched place that overlap, the deeper is the part to look at.
                 pairs = [sorted((path, place), key=len) for path in changed for place in watched]
                 if overlap := [deeper for outer, deeper in pairs if walk.is_under(deeper, outer)]:

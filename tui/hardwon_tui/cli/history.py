@@ -33,6 +33,7 @@ def learn(path: Path, yes: bool, as_json: bool, clear: bool) -> None:
             memory.past.clear()
             _tell("Deleted the history.")
         else:
+            memory.project.require_on()
             _learn(memory, yes, as_json)
 
 
@@ -40,7 +41,7 @@ def offer(*, ask: bool = True) -> None:
     """After installing: say what there is to learn here and, on a terminal, ask whether to."""
     try:
         with hardwon.Memory.open() as memory:
-            if not memory.past.survey():
+            if memory.project.is_off or not memory.past.survey():
                 return
             if ask and sys.stdin.isatty():
                 _learn(memory, yes=False, as_json=False)

@@ -1,12 +1,14 @@
-"""`hardwon projects`: which folders share which memory."""
+"""`hardwon projects`, `move`, `off` and `on`: which folders have which memory."""
 
 import sys
+from collections.abc import Mapping, Sequence
 
 import click
 
 import hardwon
+from hardwon.model.project import Project
 from hardwon.text.safe import one_line
-from hardwon_tui.cli.output import confirm, counted, emit, say, table
+from hardwon_tui.cli.output import confirm, counted, emit, record_line, say, table
 from hardwon_tui.cli.parsing import Group, json_option, yes_option
 
 commands = Group()
@@ -14,6 +16,8 @@ commands = Group()
 _SUGGESTED = 3
 
 other_argument = click.argument("other", metavar="PROJECT", help="Its id, path or name.")
+
+all_projects_option = click.option("--all-projects", is_flag=True, help="Look in every project.")
 
 
 @commands.group(invoke_without_command=True)
@@ -32,12 +36,11 @@ def list_projects(as_json: bool) -> None:
     with hardwon.Memory.open() as memory:
         rows = [
             {
-                "id": project.id,
-                "name": project.name,
-                "root": str(project.root),
+                **described(project),
                 "records": memory.projects.size(project),
                 "current": (project.id, project.root) == (memory.project.id, memory.project.root),
                 "exists": project.root.is_dir(),
+                "off": project.is_off,
             }
             for project in memory.projects.all()
         ]
@@ -50,7 +53,7 @@ def list_projects(as_json: bool) -> None:
                     "*" if row["current"] else "",
                     row["id"],
                     "unreadable" if row["records"] is None else row["records"],
-                    f"{row['root']}{'' if row['exists'] else ' (gone)'}",
+                    f"{row['root']}{'' if row['exists'] else ' (gone)'}{' (off)' if row['off'] else ''}",
                 )
                 for row in rows
             ],
@@ -74,6 +77,54 @@ def link(other: str, yes: bool, as_json: bool) -> None:
 def relink(other: str, yes: bool, as_json: bool) -> None:
     """Take over the memory of a project that moved here and was not followed."""
     _join(other, yes, as_json, moved=True)
+
+
+@commands.command()
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@click.option("--to", required=True, metavar="PROJECT", help="global, or a project's id, path or name.")
+@json_option
+def move(ids: Sequence[str], to: str, as_json: bool) -> None:
+    """Move records to another project, or to global."""
+    with hardwon.Memory.open() as memory:
+        moved = memory.move(ids, to)
+    if as_json:
+        return emit(moved)
+    say("\n".join([f"Moved {counted(len(moved), 'record')} to {to}:", *map(record_line, moved)]))
+    return say("`hardwon undo`, run here, reverts this.")
+
+
+@commands.command()
+@json_option
+def off(as_json: bool) -> None:
+    """Store and say nothing in this project, until `hardwon on`."""
+    with hardwon.Memory.open() as memory:
+        changed, name = memory.turn_off(), memory.project.name
+    if as_json:
+        return emit({"project": name, "off": True, "changed": changed})
+    return say(
+        f"Memory is {'now' if changed else 'already'} off in {name}. Agents are told nothing, guards stop no call, "
+        "and what happens is neither stored nor learned later. `hardwon on` resumes."
+    )
+
+
+@commands.command()
+@json_option
+def on(as_json: bool) -> None:
+    """Resume after `hardwon off`."""
+    with hardwon.Memory.open() as memory:
+        changed, name = memory.turn_on(), memory.project.name
+    if as_json:
+        return emit({"project": name, "off": False, "changed": changed})
+    return say(f"Memory is {'now' if changed else 'already'} on in {name}.")
+
+
+def described(project: Project) -> dict[str, str]:
+    return {"id": project.id, "name": project.name, "root": str(project.root)}
+
+
+def tell_problems(problems: Mapping[Project, str]) -> None:
+    for project, problem in problems.items():
+        print(one_line(f"{project.name} is left out: {problem}"), file=sys.stderr)
 
 
 def _join(other: str, yes: bool, as_json: bool, *, moved: bool) -> None:

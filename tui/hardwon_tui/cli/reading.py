@@ -1,6 +1,7 @@
 """Commands that list, find and show records."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,8 +13,12 @@ from hardwon.model.record import COUNTS, KINDS, LIVE, SCOPES, SORTS, STATUSES, F
 from hardwon.text.safe import shorten
 from hardwon_tui.cli.output import emit, optional, plain, say, table, when
 from hardwon_tui.cli.parsing import Group, json_option
-from hardwon_tui.cli.projects import suggest_links
+from hardwon_tui.cli.projects import all_projects_option, described, suggest_links, tell_problems
 from hardwon_tui.cli.sources import show_hits
+
+if TYPE_CHECKING:
+    from hardwon.model.everywhere import Found
+    from hardwon.model.exchange import Authorship
 
 commands = Group()
 
@@ -50,7 +55,7 @@ def list_records(
         descending = sort in ("updated", "created", *COUNTS)
         ids = memory.browse(where, sort, descending=descending, limit=limit and limit + 1)
         records = memory.get_many(ids[:limit])
-        usage = memory.trail.usage(ids, unsent=True) if sort in COUNTS else None
+        usage = {r.id: memory.usage(r.id, unsent=True) for r in records} if sort in COUNTS else None
         if not records:
             suggest_links(memory, as_json)
     if as_json:
@@ -82,6 +87,7 @@ def list_records(
 @click.option("--limit", "-n", type=click.IntRange(1), default=8, help="Most results.")
 @click.option("--type", "among", default="record", help="record, doc, symbol, all of those, or history.")
 @click.option("--deprecated", is_flag=True, help="Also find deprecated documents.")
+@all_projects_option
 @json_option
 def search(
     words: Sequence[str],
@@ -93,9 +99,12 @@ def search(
     limit: int,
     among: str,
     deprecated: bool,
+    all_projects: bool,
     as_json: bool,
 ) -> None:
     """Search by exact text, words and meaning, with typos forgiven. In the query, status:, kind: and path: filter."""
+    if all_projects and among != "record":
+        raise HardwonError("--all-projects searches only records. Leave out --type.")
     if among == "history":
         from hardwon_tui.cli import history
 
@@ -106,6 +115,9 @@ def search(
     query, where = " ".join(words), _filter(status, kind, tag, file, scope)
     with hardwon.Memory.open() as memory:
         text, where = memory.sources.for_records(query, where) if ":" in query else (query, where)
+        if all_projects:
+            _show_found(memory.everywhere.search(text, limit, where=where), as_json)
+            return
         hits = memory.search(text, limit, where=where) if among in ("record", "all") else []
         if not hits:
             suggest_links(memory, as_json)
@@ -135,12 +147,12 @@ def show(record_id: str, history: bool, as_json: bool) -> None:
     """Show one record in full."""
     with hardwon.Memory.open() as memory:
         revisions = memory.history(record_id)
-        outcome = Outcome()
+        outcome, shared = Outcome(), None if history else memory.exchange.authorship(record_id)
         with optional("Its outcomes"):
             outcome = memory.outcome(record_id)
     if as_json:
         counts = {**outcome.counts(), "error_before": outcome.before, "error_since": outcome.since}
-        emit(revisions if history else plain(revisions[-1]) | {"outcomes": counts})
+        emit(revisions if history else plain(revisions[-1]) | {"outcomes": counts, "shared": shared})
     elif history:
         rows = [
             (r.revision, when(r.updated_at), r.change.actor, r.change.verb, r.status, r.change.reason)
@@ -148,10 +160,26 @@ def show(record_id: str, history: bool, as_json: bool) -> None:
         ]
         table(("REVISION", "WHEN", "WHO", "WHAT", "STATUS", "WHY"), rows)
     else:
-        say(_in_full(revisions[-1], outcome))
+        say(_in_full(revisions[-1], outcome, shared))
 
 
-def _in_full(record: Record, outcome: Outcome) -> str:
+def _show_found(found: "Found", as_json: bool) -> None:
+    if as_json:
+        emit(
+            [
+                {"type": "record", **plain(hit.record), "score": hit.score, "project": described(project)}
+                for project, hit in found.hits
+            ]
+        )
+    elif found.hits:
+        rows = [(located.place, *_cells(located.hit.record)) for located in found.hits]
+        table(("PROJECT", "ID", "KIND", "STATUS", "RECORD"), rows)
+    else:
+        say("No record matches in any project.")
+    tell_problems(found.problems)
+
+
+def _in_full(record: Record, outcome: Outcome, shared: "Authorship | None") -> str:
     labels = [
         record.id,
         f"standing {record.kind}" if record.standing else record.kind,
@@ -162,6 +190,7 @@ def _in_full(record: Record, outcome: Outcome) -> str:
     lines = [
         " · ".join([*labels, f"revision {record.revision}"]),
         f"From {origin}, {when(record.created_at)}",
+        *([shared.describe()] if shared else []),
     ]
     lines += ["", record.title]
     usual = Record()

@@ -7,6 +7,7 @@ import click
 
 import hardwon
 from hardwon.errors import HardwonError
+from hardwon.model.everywhere import Waiting
 from hardwon.model.leads import PREFIX, Lead
 from hardwon.model.record import Record
 from hardwon.model.review import (
@@ -24,6 +25,7 @@ from hardwon.model.review import (
 from hardwon.text.safe import one_line, printable, shorten
 from hardwon_tui.cli.output import confirm, counted, emit, plain, record_line, say, table, when
 from hardwon_tui.cli.parsing import Group, json_option, yes_option
+from hardwon_tui.cli.projects import all_projects_option, described, tell_problems
 from hardwon_tui.cli.trials import show_edit_trials, show_trials, trials_of
 
 if TYPE_CHECKING:
@@ -49,6 +51,7 @@ take_option = click.option(
     default=UNUSED_DAYS,
     help="Days without a recall that make a record unused.",
 )
+@all_projects_option
 @yes_option
 @json_option
 def review(
@@ -58,15 +61,20 @@ def review(
     everything: bool,
     because: str,
     unused_days: int,
+    all_projects: bool,
     yes: bool,
     as_json: bool,
 ) -> None:
     """List what needs a look and why, or decide on it."""
     if action not in ("", "show", *DECISIONS):
         raise HardwonError(f"Choose show, {', '.join(DECISIONS)} or nothing, not {action[:40]!r}.")
+    if action and all_projects:
+        raise HardwonError(f"--all-projects only lists. To {action} an item, run this in its project.")
     if action and bool(ids) == everything:
         raise HardwonError(f"Name the records to {action}, or pass --all, but not both.")
     with hardwon.Memory.open() as memory:
+        if all_projects:
+            return _list_everywhere(list(memory.everywhere.review(reason, unused_days=unused_days)), as_json)
         items = memory.curation.review(reason, unused_days=unused_days)
         if not action:
             return _list(items, as_json)
@@ -174,6 +182,18 @@ def _described(item: ReviewItem) -> dict[str, Any]:
     return {**item._asdict(), "decisions": list(item.decisions)}
 
 
+def _list_everywhere(reviews: Sequence[Waiting], as_json: bool) -> None:
+    items = [(waiting.project, item) for waiting in reviews for item in waiting.items]
+    if as_json:
+        emit([_described(item) | {"project": described(project)} for project, item in items])
+    elif items:
+        rows = [(project.name, item.reason, item.record_id, item.title) for project, item in items]
+        table(("PROJECT", "REASON", "ID", "RECORD"), rows)
+    else:
+        say("Nothing waits in any project's Review.")
+    tell_problems({waiting.project: waiting.problem for waiting in reviews if waiting.problem})
+
+
 def _list(items: Sequence[ReviewItem], as_json: bool) -> None:
     if as_json:
         emit([_described(item) for item in items])
@@ -189,9 +209,10 @@ def _show(found: Sequence[Evidence], as_json: bool) -> None:
         return emit(
             [plain(e) | {"item": _described(e.item), "lead": e.lead and e.lead.to_json()} for e in found]
         )
-    for item, record, _, changes, drifts, lead in found:
+    for item, record, _, changes, drifts, lead, shared in found:
         lines = [f"{item.record_id}  {item.reason}: {item.why}", f"  {one_line(record.title)}"]
         lines += _lead_lines(lead) if lead else []
+        lines += [f"  {shared.describe()}"] if shared else []
         for field, before, after in changes:
             lines += [f"  {field}:", *(f"  - {one_line(text)}" for text in before if text not in after)]
             lines += [f"  + {one_line(text)}" for text in after if text not in before]

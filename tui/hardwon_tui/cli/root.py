@@ -29,7 +29,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Exchange": {"exchange": ("import", "export", "share", "trust")},
     "Set-up": {
         "agents": ("install", "uninstall", "doctor", "call"),
-        "projects": ("projects",),
+        "projects": ("projects", "move", "off", "on"),
         "settings": ("settings",),
         "model": ("model",),
         "demo": ("demo",),

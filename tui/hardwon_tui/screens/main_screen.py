@@ -22,6 +22,7 @@ from hardwon_tui.widgets.virtual_list import VirtualList
 
 #: Under this many columns, one pane shows at a time.
 WIDE = 100
+_OFF = "Memory is off in this project: agents store and hear nothing. Z resumes."
 
 
 class MainScreen(BaseScreen):
@@ -55,6 +56,8 @@ class MainScreen(BaseScreen):
             "exclamation_mark", "faults", "faults", tooltip="Faults that hooks kept out of an agent's way"
         ),
         Binding("p", "switch_project", "project", tooltip="Switch project"),
+        Binding("ctrl+f", "projects('all_projects')", "everywhere", tooltip="Search and review all projects"),
+        Binding("Z", "projects('turn')", "off", tooltip="Turn memory off in this project, or on"),
         Binding("ctrl+t", "choose_theme", "theme", tooltip="Change the theme"),
         Binding("colon,ctrl+p", "palette", "commands", tooltip="Open the command palette"),
         Binding("question_mark,f1", "help", "help", tooltip="Show help"),
@@ -109,7 +112,8 @@ class MainScreen(BaseScreen):
         self._status = status
         self.query_one(TabBar).show(self.memory.project.name, status, self.app.badges)
         trouble = plain(self.app.trouble and f"✗ {self.app.trouble}")
-        for name, content in (("#caption", self.app.caption), ("#trouble", trouble)):
+        caption = plain(_OFF) if self.memory.project.is_off else self.app.caption
+        for name, content in (("#caption", caption), ("#trouble", trouble)):
             banner = self.query_one(name, Static)
             if banner.display or content:
                 banner.update(content)
@@ -219,7 +223,13 @@ class MainScreen(BaseScreen):
         flow(self, lambda: menus.show_faults(self.app))
 
     def action_switch_project(self) -> None:
-        flow(self.app, lambda: menus.switch_project(self.app))
+        self.action_projects("switch_project")
+
+    def action_projects(self, name: str) -> None:
+        from hardwon_tui.screens import project_flows
+
+        app = self.app  # This screen ends when the project changes.
+        flow(app, lambda: getattr(project_flows, name)(app))
 
     def action_choose_theme(self) -> None:
         flow(self, lambda: menus.choose_theme(self.app))

@@ -11,7 +11,7 @@ from hardwon_tui.base import BaseApp, BaseScreen
 from hardwon_tui.calls import in_thread
 from hardwon_tui.dialogs.common import Option, Picker, Reader
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, Row
-from hardwon_tui.widgets.text import KEY, MUTED, counted, moment, plain
+from hardwon_tui.widgets.text import KEY, MUTED, moment, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 _SHARED = {"MainScreen": "Everywhere", "RecordScreen": "On a record", "VirtualList": "In a list"}
@@ -109,18 +109,3 @@ async def choose_theme(app: BaseApp) -> None:
     app.theme = chosen or before
     if chosen:
         await in_thread(lambda: app.memory.settings.set("theme", chosen, "user"))
-
-
-async def switch_project(app: BaseApp) -> None:
-    memory = app.memory
-    projects = await in_thread(lambda: {p: memory.projects.size(p) for p in memory.projects.all()})
-    options = {
-        project.root: Option(
-            f"{project.name}  {project.root.parent}",
-            "cannot be read" if size is None else counted(size, "record"),
-        )
-        for project, size in sorted(projects.items(), key=lambda item: item[0].name.casefold())
-    }
-    root = await app.push_screen_wait(Picker("Switch project", options, memory.project.root))
-    if root and root != memory.project.root:
-        await app.switch_to(await in_thread(lambda: memory.open_project(root)))

@@ -15,6 +15,7 @@ from hardwon_tui.dialogs.preview import approved
 from hardwon_tui.dialogs.record_picker import RecordPicker
 from hardwon_tui.screens.exchange_flows import share as share
 from hardwon_tui.screens.guard_flows import guard as guard
+from hardwon_tui.screens.project_flows import move as move
 from hardwon_tui.widgets.record_view import record_blocks, record_listing
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, as_text
 from hardwon_tui.widgets.text import BAD, MUTED, counted, plain

@@ -35,6 +35,7 @@ class RecordScreen(MainScreen):
         Binding("D", "record('erase')", "erase", tooltip="Erase its text for good"),
         Binding("H", "record('history')", "history", tooltip="History: compare and restore revisions"),
         Binding("S", "record('share')", "share", tooltip="Share through git, or stop sharing"),
+        Binding("M", "record('move')", "move", tooltip="Move to another project, or to global"),
         Binding("w", "why", "why", tooltip="Why: the recalls that it took part in"),
         Binding("y", "record('copy_id')", "copy id", tooltip="Copy its id"),
         Binding("Y", "record('copy_text')", "copy", tooltip="Copy its text"),

@@ -68,10 +68,12 @@ def opening_blocks(evidence: Evidence, outlook: str) -> Iterator[Block]:
 
 
 def evidence_blocks(evidence: Evidence, now: float) -> Iterator[Block]:
-    item, record, other, changes, drifts, lead = evidence
+    item, record, other, changes, drifts, lead, shared = evidence
     if lead:
         yield from _lead_blocks(lead, now)
         return
+    if shared:
+        yield plain(shared.describe(), MUTED)
     if other and item.other_id:
         yield Heading("DIFFERENCES", "- the other  + this one")
         yield from record_diff(other._replace(status=record.status, supersedes=record.supersedes), record)

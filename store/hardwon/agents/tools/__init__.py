@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from hardwon.memory import Memory
 
 _REFUSAL_CHARS = 4000
+_OFF = "Memory is off in this project, by the user's choice: nothing was stored or read. Go on without it."
 
 TOOLS: dict[str, Tool] = {
     tool.name: tool for tool in (*reading.TOOLS, *writing.TOOLS, *sources.TOOLS, *continuity.TOOLS)
@@ -47,6 +48,8 @@ def call(memory: Memory, name: str, arguments: object = None) -> Json:
     """Run a tool with an agent's rights, whoever opened `memory`. A refusal says how to fix the call."""
     if name not in TOOLS:
         raise HardwonError(f"There is no tool called {name[:60]!r}. Choose from {', '.join(TOOLS)}.")
+    if memory.project.is_off:
+        raise HardwonError(_OFF)
     if memory.workspace.actor.kind != "agent":
         memory = memory.acting_as(Actor("agent"))
     try:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from hardwon.model.audit import AuditEntry
+from hardwon.model.exchange import Authorship
 from hardwon.model.outcomes import Outcome
 from hardwon.model.recall import SENT
 from hardwon.model.record import Record
@@ -30,7 +31,7 @@ class Details(NamedTuple):
     recalls: Sequence[AuditEntry]
     outcome: Outcome
     drift: Sequence[Drift]
-    shared: bool
+    shared: Authorship | None
 
 
 def details_blocks(details: Details, now: float, terms: Collection[str] = ()) -> list[Block]:
@@ -40,7 +41,7 @@ def details_blocks(details: Details, now: float, terms: Collection[str] = ()) ->
         Row(Content.styled("! stale", UNSURE) if change.stale else "moved", plain(change.describe()))
         for change in details.drift
     ]
-    shared = [plain("Shared with the team through git.", MUTED)] if details.shared else []
+    shared = [plain(details.shared.describe(), MUTED)] if details.shared else []
     return [title, *drift, *shared, *body, *_chain(details), *_recalls(details, now), *_history(details, now)]
 
 
@@ -57,7 +58,7 @@ def _recalls(details: Details, now: float) -> Iterator[Block]:
     record, usage = details.revisions[-1], details.outcome.usage
     if lines := details.outcome.lines():
         yield Heading("OUTCOMES")
-        yield from (Row(label, plain(text), INDENT + 1) for label, text in lines)
+        yield from (Row(label, plain(text), INDENT + 2) for label, text in lines)
     yield Heading("RECALLS", f"last sent {ago(usage.last, now)}" if usage.times else "never sent")
     for entry in details.recalls:
         judged = entry.recall.candidates if entry.recall else ()

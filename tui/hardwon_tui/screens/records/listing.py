@@ -108,7 +108,7 @@ def read_details(memory: Memory, record_id: str) -> Details:
         recalls,
         outcome,
         memory.sources.drift(revisions[-1]) if revisions[-1].live and revisions[-1].anchors else (),
-        bool(memory.exchange.shared([record_id])),
+        memory.exchange.authorship(record_id),
     )
 
 

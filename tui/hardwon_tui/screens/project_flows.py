@@ -1,0 +1,71 @@
+"""Going to another project, moving records there, and turning memory off and on."""
+
+from hardwon import HardwonError, Memory
+from hardwon.model.project import Project
+from hardwon.model.record import Record
+from hardwon_tui.base import BaseApp, BaseScreen
+from hardwon_tui.calls import in_thread
+from hardwon_tui.dialogs.common import Confirm, Option, Picker
+from hardwon_tui.dialogs.projects import AllProjects, ProjectPicker
+from hardwon_tui.widgets.text import counted
+
+
+async def switch_project(app: BaseApp) -> None:
+    memory = app.memory
+    sizes = await in_thread(lambda: {p: memory.projects.size(p) for p in memory.projects.all()})
+    project = await app.push_screen_wait(ProjectPicker(memory, sizes))
+    if project and project[:2] != memory.project[:2]:
+        await app.switch_to(await in_thread(lambda: _opened(memory, project)))
+
+
+async def all_projects(app: BaseApp) -> None:
+    memory = app.memory
+    projects = await in_thread(lambda: memory.everywhere.projects())
+    if chosen := await app.push_screen_wait(AllProjects(memory, projects)):
+        project, place, _ = chosen
+        if project.id != memory.project.id:
+            await app.switch_to(await in_thread(lambda: _opened(memory, project)))
+        app.go(place)
+
+
+async def turn(app: BaseApp) -> None:
+    memory = app.memory
+    if memory.project.is_off:
+        await in_thread(memory.turn_on)
+        app.announce("Memory is on again.")
+    else:
+        effect = "Agents are told nothing, guards stop no call, and nothing that happens is stored or learned later."
+        if await app.push_screen_wait(
+            Confirm(f"Turn memory off in {memory.project.name}?", effect, "Turn off")
+        ):
+            await in_thread(memory.turn_off)
+    app.changed()
+
+
+async def move(screen: BaseScreen, records: list[Record]) -> bool:
+    memory, scopes = screen.memory, {record.scope for record in records}
+    here, *others = await in_thread(lambda: memory.everywhere.projects())
+    projects = others if "project" in scopes else [here, *others]
+    names = {} if "global" in scopes else {"global": "global"}
+    options = dict.fromkeys(names, Option("global", "every project"))
+    names |= {project.id: project.name for project in projects}
+    options |= {project.id: Option(project.name, str(project.root)) for project in projects}
+    if not options:
+        raise HardwonError("There is no other project to move them to.")
+    what = records[0].id if len(records) == 1 else counted(len(records), "record")
+    if to := await screen.app.push_screen_wait(Picker(f"Move {what} to", options)):
+        ids = [record.id for record in records]
+        await screen.write(lambda: memory.move(ids, to), f"Moved {what} to {names[to]}.")
+    return bool(to)
+
+
+def _opened(memory: Memory, project: Project) -> Memory:
+    """A folder may have gone, or have come to hold another project."""
+    if project.root.is_dir():
+        opened = memory.open_project(project.root)
+        if opened.project.id == project.id:
+            return opened
+        opened.close()
+    raise HardwonError(
+        f"{project.name} is no longer at {project.root}. Where it is now, run `hardwon projects relink {project.id}`."
+    )
