@@ -135,6 +135,6 @@ class _Probe:
             )
             with anyio.fail_after(_SECONDS):
                 async with Client(server) as client:
-                    return str((await client.call_tool("memory_recall", {"query": _RULE})).content)
+                    return str((await client.call_tool("memory_search", {"query": _RULE})).content)
 
         return anyio.run(call)
