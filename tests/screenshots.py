@@ -1,6 +1,6 @@
 """Makes `screenshots/` by pressing keys in the running demo: `python -m tests.screenshots [NAME ...]`.
 
-It needs `rsvg-convert`, from librsvg.
+It needs `rsvg-convert`, from librsvg, and the Fira Code font.
 """
 
 import asyncio
