@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from importlib import import_module
 from typing import NamedTuple
 
 from hardwon.agents import handler, tools
@@ -20,6 +21,8 @@ from hardwon.project.places import Places
 from hardwon.recall.engine import session_key
 
 _CLOSING_SECONDS = 2.0
+#: What tools import when first called, since a hook's short-lived process has no use for it.
+_TOOLS_NEED = ("jsonschema", "hardwon.curation.api")
 
 
 class Reply(NamedTuple):
@@ -65,11 +68,13 @@ class Resident(Dispatcher):
             wait([done], 2 * LOCK_SECONDS * crowding())
 
     def warm_up(self, cwd: str) -> None:
-        """Load the model in the background, so that the first prompt does not wait for it."""
+        """Load the model in the background, so that neither the first prompt nor the first tool waits."""
 
         def load() -> None:
             with self.memory(cwd) as memory:
                 memory.model.warm_up()
+            for module in _TOOLS_NEED:
+                import_module(module)
 
         self._later(load)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
+from functools import lru_cache
 
 from hardwon.curation.disagreement import disagreement
 from hardwon.db.store import Store
@@ -27,6 +28,11 @@ def wording(found: Iterable[str]) -> frozenset[str]:
     return frozenset([term for term in found if not term[0].isdigit()])
 
 
+@lru_cache(maxsize=64)  # One record is compared with a whole shortlist.
+def _wording_of(text: str) -> frozenset[str]:
+    return wording(terms(text))
+
+
 def overlap(one: Set[str], other: Set[str]) -> float:
     """Dice's coefficient. One shared term is chance, unless there is nothing else."""
     shared = len(one & other)
@@ -35,17 +41,17 @@ def overlap(one: Set[str], other: Set[str]) -> float:
 
 def similarity(one: Record, other: Record) -> float:
     """From 0 to 1. Details count only when both records have some."""
-    titles = overlap(wording(terms(one.title)), wording(terms(other.title)))
+    titles = overlap(_wording_of(one.title), _wording_of(other.title))
     if LEAST_TITLE <= titles < NEAR_COPY:  # An identifier gives several terms, but is one word to a reader.
         titles = max(titles, overlap(_words(one.title), _words(other.title)))
-    ours, theirs = one.prose(), other.prose()
-    if titles < LEAST_TITLE or ours == one.title or theirs == other.title:
+    if titles < LEAST_TITLE or (ours := one.prose()) == one.title or (theirs := other.prose()) == other.title:
         return titles
-    whole = overlap(wording(terms(ours)), wording(terms(theirs)))
+    whole = overlap(_wording_of(ours), _wording_of(theirs))
     return max(whole, _TITLE_SHARE * titles + (1 - _TITLE_SHARE) * whole)
 
 
-def _words(text: str) -> set[str]:
+@lru_cache(maxsize=64)
+def _words(text: str) -> Set[str]:
     return {" ".join(sorted(wording(terms(word)))) for word in text.split()} - {""}
 
 
@@ -66,7 +72,7 @@ def resembling(workspace: Workspace, record: Record, limit: int) -> list[Resembl
 
 def sharing_words(workspace: Workspace, record: Record, least: float) -> Iterator[Record]:
     """Other live records whose title overlaps this one's by at least `least`."""
-    title = wording(terms(record.title))
+    title = _wording_of(record.title)
     for store in workspace.stores:
         profiles = store.words.profiles_of(_shortlist(store, title))
         docs = [
