@@ -12,4 +12,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     from hardwon_tui.cli.root import run
 
-    run()
+    try:
+        run()
+    finally:
+        gc.freeze()  # Spares the interpreter a last collection of everything.

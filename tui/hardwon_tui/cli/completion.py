@@ -11,7 +11,7 @@ from hardwon.errors import HardwonError
 
 #: Where each shell's script goes under the home folder, and the file and line that load it.
 _PLACES = {
-    "bash": (".bash_completions/hardwon.sh", ".bashrc", "source '{script}'"),
+    "bash": (".bash_completions/hardwon.sh", ".bashrc", "source ~/.bash_completions/hardwon.sh"),
     "zsh": (".zfunc/_hardwon", ".zshrc", "fpath+=~/.zfunc; autoload -Uz compinit; compinit"),
     "fish": (".config/fish/completions/hardwon.fish", "", ""),
     "powershell": (".config/powershell/hardwon.ps1", "$profile", '. "$HOME/.config/powershell/hardwon.ps1"'),
@@ -33,9 +33,7 @@ def install(program: click.Command, shell: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(script(program, shell).encode())
     if profile:
-        _add_line(
-            _profile_of(shell) if profile == "$profile" else Path.home() / profile, line.format(script=path)
-        )
+        _add_line(_profile_of(shell) if profile == "$profile" else Path.home() / profile, line)
     return path
 
 
