@@ -27,13 +27,14 @@ PLATFORMS = {
     "aarch64-pc-windows-msvc": (PYTHONS[1:4], ()),
 }
 OLDEST_MACOS = "14.0"
+UV = find_uv_bin()
 
 
 def problem(required, platform, python):
     """Why these requirements do not give what the table promises, or ""."""
     options = ["--python-platform", platform, "--python-version", python, "--only-binary", ":all:"]
     resolved = subprocess.run(
-        [find_uv_bin(), "pip", "compile", "-", "--quiet", "--no-header", "--no-annotate", *options],
+        [UV, "pip", "compile", "-", "--quiet", "--no-header", "--no-annotate", *options],
         input="\n".join(required),
         env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS, "UV_PYTHON_DOWNLOADS": "never"},
         capture_output=True,
