@@ -41,6 +41,7 @@ def measure_review(memory, size):
     planted = plant_copies(memory, max(size // 50, 5))
     folder = memory.workspace.worktree
     with Memory.open(folder) as fresh:
+        row("Review, a glance at the latest", size, once(fresh.curation.glance))
         row("Review, first list", size, once(fresh.curation.review))
         items = fresh.curation.review()
         found = {(item.record_id, item.other_id) for item in items if item.other_id}

@@ -28,6 +28,18 @@ def command(name, size, cwd, home, *args):
     row(name, size, (time.perf_counter() - began) * 1000, note)
 
 
+def beside_an_import(size, project, home, *args):
+    """How long another writer waits for the lock while `hardwon import` previews and imports."""
+    waits, env = [], os.environ | {"HARDWON_HOME": str(home)}
+    with Memory.open(project, home=home) as other:
+        child = subprocess.Popen([program("hardwon"), *args], cwd=project, env=env, stdout=subprocess.DEVNULL)
+        while child.poll() is None:
+            waits.append(once(lambda: other.remember(f"Written meanwhile, number {len(waits)}")))
+            time.sleep(0.2)
+    assert child.returncode == 0
+    row("a write during an import", size, waits, f"longest {max(waits):.0f} ms")
+
+
 def moving(size, scratch):
     with stores.opened(size) as memory:
         project = memory.project.root
@@ -38,6 +50,7 @@ def moving(size, scratch):
     command("import, preview", size, project, scratch / "restored", "import", scratch / "a.json", "--dry-run")
     for name in ("import", "import again, changing nothing"):
         command(name, size, project, scratch / "restored", "import", scratch / "a.json", "--yes")
+    beside_an_import(size, project, scratch / "busy", "import", scratch / "a.json", "--yes")
 
 
 def sharing(scratch):

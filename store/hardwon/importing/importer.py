@@ -138,6 +138,7 @@ class Import:
         merger, restorer = Merger(writer), Restorer(writer, dry_run=self._dry_run)
         for item, destination in routed:
             if isinstance(item, Row):
+                restorer.prepare(item.table)
                 yield partial(_take_row, restorer, merger, tally, item)
                 continue
             self._done += 1

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Any
 
 from hardwon.db import registry
@@ -29,12 +28,18 @@ class Restorer:
         self._writer, self._workspace, self._dry_run = writer, writer.workspace, dry_run
         #: The source has text that was erased here, and its audit trail may quote that anywhere.
         self.holds_erased_text = False
+        self._logged: set[tuple[float, str]] | None = None
         #: By their names in an export. The importer reads records and their history itself.
         self._restored = {
             spec.exported_as or spec.name: spec
             for spec in registry.TABLES.values()
             if spec.restore != "skip" and spec.name not in (registry.RECORDS, registry.HISTORY)
         }
+
+    def prepare(self, table: str) -> None:
+        """Do the slow reading that a row of this table needs, before the lock is taken."""
+        if self._logged is None and (spec := self._restored.get(table)) and spec.name == registry.ENTRIES:
+            self._logged = {(entry["time"], entry["action"]) for entry in self._workspace.trail.entries}
 
     def restore(self, table: str, document: Json) -> bool:
         """False if it is here already, or is about a record that is not."""
@@ -116,15 +121,11 @@ class Restorer:
         row = _checked(document, action=str, time=_NUMBER, actor=str, session=str, records=list)
         if not _all(str, row["records"]) or not (_is_recall(row) if "candidates" in row else _is_event(row)):
             raise HardwonError("it is not an entry of the audit trail")
-        if self.holds_erased_text or (row["time"], row["action"]) in self._logged:
+        if self.holds_erased_text or (row["time"], row["action"]) in (self._logged or ()):
             return False
         if not self._dry_run:
             self._workspace.trail.add(row, self._workspace.settings.audit_limit)
         return True
-
-    @cached_property
-    def _logged(self) -> set[tuple[float, str]]:
-        return {(entry["time"], entry["action"]) for entry in self._workspace.trail.entries}
 
     def _wanted(self, table: str, key: str, row: Json) -> bool:
         known = self._workspace.local.table(table).latest(key)
