@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from hardwon import HardwonError, Memory, hook
-from hardwon.agents import tools
+from hardwon.agents import relay, tools
 from hardwon.agents.vitals import vitals
 from hardwon.model.record import Actor
 from tests.support import transcripts
@@ -114,3 +114,44 @@ def test_what_happened_meanwhile_is_never_learned(shop, home, memory, by_hook):
     prompts = [entry.text for entry in memory.past.entries("prompt")]
     assert prompts == ["First look at the cart", "Back to the cart"]
     assert not files_holding(home, "zanzibar")
+
+
+def test_a_subagents_task_is_not_left_for_it(shop, memory):
+    task = {"subagent_type": "Explore", "prompt": "Look into zanzibar"}
+    asking = event(shop, hook_event_name="PreToolUse", tool_name="Agent", tool_input=task)
+    memory.turn_off()
+    run(asking)
+    assert not files_holding(relay.folder(), "zanzibar")
+    memory.turn_on()
+    run(asking)
+    assert files_holding(relay.folder(), "zanzibar")
+
+
+def test_a_line_without_a_time_is_learned_only_if_no_pause_can_have_held_it(shop, memory):
+    def place(session, text):
+        line = said(shop, session, text, 0)
+        del line["timestamp"]
+        transcripts.place("claude-code", shop, session, [line])
+
+    place("before", "First look at the cart")
+    memory.turn_off()
+    place("across", "Now for zanzibar")
+    memory.turn_on()
+    time.sleep(0.05)  # Files' times are coarse.
+    place("across", "Now for zanzibar")
+    memory.past.learn()
+    assert [entry.text for entry in memory.past.entries("prompt")] == ["First look at the cart"]
+
+
+def test_a_link_carries_the_pauses(tmp_path, shop):
+    (tmp_path / "other").mkdir()
+    Memory.open(tmp_path / "other").close()
+    with Memory.open(shop) as memory:
+        memory.turn_off()
+        transcripts.place("claude-code", shop, "s", [said(shop, "s", "Now for zanzibar", time.time())])
+        with pytest.raises(HardwonError, match="Memory is off"):
+            memory.projects.link("other")
+        memory.turn_on()
+        memory.projects.link("other")
+    with Memory.open(shop) as linked:
+        assert linked.past.learn().transcripts == 1 and not linked.past.entries("prompt")

@@ -98,5 +98,5 @@ def test_erasing_it_there_cleans_the_project_that_it_left(home, memory, api, rul
 def test_the_command(shop, api, rule):
     assert "No project is called" in hardwon(shop, "move", rule.id, "--to", "nowhere").stderr
     assert hardwon_json(shop, "move", rule.id, "--to", "../api")[0]["guard"] == "block"
-    assert api.browse() == [rule.id]
+    assert api.browse() == [rule.id] and "from shop to api" in hardwon(shop, "audit").stdout
     assert hardwon(shop, "undo").returncode == 0 and not api.browse()

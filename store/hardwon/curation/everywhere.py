@@ -1,5 +1,6 @@
 """`memory.everywhere`: search and Review over all the projects of a home. Only a person sees across them."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, nullcontext
 from typing import TypeVar
@@ -35,7 +36,7 @@ class Everywhere:
         found = {here.id: here}
         for project in Places(self._workspace.home).all():
             known = found.get(project.id)
-            if project.folder.is_dir() and not (known and known.root.is_dir()):
+            if os.path.isdir(project.folder) and not (known and os.path.isdir(known.root)):
                 found[project.id] = project
         return list(found.values())
 
@@ -69,7 +70,7 @@ class Everywhere:
     ) -> Waiting:
         """One project's Review. What is only about global records is left to the open project's."""
         # Where the folder has gone, every cited file would seem to have been deleted.
-        wanted = [reason for reason in reasons or REASONS if reason != "stale" or project.root.is_dir()]
+        wanted = [reason for reason in reasons or REASONS if reason != "stale" or os.path.isdir(project.root)]
 
         def look(workspace: Workspace) -> list[ReviewItem]:
             items = Curation(self._writer.on(workspace)).review(wanted, unused_days=unused_days)

@@ -4,6 +4,7 @@ The store that gains a record commits before the one that loses it. A failure be
 copy, which the same move made again takes away.
 """
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
@@ -85,7 +86,7 @@ def _writer_at(writer: Writer, project_id: str) -> Iterator[Writer]:
     projects = [project for project in Places(own.home).all() if project.id == project_id]
     if not projects:
         raise Conflict(f"the project {project_id} is no longer known")
-    project = max(projects, key=lambda project: project.root.is_dir())
+    project = max(projects, key=lambda project: os.path.isdir(project.root))
     with closing(Workspace(own.home, project, wait=own.wait, clock=own.clock)) as workspace:
         yield writer.on(workspace)
 
@@ -131,7 +132,7 @@ def _put(record: Record, end: str, source: Writer, target: Writer) -> Record:
     if source is target:
         return target.install(record, moved, approved=True)
     target.store(scope).remove(record.id)
-    source.remove(record)
+    source.remove(record, moved.change.reason)
     return target.install(None, moved, revisions, approved=True)
 
 

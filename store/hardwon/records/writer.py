@@ -209,10 +209,10 @@ class Writer:
             change=Change(verb, self.actor.kind, self.actor.session, reason),
         )
 
-    def remove(self, record: Record) -> None:
+    def remove(self, record: Record, reason: str) -> None:
         """Take out a record that has moved to another project."""
         self.store(record.scope).remove(record.id)
-        log = partial(self.workspace.log, "record-moved", [record.id], detail={"verb": "moved", "count": 1})
+        log = partial(self.workspace.log, "record-moved", [record.id], reason, {"verb": "moved", "count": 1})
         self._open.afterwards.append(log)
 
     def install(

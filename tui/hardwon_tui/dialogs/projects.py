@@ -1,5 +1,6 @@
 """Dialogs over all projects: one that picks a project, and one that searches them and lists what waits."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 
@@ -29,7 +30,7 @@ def project_option(project: Project, size: int | None, waiting: Waiting | None =
         note = line("cannot be read", BAD)
     else:
         note = dotted(
-            line("off" if project.is_off else "" if project.root.is_dir() else "folder gone", BAD),
+            line("off" if project.is_off else "" if os.path.isdir(project.root) else "folder gone", BAD),
             line(f"{len(waiting.items):,} to review" if waiting and waiting.items else "", UNSURE),
             line(counted(size, "record"), MUTED),
         )

@@ -1,5 +1,7 @@
 """Going to another project, moving records there, and turning memory off and on."""
 
+import os
+
 from hardwon import HardwonError, Memory
 from hardwon.model.project import Project
 from hardwon.model.record import Record
@@ -61,7 +63,7 @@ async def move(screen: BaseScreen, records: list[Record]) -> bool:
 
 def _opened(memory: Memory, project: Project) -> Memory:
     """A folder may have gone, or have come to hold another project."""
-    if project.root.is_dir():
+    if os.path.isdir(project.root):
         opened = memory.open_project(project.root)
         if opened.project.id == project.id:
             return opened
