@@ -1,7 +1,8 @@
 """Finds the statements in a compaction summary, without a model.
 
 dsh writes `##` sections of bullets, Claude Code numbered sections inside `<summary>` after an `<analysis>`,
-and Codex whatever Markdown its model likes after a fixed preamble.
+and Codex whatever Markdown its model likes after a fixed preamble. Narration, code, tables, quoted user messages
+and what Hardwon injected are not statements.
 """
 
 import re

@@ -38,7 +38,10 @@ class Leads:
         self._clues_in = cache(reading.clues_in)  # One summary or output may be behind several leads.
 
     def waiting(self, limit: int | None = None) -> list[Lead]:
-        """Best first. The leads that are passed over on the way count for the records that cover them."""
+        """Best first: by sessions, then by how plain the sign is, then by date.
+
+        The leads that are passed over on the way count for the records that cover them.
+        """
         found: list[Lead] = []
         learned: dict[str, int] = {}
         rules = 0

@@ -1,6 +1,7 @@
 """A configured language model picks among the candidates. Whatever goes wrong, the ordinary result stands.
 
 Its choice is one more named contribution to each score, so that a replay shows it like any other.
+Ids that it was not offered are ignored.
 """
 
 import json
