@@ -5,7 +5,6 @@ list and does not hold up the others, so an erase that was interrupted or blocke
 """
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -128,6 +127,8 @@ def _upgraded(job: Document) -> Document:
 
 
 def _finish(workspace: Workspace, store: Store, number: int, job: Document, *, first: bool) -> None:
+    from concurrent.futures import ThreadPoolExecutor  # It loads logging, which would slow every command.
+
     home, scrubber, jobs = workspace.home, Scrubber(job), store.table(registry.ERASURES)
     wait = workspace.wait if first else min(workspace.wait, _RETRY_WAIT)
 
