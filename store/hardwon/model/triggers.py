@@ -8,6 +8,7 @@ from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from hardwon.text import shell
+from hardwon.text.paths import CASELESS_SYSTEMS
 
 MOST_CHARS = 300
 #: A shorter error text is in nearly every output.
@@ -72,7 +73,7 @@ class Trigger(NamedTuple):
         if self.error:
             return searchable(self.error) in searchable(text)
         glob = self.path
-        if sys.platform in ("darwin", "win32"):  # There, two cases name one file.
+        if sys.platform in CASELESS_SYSTEMS:
             glob, text = glob.lower(), text.lower()
         # Brackets name a folder in some frameworks, so a path that is spelled out matches too.
         spelled = glob.rstrip("*").strip("/") if glob.endswith(("/*", "/**")) else glob.strip("/")

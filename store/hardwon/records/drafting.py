@@ -9,7 +9,7 @@ from hardwon.errors import HardwonError
 from hardwon.model.fields import ALIASES, BY_NAME, CONCLUSIONS, FIELDS, FINDING, Field
 from hardwon.model.record import Record
 from hardwon.model.redactions import Redaction, report
-from hardwon.text.paths import cite
+from hardwon.text.paths import as_on_disk, cite
 from hardwon.text.redaction import find_secrets, redact
 from hardwon.text.safe import well_formed, without_injections
 
@@ -149,7 +149,7 @@ class _Reader:
         else:
             texts = [self._text(label, str(item) if isinstance(item, Path) else item) for item in given]
             if field.name == "files":
-                texts = [cite(text, self._worktree) for text in texts if text]
+                texts = [as_on_disk(cite(text, self._worktree), self._worktree) for text in texts if text]
             entries = distinct(field, texts)
         if field.most and len(entries) > field.most:
             raise HardwonError(f"{label} has {len(entries)} entries, and the limit is {field.most}.")
