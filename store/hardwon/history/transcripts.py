@@ -16,7 +16,7 @@ from hardwon.model.history import Entry, Transcript
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
-    from backports import zstd
+    import backports.zstd as zstd
 
 #: What reading a file can raise. EOFError is a compressed file that stops in mid-frame.
 UNREADABLE = (OSError, EOFError, zstd.ZstdError)
