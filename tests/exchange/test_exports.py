@@ -189,7 +189,9 @@ def test_a_real_audit_trail_passes_and_a_mangled_entry_does_not(empty, tmp_path)
     report = empty.exchange.import_from(write(tmp_path / "b.json", backup))
     assert counts(report) == {"taken": len(backup["records"]), "unreadable": 1}
     assert {record.id: record.to_document() for record in everything(empty)} == {
-        document["id"]: document for document in backup["records"].values()
+        # An imported guard waits for a person.
+        document["id"]: document | ({"status": "pending"} if document.get("guard", "off") != "off" else {})
+        for document in backup["records"].values()
     }
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from hardwon.db import clues, integrity, registry
 from hardwon.db.sqlite import DEFAULT_WAIT, Database, Schema
 from hardwon.model.history import Entry, PastSession
+from hardwon.project.home import delete
 
 FILE = registry.HISTORY_FILE
 
@@ -214,7 +215,7 @@ class HistoryFile:
             self.database.rows("INSERT INTO words (words) VALUES ('optimize')")
         self.database.scrub()
         for original in self.database.path.parent.glob(f"damaged/*{FILE}*"):
-            original.unlink(missing_ok=True)
+            delete(original)
 
     def pages(self) -> Iterator[list[Row]]:
         """Every row that there is now, a few thousand at a time."""
