@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _GAP = 2
-_NARROWEST = 8
+_NARROWEST = 10  # An id is never cut.
 
 
 def plain(value: Any) -> Any:
