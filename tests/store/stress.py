@@ -14,8 +14,11 @@ from pathlib import Path
 
 from hardwon import Memory, hook
 from hardwon.errors import Conflict
+from hardwon.model.history import Entry
 from hardwon.model.record import EVERYTHING
 from hardwon.records import health
+
+SESSIONS, GUARDED = "sessions.log", "git push --force"
 
 
 def write(project, log, counter, seed):
@@ -37,6 +40,25 @@ def write(project, log, counter, seed):
                     continue
             acknowledged.write("".join(f"{r.id} {r.revision} {r.text}\n" for r in written).encode())
             time.sleep(rng.random() / 50)
+
+
+def work(project, log, counter, seed):
+    """A session that fills the history, the leads, its notes and the task state, under a guard."""
+    rng = random.Random(seed)
+    with Memory.open(project) as memory, open(log.with_name(SESSIONS), "ab", buffering=0) as acknowledged:
+        while True:
+            label = f"s{seed}x{rng.getrandbits(48):x}"
+            session, error = f"dsh/{label}", f"bash: tool{seed}: command not found"
+            memory.past.add([Entry("command", f"tool{seed} {label}", session, failed=True, output=error)])
+            memory.continuity.harvest(
+                f"## Progress\n- Renamed the helper {label} in checkout", session=session
+            )
+            revision = memory.continuity.update(progress={"summary": label}).revision
+            acknowledged.write(f"{label} {revision}\n".encode())
+            memory.curation.leads()
+            call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": GUARDED}}
+            assert "deny" in str(hook.event({**call, "cwd": str(project), "session_id": label}))
+            time.sleep(0.02)
 
 
 def read(project, log, counter, seed):
@@ -62,12 +84,14 @@ def browse(project, log, counter, seed):
     asyncio.run(press_keys())
 
 
-def run(project, writers, kills, seed=0, others=(read, read, browse)):
+def run(project, writers, kills, seed=0, others=(read, read, browse, work, work)):
     """Returns how many writes were acknowledged, having checked every one."""
     rng, log = random.Random(seed), project / "acknowledged.log"
     log.touch()
+    log.with_name(SESSIONS).touch()
     with Memory.open(project) as memory:
         counter = memory.remember("count 1").id
+        memory.remember("Never force-push", triggers=[{"command": GUARDED}], guard="block")
     context = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
     context.set_forkserver_preload(["hardwon.memory", "filelock"])
 
@@ -85,7 +109,7 @@ def run(project, writers, kills, seed=0, others=(read, read, browse)):
                 assert time.monotonic() < deadline, "the writers are stuck"
                 time.sleep(0.005)
             time.sleep(rng.random() / 10)
-            victim = rng.randrange(len(jobs) if rng.random() < 0.1 else writers)
+            victim = rng.randrange(len(jobs) if rng.random() < 0.3 else writers)
             assert all(process.is_alive() for process in running), "a process crashed by itself"
             running[victim].kill()
             running[victim].join()
@@ -104,6 +128,10 @@ def verify(project, log, counter):
         assert [record.text for record in counts] == [f"count {n}" for n in range(1, len(counts) + 1)]
         for record_id, revision, text in acknowledged:
             assert (counts[int(revision) - 1] if record_id == counter else memory.get(record_id)).text == text
+        for label, revision in map(str.split, log.with_name(SESSIONS).read_text().splitlines()):
+            assert any(label in entry.text for entry in memory.past.session(f"dsh/{label}"))
+            assert label in memory.continuity.notes(f"dsh/{label}")[0].text
+            assert memory.continuity.state(revision=int(revision)).progress.summary == label
         parts = [
             record for record in memory.get_many(memory.browse(EVERYTHING)) if record.text.startswith("batch")
         ]
