@@ -5,12 +5,10 @@ What governs a passage is decided by structure: every heading, tag, label and le
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise, zip_longest
-from textwrap import dedent
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-
+from hardwon.importing.formats.blocks import ENDS_IN_COLON, MARKER, Block, is_label, read_blocks
 from hardwon.records.drafting import FIELD_CHARS
 from hardwon.sources.catalogue import read_card
 from hardwon.text.safe import shorten
@@ -43,18 +41,6 @@ _GOES_ON = re.compile(
 _ABOUT_ITS_SECTION = re.compile(
     r"(?i)\b(?:this (?:whole |entire )?(?:section|chapter|part)|(?:everything|nothing|anything) here)\b|本[节章]"
 )
-_TAG = re.compile(r"<(/?)([^\W\d][\w:.-]*)(\s[^<>]*)?>")
-_LAYOUT_TAGS = ("details", "div", "p", "section", "center")
-_HTML_HEADING = re.compile(r"<h([1-6])[^<>]*>(.*)</h\1>")
-_TITLE = re.compile(
-    r"(?:[^\w\s*<]+ )?(\*\*|__)((?:(?!\1).)+)\1[:：]?|(?:<details[^<>]*>)?<summary>.*</summary>"
-)
-_ENDS_IN_COLON = re.compile(r"[:：][*_]*\Z")
-_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
-_COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
-_REFERENCE = re.compile(r"\[[^\]\n]*\]\([^)\n]*\)|@\S*[./]\S+")
-_CHECKBOX = re.compile(r"^\[[ xX]\] +")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
 class Passage(NamedTuple):
@@ -73,7 +59,7 @@ class Passage(NamedTuple):
         context = _joined([*headings, *(" ".join(lead_in.split()) for lead_in in self.lead_ins)])
         if not context:
             return self.text
-        gap = "\n" if _MARKER.match(self.text) or self.text.startswith(("```", "~~~", ">")) else " "
+        gap = "\n" if MARKER.match(self.text) or self.text.startswith(("```", "~~~", ">")) else " "
         if len(context) <= _PREFIX_CHARS:
             return f"{context}{gap}{self.text}"
         return f"{self._excerpt()}{gap}{self.text}\n\nContext: {context}"
@@ -110,8 +96,8 @@ def split_front_matter(text: str) -> tuple[str, str]:
 
 def passages(text: str) -> Iterator[Passage]:
     """Each paragraph, bullet and row of a table, and each numbered list as a whole. Every word is in one."""
-    blocks: list[_Block] = []
-    for block in _blocks(text):
+    blocks: list[Block] = []
+    for block in read_blocks(text):
         if block.kind == "omitted":
             yield Passage(block.line, block.text, omitted=block.detail)
         elif (
@@ -121,7 +107,7 @@ def passages(text: str) -> Iterator[Passage]:
             and _fits(blocks[-1], block)
         ):
             prose = blocks[-1]
-            blocks[-1] = _Block(
+            blocks[-1] = Block(
                 "example", prose.line, f"{prose.text}\n{block.text}", 0, prose.detail or prose.text
             )
         else:
@@ -129,7 +115,7 @@ def passages(text: str) -> Iterator[Passage]:
     yield from _Outline(blocks).passages()
 
 
-def _fits(first: "_Block", second: "_Block") -> bool:
+def _fits(first: Block, second: Block) -> bool:
     return len(first.text) + len(second.text) < FIELD_CHARS // 2
 
 
@@ -148,107 +134,7 @@ def _abridged(text: str, limit: int) -> str:
     return shorten(text, limit // 2) + text[-(limit // 2) :].split(" ", 1)[-1]
 
 
-class _Block(NamedTuple):
-    #: `heading`, `open` or `close` (a tag), `break`, `title`, `prose`, `example` (prose with its code), `code`,
-    #: `item`, `link` or `omitted`.
-    kind: str
-    line: int
-    text: str
-    level: int = 0
-    #: A tag's name, an example's prose, or what an omitted block is.
-    detail: str = ""
-
-
-_END = _Block("close", 0, "")
-
-
-def _blocks(text: str) -> Iterator[_Block]:
-    # Pasted text has no-break spaces, after which Markdown sees neither a bullet nor a heading.
-    lines = [line.rstrip() for line in text.replace("\xa0", " ").split("\n")]
-    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
-    tokens = parser.parse("\n".join(_masked(lines)))
-    for position, token in enumerate(tokens):
-        bullet = token.type == "list_item_open" and token.level == 1 and token.markup in "-*+"
-        if not token.map or (token.level and not bullet) or token.type == "bullet_list_open":
-            continue
-        line, source = token.map[0] + 1, dedent("\n".join(lines[slice(*token.map)])).strip()
-        if token.type == "heading_open":
-            title = tokens[position + 1].content if token.markup[0] == "#" else source.rpartition("\n")[0]
-            yield _Block("heading", line, " ".join(title.split()), int(token.tag[1]))
-        elif token.type == "hr":
-            yield _divider(line, source)
-        elif token.type == "table_open":
-            yield from _rows(line, source)
-        elif token.type in ("fence", "code_block"):
-            yield _Block("code", line, source)
-        elif bullet:
-            first, _, nested = _CHECKBOX.sub("", source[1:].strip()).partition("\n")
-            yield _content("item", line, f"{first}\n{dedent(nested)}".strip())
-        elif token.type == "ordered_list_open":
-            yield _Block("item", line, source)
-        elif token.type == "html_block":
-            yield _Block("omitted", line, " ".join(_COMMENT.findall(source)), detail="a comment")
-            if rest := _COMMENT.sub("", source).strip():
-                yield _content("prose", line, rest)
-        else:
-            yield _content("prose", line, source)
-
-
-def _masked(lines: Sequence[str]) -> Iterator[str]:
-    """The lines for the parser, with a thematic break in place of each tag, and of each label inside a list.
-
-    Markdown would take all that a tag holds for HTML, and such a label for the end of the bullet above it.
-    """
-    closed = {tag[2] for line in lines if (tag := _TAG.fullmatch(line.strip())) and tag[1]}
-    in_list = False
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        text = line.lstrip()
-        indent, tag = line.removesuffix(text), _TAG.fullmatch(text)
-        label = not indent and not _MARKER.match(line) and not line.startswith(("#", "```", "~~~", "<!--"))
-        label = label and (not following or bool(_MARKER.match(following))) and _is_label(line)
-        if (
-            (tag and tag[2] in closed)
-            or _HTML_HEADING.fullmatch(text)
-            or (in_list and label and "-->" not in line)
-        ):
-            yield f"{indent}___"
-        else:
-            yield f"{indent}x{text[1:]}" if text.startswith("<") and not text.startswith("<!--") else line
-        in_list = bool(text) and (in_list or bool(_MARKER.match(line)))
-
-
-def _is_label(text: str) -> bool:
-    return bool(_ENDS_IN_COLON.search(text) or _TITLE.fullmatch(text))
-
-
-def _divider(line: int, source: str) -> _Block:
-    if heading := _HTML_HEADING.fullmatch(source):
-        return _Block("heading", line, heading[2].strip(), int(heading[1]))
-    if tag := _TAG.fullmatch(source):
-        name = "" if tag[2] in _LAYOUT_TAGS else source[1:-1]
-        return _Block("close" if tag[1] else "open", line, name, detail=tag[2])
-    return _content("prose", line, source) if source.strip("-*_ \t") else _Block("break", line, "")
-
-
-def _content(kind: str, line: int, text: str) -> _Block:
-    if not text or all(_REFERENCE.fullmatch(part) for part in text.split("\n")):
-        return _Block("link", line, text)
-    titled = kind == "prose" and _TITLE.fullmatch(text) and not text.rstrip("*_").endswith((".", "。", "!"))
-    return _Block("title" if titled else kind, line, text)
-
-
-def _rows(line: int, table: str) -> Iterator[_Block]:
-    """Each cell goes after the heading of its column, which may be all that tells a "do" from a "don't"."""
-    header, _, *rows = (
-        [cell.strip() for cell in _CELL_BORDER.split(row.strip().removeprefix("|"))]
-        for row in table.split("\n")
-    )
-    for number, row in enumerate(rows, line + 2):
-        cells = [f"{name}: {cell}" if name else cell for name, cell in zip_longest(header, row) if cell]
-        yield _content("item", number, "; ".join(cells))
-    columns = zip_longest(header, *rows)
-    if unused := [name for name, *cells in columns if name and not any(cells)]:
-        yield _Block("omitted", line, " | ".join(unused), detail="an empty column")
+_END = Block("close", 0, "")
 
 
 class _Section(NamedTuple):
@@ -266,7 +152,7 @@ class _Section(NamedTuple):
 class _Outline:
     """Walks the blocks, and keeps track of what governs the current one."""
 
-    def __init__(self, blocks: Sequence[_Block]) -> None:
+    def __init__(self, blocks: Sequence[Block]) -> None:
         self._blocks = [*blocks, _END]
         self._sections = [_Section("")]
         #: The paragraphs since the last heading, or since the list before this one.
@@ -301,7 +187,7 @@ class _Outline:
                 case _:
                     yield from self._item(at)
 
-    def _open(self, block: _Block) -> None:
+    def _open(self, block: Block) -> None:
         innermost = self._sections[-1]
         if self._lead_ins is None:
             # What stands under a file's own title is mostly about the file, and governs nothing.
@@ -325,7 +211,7 @@ class _Outline:
             return  # A break between a lead-in and its list does not part them.
         self._start_afresh()
 
-    def _paragraph(self, block: _Block, following: _Block) -> Iterator[Passage]:
+    def _paragraph(self, block: Block, following: Block) -> Iterator[Passage]:
         if self._lead_ins is not None and _continues(block, following):
             self._lead_ins, self._bullet_label = [*self._lead_ins[:_MOST_CARRIED], _bounded(block.text)], ""
             self._context.append(self._passage(block, []))
@@ -337,12 +223,12 @@ class _Outline:
                 self._sections.pop()
             self._start_afresh()
         prose, earlier = block.detail or block.text, self._recent()
-        if _is_label(prose) and earlier and _introduces(earlier[-1]) and following.kind == "item":
+        if is_label(prose) and earlier and _introduces(earlier[-1]) and following.kind == "item":
             self._introduce(
                 earlier[-1:]
             )  # Two lead-ins in a row: the first is also for the lists after this.
             self._paragraphs.pop()
-        absorbed = following.kind == "item" or _ENDS_IN_COLON.search(prose)
+        absorbed = following.kind == "item" or ENDS_IN_COLON.search(prose)
         passage = self._passage(block, _last_introduction(earlier))
         if block.kind == "example" or not absorbed:
             yield passage
@@ -355,7 +241,7 @@ class _Outline:
             notices = (*section.notices, _bounded(prose.lstrip("> ")))
             self._sections[-1] = section._replace(notices=notices[:_MOST_CARRIED])
         # The label of an example ends where the next label begins.
-        elif not (block.kind == "example" and _is_label(following.detail or following.text)):
+        elif not (block.kind == "example" and is_label(following.detail or following.text)):
             self._paragraphs.append(prose)
 
     def _item(self, at: int) -> Iterator[Passage]:
@@ -365,7 +251,7 @@ class _Outline:
         if block.kind == "link":
             if block.text:
                 yield Passage(block.line, block.text, omitted="only a link")
-        elif "\n" not in block.text and _ENDS_IN_COLON.search(block.text) and following.kind == "item":
+        elif "\n" not in block.text and ENDS_IN_COLON.search(block.text) and following.kind == "item":
             self._context.append(self._passage(block, self._lead_ins))
             self._bullet_label = _bounded(block.text)
         else:
@@ -382,7 +268,7 @@ class _Outline:
             else []
         )
 
-    def _passage(self, block: _Block, lead_ins: Sequence[str]) -> Passage:
+    def _passage(self, block: Block, lead_ins: Sequence[str]) -> Passage:
         intros = (text for section in self._sections for text in (*section.notices, *section.intro))
         headings = tuple(section.title for section in self._sections if section.title)
         return Passage(
@@ -406,7 +292,7 @@ class _Outline:
         self._paragraphs, self._lead_ins, self._bullet_label = [], None, ""
 
 
-def _continues(block: _Block, following: _Block) -> bool:
+def _continues(block: Block, following: Block) -> bool:
     """Whether the list after this paragraph is more of the list before it."""
     counts_on = re.match(r"(?![01][.)])\d+[.)]\s", following.text)
     return (
@@ -415,7 +301,7 @@ def _continues(block: _Block, following: _Block) -> bool:
 
 
 def _introduces(text: str) -> bool:
-    return _is_label(text) or bool(_REFERS_AHEAD.search(text))
+    return is_label(text) or bool(_REFERS_AHEAD.search(text))
 
 
 def _last_introduction(paragraphs: Sequence[str]) -> list[str]:
