@@ -56,6 +56,29 @@ def test_a_nested_rule_comes_up_at_an_edit_in_its_folder_only(memory):
     assert not already_loaded(styles, "claude-code", top, at_edit=True)
 
 
+def test_a_nested_rule_is_withheld_only_from_a_harness_that_loads_it(memory):
+    top = memory.project.worktree
+    write(top / "api/AGENTS.md", "- Always page results\n")
+    (paging,) = imported(memory).values()
+    harnesses = ("codex", "cursor", "opencode", "pi", "gemini")
+    loading = [name for name in harnesses if already_loaded(paging, name, top, at_edit=True)]
+    assert loading == ["cursor", "opencode"]
+
+
+def test_a_folders_name_is_no_glob_and_a_path_keeps_its_case(memory):
+    write(memory.project.worktree / "shop/[sku]/AGENTS.md", "- Always show the price\n")
+    imported(memory)
+    assert "shop/[sku]/a.tsx matches" in memory.rehearse("shop/[sku]/a.tsx", event="edit").text
+    assert not memory.rehearse("shop/k/a.tsx", event="edit").injected
+
+
+def test_a_blank_observation_is_no_note(memory):
+    entities = [("Till", [" ", "Opens at nine"]), ("Safe", [""])]
+    lines = [json.dumps({"type": "entity", "name": name, "observations": said}) for name, said in entities]
+    write(memory.project.worktree / "memory.jsonl", "\n".join(lines))
+    assert set(imported(memory)) == {"Till: Opens at nine", "Safe"}
+
+
 def test_clines_memory_bank_and_rules(memory):
     top = memory.project.worktree
     write(top / "memory-bank/projectbrief.md", "# Brief\n\nA shop for lanterns.\n")

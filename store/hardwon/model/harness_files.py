@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -27,6 +27,8 @@ class HarnessFiles(NamedTuple):
     variable_names_parent: bool = False
     #: The rule files that it loads, from the top of a project.
     rules: tuple[str, ...] = ()
+    #: Those that it also loads from a subfolder, once its agent works on a file there. In doubt, none.
+    nested_rules: tuple[str, ...] = ()
     #: The rule files that it loads for every project, from its home.
     user_rules: tuple[str, ...] = ()
     #: Rule files that it passes over if one of these others is beside them.
@@ -54,8 +56,8 @@ class HarnessFiles(NamedTuple):
                 return folder if folder.is_absolute() and os.path.isfile(folder / "MEMORY.md") else None
         return None
 
-    def loads(self, file: Path, worktree: Path) -> bool:
-        """Whether a session at the top of this checkout starts with the file in its context."""
+    def loads(self, file: Path, worktree: Path, subfolders: Iterable[Path] = ()) -> bool:
+        """Whether a session at the top of this checkout has the file, after working in those subfolders."""
         target, home = os.path.realpath(file), self.home()
         if not os.path.isfile(target):
             return False
@@ -65,6 +67,7 @@ class HarnessFiles(NamedTuple):
         ):
             return True
         files = [*self._rule_files(worktree, self.rules), *self._rule_files(home, self.user_rules)]
+        files += [found for folder in subfolders for found in self._rule_files(folder, self.nested_rules)]
         if file.name == "MEMORY.md" and (store := self.moved_store(worktree)):
             files.append(store / file.name)
         seen: set[str] = set()
@@ -85,7 +88,7 @@ class HarnessFiles(NamedTuple):
 def already_loaded(record: "Record", harness: str, worktree: Path, *, at_edit: bool = False) -> bool:
     """Whether the harness shows its agent this record's text by itself, from a file that it was imported from.
 
-    `at_edit`, it also has the rules that are scoped to the edited file by a glob or a subfolder.
+    `at_edit`, it also has the rules that are scoped to the edited file by a glob or, in some harnesses, a subfolder.
     """
     from hardwon.model.file_ties import FileTies, checksum  # Every run of the hook imports this module.
 
@@ -96,7 +99,8 @@ def already_loaded(record: "Record", harness: str, worktree: Path, *, at_edit: b
     names = [name for name, imported in ties.files.items() if imported == text]
     if at_edit:
         return any(
-            files.loads(worktree / name, worktree / top) for name in names for top in Path(name).parents
+            files.loads(worktree / name, worktree, [worktree / top for top in Path(name).parents[:-1]])
+            for name in names
         )
     return any(files.loads(worktree / name, worktree) for name in names if name not in ties.deferred)
 

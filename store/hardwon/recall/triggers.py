@@ -107,7 +107,9 @@ def _select(
 ) -> Recall:
     selection, places = Selection(workspace, settings, session), settings.max_records
     points = settings.sure_threshold * settings.weights.get("trigger", 1)
-    for record, why, _, key in sorted(matches, key=lambda match: (not match.key, -match.record.updated_at)):
+    for record, why, seen, key in sorted(
+        matches, key=lambda match: (not match.key, -match.record.updated_at)
+    ):
         if record.id in selection.candidates and selection.candidates[record.id].verdict != "already-shown":
             continue
         candidate, said = Candidate.of(record).with_signal("trigger", points, why), f"{key} {record.id}"
@@ -121,7 +123,8 @@ def _select(
             shown, stale = selection.as_it_stands(record)
             # The agent is told what its own edit changed. "Stale" would invite it to ignore the record.
             candidate = candidate._replace(stale=stale and key != "symbol")
-            reason = as_data(one_line(f"{why[0].upper()}{why[1:]}:")) + "\n"
+            first = why[0] if seen and why.startswith(seen) else why[0].upper()  # A path keeps its case.
+            reason = as_data(one_line(f"{first}{why[1:]}:")) + "\n"
             text = rendering.whole(shown, selection.limit(), stale=candidate.stale, answer_only=True)
             verdict = "injected" if selection.send(record, reason + text, whole=True) else "over-budget"
         if verdict == "injected":

@@ -43,6 +43,7 @@ class ClaudeCode(Harness):
         ".claude",
         rules=("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md", "AGENTS.md"),
         overridden_by={"AGENTS.md": ("CLAUDE.md", ".claude/CLAUDE.md")},
+        nested_rules=("CLAUDE.md", "CLAUDE.local.md"),
         user_rules=("CLAUDE.md", "rules/**/*.md"),
         follows_includes=True,
         stores={"projects/*/memory": "memory folder"},

@@ -39,7 +39,10 @@ _COMMON_NAMES = {
 class Cursor(Harness):
     title, program = "Cursor", "cursor-agent"
     files = HarnessFiles(
-        "", ".cursor", rules=(".cursor/rules/**/*.mdc", ".cursorrules", "AGENTS.md", "CLAUDE.md")
+        "",
+        ".cursor",
+        rules=(".cursor/rules/**/*.mdc", ".cursorrules", "AGENTS.md", "CLAUDE.md"),
+        nested_rules=("AGENTS.md",),
     )
     shell_tools, read_tools = ("Shell",), ("Read",)
     edit_tools, subagent_tools = ("Write", "Delete", "StrReplace", "ApplyPatch"), ()

@@ -35,6 +35,7 @@ class Gemini(Harness):
         ".gemini",
         variable_names_parent=True,
         rules=("GEMINI.md",),
+        nested_rules=("GEMINI.md",),
         user_rules=("GEMINI.md",),
         follows_includes=True,
         stores={"tmp/*/memory": "memory folder"},

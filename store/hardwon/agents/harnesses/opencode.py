@@ -43,6 +43,7 @@ class OpenCode(PluginHarness):
             variable_names_parent=True,
             rules=("AGENTS.md", "CLAUDE.md"),
             overridden_by={"CLAUDE.md": ("AGENTS.md",)},
+            nested_rules=("AGENTS.md",),
             user_rules=("AGENTS.md",),
         )
 

@@ -26,15 +26,18 @@ def triggers(globs: list[str], folder: str) -> list[dict[str, str]]:
     plain = [choice.removeprefix("./") for glob in globs for choice in islice(_expanded(glob), _MOST_CHOICES)]
     sound = [glob for glob in plain if not problem_with([Trigger(path=glob)])]
     if folder:
-        sound = [_inside(folder, glob) for glob in sound] if globs else [f"{folder}/**"]
+        spelled = re.sub(r"[\[\]*?]|^[!#]", r"\\\g<0>", folder)  # A folder's name is no glob.
+        below = [_inside(folder, glob) for glob in sound] if globs else ["**"]
+        sound = [f"{spelled}/{glob}" for glob in below]
     paths = [path for path in dict.fromkeys(sound) if not problem_with([Trigger(path=path)])]
     return [{"path": path} for path in paths[: BY_NAME["triggers"].most]]
 
 
 def _inside(folder: str, glob: str) -> str:
+    """The glob from the folder on."""
     if glob.startswith(f"{folder}/"):
-        return glob
-    return f"{folder}/{glob.lstrip('/')}" if "/" in glob.rstrip("/") else f"{folder}/**/{glob}"
+        return glob.removeprefix(f"{folder}/")
+    return glob.lstrip("/") if "/" in glob.rstrip("/") else f"**/{glob}"
 
 
 def _expanded(glob: str) -> Iterator[str]:

@@ -20,7 +20,8 @@ TYPES = ("entity", "relation")
 def read(source: Source) -> Iterator[Item]:
     for name, raw in source.lines(source.path):
         observations = raw.get("observations") if isinstance(raw, dict) else None
-        for observation in observations if observations and isinstance(observations, list) else [None]:
+        said = observations if isinstance(observations, list) else []
+        for observation in [one for one in said if not isinstance(one, str) or one.strip()] or [""]:
             yield converted(name, raw, _note, name, observation)
 
 
@@ -32,6 +33,6 @@ def _note(raw: Json, name: str, observation: object) -> Incoming:
         used = ("name", "entityType", "observations")
         text, kind = expect(str, raw.get("name"), "name"), optional(str, raw, "entityType")
         text += f" ({kind})" if kind else ""
-        if optional(list, raw, "observations"):
+        if optional(list, raw, "observations") and observation != "":
             text += f": {expect(str, observation, 'each of observations')}"
     return Incoming(name, {"id": derived_id("graph", text), "text": text, "extra": rest(raw, "type", *used)})
