@@ -56,6 +56,8 @@ _ROLE = any_case(
     r"you(?:'re| are) (?:an?|the|now)\b|act as\b|your (?:task|job|role)\b|你是|你的任[务務]",
     r"you (?!(?:must|should|can|have|need|are|were|always|never|keep|forgot|broke|did\w*|\w+ed)\b)\w+ ",
 )
+_FORBIDS = any_case(words("never, not, don'?t, avoid, stop"), one_of("不要, [别別], 禁止"))
+_INSTEAD = any_case(r"^(?:just |please )?(?:use|prefer|stick (?:to|with))\b|\binstead\W*$|^instead,|^改用")
 _BREAK = (
     r"(?i)`[^`]*`|\"[^\"]*\"|“[^”]*”|\([^)]*\)"
     r"|(?P<at>(?:[,;]| [-–—]+) (?:(?:and|but|then|so|also|now) )*| (?:and|but|then) (?:then |also |now )?|[，；]\s*)"
@@ -80,8 +82,16 @@ def lasting_rules(prompt: str) -> list[Rule]:
     for place, (text, force) in enumerate(clauses):
         before, after = clauses[:place], clauses[place + 1 :]
         if force and (rule := _in_context(text, force, before, after, own.whole)):
-            rules.setdefault(rule.text, rule._replace(stands=rule.stands and len(said) <= _MOST_SENTENCES))
+            told = with_alternative(rule.text, after[0][0]) if after and not after[0][1] else rule.text
+            rules.setdefault(told, Rule(told, rule.stands and len(said) <= _MOST_SENTENCES))
     return list(rules.values())[:_MOST_RULES]
+
+
+def with_alternative(rule: str, following: str) -> str:
+    """A rule that forbids something, with the words after it if those say what to do instead."""
+    instead = re.search(_INSTEAD, following) or (re.match(r"(?i)run `", following) and " run" in rule)
+    belongs = instead and re.search(_FORBIDS, rule) and following not in rule
+    return _joined(rule, following) if belongs and not re.search(FOR_NOW, following) else rule
 
 
 _Clauses = Sequence[tuple[str, Force]]

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from hardwon.continuity.intake import may_hold_rule
-from hardwon.continuity.rule_wording import lasting_rules
+from hardwon.continuity.rule_wording import lasting_rules, with_alternative
 from hardwon.leads.clues import Clue
 from hardwon.model.triggers import Trigger, suggested_by
 from hardwon.recall.everyday import EVERYDAY, subjects
-from hardwon.text.orders import FOR_NOW, ONWARDS, OPENERS, Force, judge
+from hardwon.text.orders import FOR_NOW, LOOSE_END, ONWARDS, OPENERS, Force, judge
 from hardwon.text.own_words import own_words
 from hardwon.text.patterns import any_case, one_of, words
 from hardwon.text.terms import terms
@@ -18,7 +18,28 @@ WORDED, HINTED, OBJECTED = 4, 3, 1
 
 _TYPED_CHARS, _SENTENCE_CHARS, _MOST = 1500, 400, 3
 _RULE_FILE = r"(?i:(?:agents|claude|gemini)\.md)"
-_NAMES_A_CALL = any_case("`", words("never, not, don'?t, avoid, instead, run"), one_of("不要, [别別]"))
+#: "Don't forget" and "never skip" ask for what follows.
+_DOUBLE_NEGATIVE = r"(?i)\b(?:never|not|don'?t) (?:ever )?(?:forget|skip|omit|miss)\b|(?:不要|[别別])忘"
+_NEGATION = (
+    r"\b(?:never|not|no|dont|\w+n't|avoid|stop|instead of|rather than)\b|不要|不[用许許准準]|禁止|[别別]"
+)
+#: The rest of a clause, up to what it asks for instead or makes a condition.
+_REST = (
+    r"(?:`[^`]*`|(?![,;:.!?](?:\s|$)|[，；。]| [-–—]+ |—"
+    r"| (?:without|unless|except|until|but|and|or else|because|since|so|before|after)\b)[^`])*"
+)
+_BANNED = (
+    r"(?i)(?:`[^`]*`|\S+)(?= (?:(?:should|must) (?:never|not) be|is (?:forbidden|banned|not allowed))\b)"
+)
+#: When a rule applies: "whenever you edit `schema.sql`". It ends with the first thing that it names.
+_OCCASION = (
+    r"(?i)\b(?:when(?:ever)?|before|after|(?:every|each|next) time) (?:you |we )?"
+    r"(?:(?:edit|chang|touch|run|modif)\w* (?:the )?)?(?:`[^`]*`|\S*[./]\w\S*)"
+)
+#: People forbid these by their name alone.
+_INSTALLERS = r"(?<![\w`./-])(?:npm|npx|pnpm|yarn|bun|pip|uv|poetry|conda)(?![\w`/-]|\.\w)"
+#: The words after one of these are on another side of a rule than those before it.
+_TURN = rf"{_NEGATION}|\b(?:over|before|after|without|unless)\b"
 #: It should be kept, or has been said before.
 _LASTS = any_case(
     rf"\b{ONWARDS}\b",
@@ -71,11 +92,16 @@ def in_words(text: str, *, rejecting: bool = False) -> list[Clue]:
 
 
 def triggers_in(rule: str) -> list[Trigger]:
-    """The git step that a rule comes before, or else the likeliest command or path that it names."""
+    """The step that a rule comes before, or else the command or path that it forbids. Never what it asks for."""
     if step := re.search(r"(?i)\bbefore (?:\w+ )?(commit|push)", rule):
         return [Trigger(command=f"git {step[1].lower()}")]
-    named = suggested_by([rule]) if re.search(_NAMES_A_CALL, rule) else []
-    return [found for found in named if not re.fullmatch(_RULE_FILE, found.path)][:1]
+    rule = re.sub(_DOUBLE_NEGATIVE, "", rule.replace("’", "'"))
+    forbidden = [found[0] for found in re.finditer(f"(?i)(?:{_NEGATION}){_REST}", rule)]
+    for part in (*forbidden, *re.findall(_BANNED, rule), *re.findall(_OCCASION, rule)):
+        named = suggested_by([part]) or [Trigger(command=name) for name in re.findall(_INSTALLERS, part)]
+        if named := [found for found in named if not re.fullmatch(_RULE_FILE, found.path)]:
+            return named[:1]
+    return []
 
 
 def _clues(text: str, rejecting: bool) -> Iterator[Clue]:
@@ -90,7 +116,10 @@ def _clues(text: str, rejecting: bool) -> Iterator[Clue]:
         prose = re.sub(r"`[^`]*`", "code", bare := re.sub(OPENERS, "", sentence))
         if len(sentence) > _SENTENCE_CHARS or re.search(FOR_NOW, prose):
             continue
+        if (reminder := re.match(LOOSE_END, prose)) and reminder["place"]:
+            continue
         asks = re.search(_QUESTION, prose) and not re.match(r"(?i)(?:can|could|would) (?:you|we)\b", prose)
+        bare = with_alternative(bare, "".join(said[place + 1 : place + 2]))
         if re.search(_LASTS, prose) and (not asks or "remember" in prose):
             if re.search(r"(?i)\b(?:remember|note|forget|add) (?:this|that|it)\b(?! \w+ (?:is|are))", prose):
                 bare = " ".join(said[max(place - 2, 0) : place + 3])[: 2 * _SENTENCE_CHARS]  # What "this" is.
@@ -99,12 +128,23 @@ def _clues(text: str, rejecting: bool) -> Iterator[Clue]:
             if rejecting:
                 yield Clue("rule", _about(bare), bare, OBJECTED)
             elif not re.search(r"(?i)\b(?:this|these|those|that one|option)\b", prose):
-                # A resumed session repeats its prompts, so twice is enough only for a plain order.
+                # A resumed session may repeat its prompts, so twice is enough only for a plain order.
                 yield Clue("rule", _about(bare), bare, 0, least=2 if re.match(_ORDER, prose) else 3)
 
 
 def _about(sentence: str) -> str:
-    """Its telling words in no order, which "use pnpm, not npm" shares with "don't use npm, use pnpm"."""
-    found = set(terms(sentence)) - set(terms(_FILLER))
-    telling = found - EVERYDAY
-    return " ".join(sorted(telling if len(telling) > 1 else found))
+    """Its telling words in no order, each with the side that it is on.
+
+    "Use pnpm, not npm" shares them with "don't use npm, use pnpm", and not with "use npm, not pnpm".
+    """
+    found, filler = set(), set(terms(_FILLER))
+    for clause in re.split(r"[,;:.!]\s|[，；。]", re.sub(_DOUBLE_NEGATIVE, "", sentence.lower())):
+        side = ""
+        for place, part in enumerate(re.split(f"({_TURN})", clause)):
+            if place % 2:
+                side += "not " if part == "over" or re.fullmatch(_NEGATION, part) else f"{part} "
+            else:  # The index leaves out these small words, on which a rule may turn.
+                said = {*terms(part), *re.findall(r"\b(?:\d|off)\b", part)} - filler
+                found |= {(side, term) for term in said}
+    telling = {(side, term) for side, term in found if term not in EVERYDAY}
+    return ", ".join(sorted(side + term for side, term in (telling if len(telling) > 1 else found)))

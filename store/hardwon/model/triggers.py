@@ -16,11 +16,16 @@ _SHORTEST_ERROR = 4
 _ANY_ERROR = ("error", "exception", "fail", "failed", "failure", "fatal", "warning")
 _CLAUSE_END = r"[.;:!]\s|\n|[。；，]|,\s(?=(?:use|run|prefer|always)\b)"
 _FORBIDDING = r"\b(?:never|not|no|avoid|instead of|rather than)\b|n['’]t\b|不要|禁止|别"
+#: After a program's name, these go on with the sentence and are no subcommand.
+_PROSE = (
+    "(?:again|and|anymore|are|as|at|because|but|directly|for|here|in|instead|is|never|not|on|only|or|over|rather"
+    "|to|use|when|with|without)"
+)
 #: Code in backticks; or, in plain prose, a well-known program with what follows it, a long option or a path.
 _NAMED = (
     r"`(?P<code>[^`]+)`"
     r"|\b(?:(?:git|gh|npm|npx|pnpm|yarn|bun|pip|uv|cargo|docker|kubectl|helm|terraform|alembic)"
-    r"(?: run)? [a-z][\w:-]*|(?<=run )make [a-z][\w-]*|rm(?= -))(?: --?[a-zA-Z][\w-]*)*"
+    rf"(?: run)? (?!{_PROSE}\b)[a-z][\w:-]*|(?<=run )make [a-z][\w-]*|rm(?= -))(?: --?[a-zA-Z][\w-]*)*"
     r"|(?<![\w-])--[a-z][\w-]+"
     r"|(?<![\w/:.*-])(?:(?:[\w.*-]+/)+(?:[\w*-]*\.[\w.]+|\*+|(?![\w-]))|[\w*-]+\.[a-z]{2,5}(?!\.?\w)|\.env\b)"
 )

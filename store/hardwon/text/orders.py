@@ -98,6 +98,16 @@ REMINDER = any_case(
     r"(?: that| this(?=:)|(?P<to> to))?[,:]? ",
     r".*\b(?:agents|claude|gemini)\.md\b[^.?]{0,30}?(?: that|:) ",
 )
+#: A reminder of a thing or of a place in a file, which says nothing of how to work: "don't forget the comma".
+LOOSE_END = any_case(
+    r"(?:please )?(?:remember|(?:don'?t|do not) forget) (?:(?P<place>.*\b(?:on|at|in) lines? \d)"
+    r"|(?:about )?(?:the|an?|my|your) (?!.*"
+    + words(
+        """is, are, has, have, must, should, can, cannot, only, always, never, not, \\w+n't, when(?:ever)?,
+        before, after, every, each, next time, future, \\w\\w+[^\\Wsu]s (?!(?:on|in|at|for|of|too)\\b)\\w+"""
+    )
+    + "))"
+)
 _STOP = r"(?i:(?:please )?stop (?!\w*thing)\w+ing (?!it\b|and\b)\w)"
 _STATED = any_case(
     r"(?!(?:i|it|this|that|these|those|they|he|she|there|why|what|how)\b)[^,:;]{2,60}? "
@@ -202,6 +212,8 @@ def judge(clause: str) -> tuple[str, Force]:
     text = re.sub(OPENERS, "", clause.replace("**", "") if "`" not in clause else clause).strip("* ")
     if not (reminder := re.match(REMINDER, text)):
         return text, force_of(text)
+    if re.match(LOOSE_END, text):
+        return text, Force.NONE
     told = text[reminder.end() :]
     if (force := force_of(told)) > Force.LIKELY and not re.search(r"(?i)\.md\b", reminder[0]):
         return told, force
