@@ -194,7 +194,7 @@ def test_the_command_says_what_it_will_read_and_asks(repository, tmp_path):
 
 def test_an_error_of_two_sessions_is_printed_as_a_lead(shop):
     for session in ("s1", "s2"):
-        lines = sample("claude-code", shop, session)
+        lines = [line.replace("2027-", f"202{session[1]}-") for line in sample("claude-code", shop, session)]
         missing = "ModuleNotFoundError: No module named 'shoplib'"
         place(
             "claude-code",

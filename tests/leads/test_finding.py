@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.leads import accounts, errors, sayings
+from hardwon.leads import accounts, errors, retries, sayings
 from hardwon.text.error_lines import error_lines
 
 
@@ -88,7 +88,7 @@ def test_an_error_counts_at_exit_0_unless_a_file_only_quotes_it():
     ],
 )
 def test_a_second_try_is_known_by_its_words(failed, passed, retry):
-    assert errors.is_retry(errors.outline(failed), errors.outline(passed)) == retry
+    assert retries.is_retry(retries.outline(failed), retries.outline(passed)) == retry
 
 
 @pytest.mark.parametrize(
@@ -103,6 +103,9 @@ def test_a_second_try_is_known_by_its_words(failed, passed, retry):
         ("don't run the tests yet", False),
         ("Translate this: always keep your receipts", False),
         ("add a coupon field to the cart", False),
+        ("don't forget the closing bracket in line 12", False),
+        ("remember to drop the print on line 40", False),
+        ("don't forget the staging server needs a tunnel", True),
     ],
 )
 def test_the_net_for_rules(prompt, likely):
@@ -126,6 +129,9 @@ def test_the_net_for_rules(prompt, likely):
         ),
         ("Add coupons (#7)\n\n* Revert a step\n\nThis reverts commit abc1234.", []),
         ("Roll back the transaction on errors", []),
+        ("Revert the form on cancel", []),
+        ("Revert to polling if the socket drops", []),
+        ("Revert to polling\n\nThis reverts commit abc1234.", [("Revert to polling", "")]),
     ],
 )
 def test_a_revert_gives_its_reason(message, found):
@@ -137,3 +143,94 @@ def test_a_closing_message_gives_its_cause_with_the_fix():
     (clue,) = accounts.in_closing(told + "The fix reads the raw bytes first. All tests pass.")
     assert clue.text.endswith("signature check. The fix reads the raw bytes first.")
     assert accounts.in_closing("I added the coupon field because you asked. All tests pass.") == []
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "pattern"),
+    [
+        ("./gradlew build", "bash: ./gradlew: Permission denied", "gradlew: Permission denied"),
+        ("./gradlew build", "zsh: permission denied: ./gradlew", "permission denied: ./gradlew"),
+        ("bin/seed", "bash: Zeile 1: bin/seed: Keine Berechtigung", "seed: Keine Berechtigung"),
+        ("fd cart", "bash: ligne 1: fd : commande introuvable", "fd : commande introuvable"),
+        ("./ci.sh", "./ci.sh: line 4: shfmt: command not found", "shfmt: command not found"),
+        ("./seed", "env: ruby: No such file or directory", "env: ruby: No such file or directory"),
+        ("./seed", "zsh: ./seed: bad interpreter: /usr/bin/python2: no such file", "bad interpreter"),
+        ("./seed", "/usr/bin/env: 'sh\\r': No such file", "env: 'sh\\r': No such file"),
+        ("make", "make: go: No such file or directory", "make: go: No such file or directory"),
+        ("./till", "dyld[41]: Library not loaded: @rpath/libpq.5.dylib", "Library not loaded"),
+        ("wget x", "wget: (4) unable to resolve the address given", "unable to resolve the address given"),
+        ("awk -f x", 'awk: 2: "cart.awk": illegal option here', '"cart.awk": illegal option here'),
+        ("tsc", "'tsc' is not recognized as an internal command,", "'tsc' is not recognized as"),
+        ("mk", "quota used up for today (limit 50 builds)", "quota used up for today"),
+    ],
+)
+def test_a_complaint_is_known_by_its_shape_and_cut_whole(command, output, pattern):
+    assert patterns(output, command) == [pattern]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "failed"),
+    [
+        ("cd web", "bash: cd: web: No such file or directory", True),
+        ("./gone.sh", "bash: ./gone.sh: No such file or directory", True),
+        ("tail ci.log", "step 3\nsh: 1: protoc: not found", False),
+        ("cat FAQ.md && git fetch", "zsh: command not found: mise", False),
+        ("cat FAQ.md gone", "Errors:\nzsh: command not found: mise\ncat: gone: No such file", True),
+        ("npm test", "FAIL login.test.js\nError: Unauthorized, a token is required\n1 failed", True),
+    ],
+)
+def test_slips_quoted_errors_and_a_tests_refusals_are_no_leads(command, output, failed):
+    assert patterns(output, command, failed) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "trigger"),
+    [
+        ("Never push without running `just check`", "command: git push"),
+        ("Remember that we use uv not pip", "command: pip"),
+        ("Don't use yarn for installs", "command: yarn"),
+        ("Use `just fmt` instead of `black .`", "command: black ."),
+        ("`terraform apply` must never be run from a laptop", "command: terraform apply"),
+        ("Whenever you edit `db/schema.sql` run `just gen`", "path: db/schema.sql"),
+        ("Always run `just check` before pushing", "command: git push"),
+        ("Always run `just check`", ""),
+        ("Don't forget to run `just gen`", ""),
+        ("Never skip `just check`", ""),
+        ("Don't guess, read `docs/api.md`", ""),
+    ],
+)
+def test_a_rules_trigger_is_never_what_it_asks_for(rule, trigger):
+    assert "".join(found.describe() for found in sayings.triggers_in(rule)) == trigger
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("Always rebase feature branches", "Never rebase feature branches", False),
+        ("From now on prefer tabs over spaces", "From now on prefer spaces over tabs", False),
+        ("Always lint before formatting", "Always lint after formatting", False),
+        ("Always indent YAML by 2", "Always indent YAML by 4", False),
+        ("Always deploy with migrations", "Always deploy without migrations", False),
+        ("Don't use moment, use dayjs", "use dayjs instead of moment", True),
+        ("Don't forget to squash fixups", "Always squash fixups", True),
+    ],
+)
+def test_rules_are_one_lead_only_if_they_ask_for_the_same(one, other, same):
+    assert (sayings.in_words(one)[0].key == sayings.in_words(other)[0].key) == same
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "In future, don't call `fetch`, use `apiClient`",
+        "Never edit the lockfile. Run `apiClient sync` instead.",
+        "I told you not to call fetch. Use apiClient.",
+    ],
+)
+def test_a_rule_keeps_its_alternative(prompt):
+    assert "apiClient" in sayings.in_words(prompt)[0].text
+
+
+def test_a_reminder_of_a_thing_keeps_its_words_and_does_not_stand():
+    (clue,) = sayings.in_words("Don't forget the release notes")
+    assert (clue.text, clue.strength) == ("Don't forget the release notes", sayings.HINTED)

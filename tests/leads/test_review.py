@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from hardwon import HardwonError, Memory
@@ -69,6 +71,54 @@ def test_reapplying_withdraws_a_revert(memory, past):
     assert len(titles(memory)) == 1
     past.add("commit", 'Reapply "Cache prices"', commit="b" * 40)
     assert titles(memory) == []
+
+
+def test_a_cherry_pick_withdraws_a_revert(memory, shop, git):
+    git(shop, "init")
+    (shop / "cache.py").write_text("")
+    git(shop, "add", ".")
+    git(shop, "commit", "-m", "Cache prices", "--date=2020-01-01T00:00:00")
+    git(shop, "revert", "--no-edit", "HEAD")
+    memory.past.learn()
+    assert len(titles(memory)) == 1
+    time.sleep(1)  # Git counts in seconds.
+    git(shop, "cherry-pick", "HEAD~")
+    memory.past.learn()
+    assert titles(memory) == []
+
+
+def test_a_missing_program_is_one_lead_in_any_shell_and_language(memory, past):
+    said = ("sh: 1: just: not found", "zsh:1: command not found: just", "bash: just: orden no encontrada")
+    for session, line in enumerate(said, 1):
+        past.run(str(session), "just build", line)
+    (lead,) = memory.curation.leads()
+    assert lead.sessions == 3 and lead.draft.triggers[-1].command == "just"
+    assert all(any(t.error and t.matches(line) for t in lead.draft.triggers) for line in said)
+
+
+def test_a_doubtful_error_is_a_lead_once_it_was_got_round(memory, past):
+    for session in ("one", "two"):
+        past.run(session, "createdb shop", 'createdb: error: template database "base" does not exist')
+    assert titles(memory) == []
+    past.run("two", "createdb shop -T template0")
+    assert len(titles(memory)) == 1
+
+
+@pytest.mark.parametrize("masked", ["|| echo skipped", "; true", "2>/dev/null | head", "&>/dev/null; ls"])
+def test_hiding_a_failure_is_no_remedy(memory, past, masked):
+    for session in ("one", "two"):
+        past.run(session, "just build", "bash: just: command not found")
+        past.run(session, f"just build {masked}")
+        past.run(session, "pkill vite || true; npx just build")
+    assert memory.curation.leads()[0].evidence[0].worked == ("pkill vite || true; npx just build",)
+
+
+def test_what_a_fork_copied_counts_once(memory, past):
+    past.stumble("one")
+    memory.past.add([entry._replace(session="codex/fork") for entry in memory.past.entries("command")])
+    assert titles(memory) == []
+    past.stumble("fork")
+    assert [lead.sessions for lead in memory.curation.leads()] == [2]
 
 
 def test_review_holds_twenty_and_five_of_one_linter(memory, past):

@@ -20,6 +20,8 @@ TABLES = """
     CREATE TABLE clues_read (kind TEXT PRIMARY KEY, entry INTEGER) WITHOUT ROWID;
     CREATE TABLE drafts (key TEXT PRIMARY KEY, fields TEXT) WITHOUT ROWID;
 """
+#: A forked or resumed session begins with a copy of another's lines, times included. Those clues count once.
+_MOMENT = "time, strength"
 
 
 class Tally(NamedTuple):
@@ -63,8 +65,9 @@ class ClueIndex:
     def tallies(self, key: str = "") -> list[Tally]:
         """The leads that came up often enough: in most sessions first, then the strongest, then the latest."""
         rows = self.database.rows(
-            f"""SELECT key, kind, count(DISTINCT nullif(session, '')) AS sessions, max(time) AS last FROM clues
-            WHERE key {"=" if key else "!="} ?
+            f"""SELECT key, kind, count(DISTINCT nullif(session, '')) AS sessions, max(time) AS last FROM (
+                SELECT *, min(entry) FROM clues WHERE key {"=" if key else "!="} ? GROUP BY key, {_MOMENT}
+            )
             GROUP BY key HAVING sessions >= min(least) AND max(time) = max(iif(strength < 0, -1, time))
             ORDER BY max(sessions, 1) DESC, max(strength) DESC, last DESC, key""",
             (key,),
@@ -77,7 +80,9 @@ class ClueIndex:
         return self.database.column(sql, (key, most))
 
     def other_sessions(self, key: str, session: str) -> int:
-        sql = "SELECT count(DISTINCT session) FROM clues WHERE key = ? AND session != ?"
+        sql = f"""SELECT count(DISTINCT session) FROM (
+            SELECT session, min(entry) FROM clues WHERE key = ? GROUP BY {_MOMENT} HAVING NOT sum(session = ?)
+        )"""
         return int(self.database.value(sql, (key, session)))
 
     def beside(self, entry: Entry, kind: str, count: int) -> list[int]:

@@ -22,18 +22,18 @@ def tip(worktree: Path) -> str:
 
 
 def since(worktree: Path, earlier_tip: str) -> Iterator[Entry]:
-    """The newest commits that an earlier tip lacked, and reverts of any age. Merges say nothing of their own."""
+    """Newest first, the commits that an earlier tip lacked, and reverts of any age. Merges are left out."""
     known = [f"^{earlier_tip}"] if earlier_tip.isalnum() else []
     # Listing files is the slow part of a log, and only a revert's are of use.
     candidates = _log(worktree, "--name-only", "--no-renames", "-i", "--grep=revert", *known)
     reverts = {entry.commit: entry for entry in candidates if entry.reverts}
+    yield from (reverts.pop(entry.commit, entry) for entry in _log(worktree, *known))
     yield from reverts.values()
-    yield from (entry for entry in _log(worktree, *known) if entry.commit not in reverts)
 
 
 def _log(worktree: Path, *options: str) -> Iterator[Entry]:
     fixed = ("--no-merges", "--no-show-signature", "--encoding=UTF-8", "--ignore-missing", f"-{_MOST}")
-    layout = "--format=%x00%H %at%n%B%x00"
+    layout = "--format=%x00%H %ct%n%B%x00"  # A cherry-pick keeps the author's time.
     printed = git.run(worktree, "log", *fixed, layout, *options, "HEAD", "--", timeout=_SECONDS)
     if printed is None:
         raise HardwonError(f"Cannot read the commits of {worktree}: `git log` failed there.")

@@ -13,6 +13,15 @@ from hardwon.text.terms import normalised, terms
 _CHARS, _LEAST_SUBJECTS = 480, 4
 _FIX = r"(?i)\W*(?:the )?(?:fix|solution|workaround|i fixed|fixed|now)\b|修[复復]|解[决決]"
 _REVERT = r"(?i)(?:\[[^\]]*\] *)?(revert|reapply|reland|back ?out)(?:s|ed)?(?:\([^)]*\))?!?:? +(.+)"
+#: It names what it reverts: by a quoted subject, a hash or a pull request, or as a conventional commit's type.
+_NAMES_TARGET = (
+    r"(?im)\A[^\n]*?(?:\"|#\d)|\A\w+(?:\([^)]*\))?!?:|\brevert\w* (?:commit )?(?:\S*#\d|http|[\da-f]{7,}\b)"
+)
+#: It is the program that reverts something: "Revert to the defaults", "Revert the form on cancel".
+_BEHAVIOUR = (
+    r"(?i)^(?:back )?to\b|\b(?:when(?:ever)?|if|unless|once|upon|after)\b"
+    r"|\bon (?!\w+ branch|(?-i:[A-Z])|main|master)"
+)
 _PULL_REQUEST = r"(?: \(#\d+\))+$"
 #: A line of nothing but these gives no reason.
 _REFERENCE = (
@@ -59,6 +68,10 @@ def in_commit(message: str) -> list[Clue]:
         if not body.lstrip().startswith("This reverts commit"):
             return []  # Further down, it is only one step of a squashed branch.
         stands = True
+    elif re.search(_BEHAVIOUR, subject.partition(" ")[2]) and not re.search(
+        _NAMES_TARGET, f"{subject}\n{body}"
+    ):
+        return []
     while found := re.match(_REVERT, reverted):
         stands ^= found[1].lower() not in ("reapply", "reland")
         quoted = re.fullmatch(r"\"(.*)\"(.*)", found[2])
@@ -69,3 +82,8 @@ def in_commit(message: str) -> list[Clue]:
     reason = shorten(one_line(told).lstrip(" .,:/-"), _CHARS)
     headline = f"“{reverted}” was tried, and reverted" if quoted else subject.rstrip(".")
     return [Clue("revert", normalised(reverted), reason, (3 if reason else 0) if stands else -1, 0, headline)]
+
+
+def applies_again(message: str, revert: Clue) -> bool:
+    """Whether a later commit has the reverted one's subject, as a cherry-pick does."""
+    return normalised(re.sub(_PULL_REQUEST, "", message.partition("\n")[0].strip())) == revert.about

@@ -104,21 +104,22 @@ def _recurring(workspace: Workspace, command: str, output: str, failed: bool) ->
 
 def _follow(workspace: Workspace, command: str, found: list[tuple["Clue", int]], failed: bool) -> str:
     """Watch the errors that were found, and ask about one that this command got round."""
-    from hardwon.leads import errors
+    from hardwon.leads import retries
     from hardwon.leads.clues import Clue
     from hardwon.text.redaction import redact
 
-    outline, solved = errors.outline(redact(well_formed(command))), []
+    command, solved = redact(well_formed(command)), []
+    outline, proven = retries.outline(command), retries.outline(retries.unmasked(command))
     with sessions.editing(workspace.trail, workspace.actor.session) as session:
         watched = {}
         for key, (clue, count, tried, patience) in session.said.pop(FAILING, {}).items():
-            if not failed and not found and errors.is_retry(tried, outline):
+            if not failed and not found and retries.is_retry(tried, proven):
                 solved.append((Clue(*clue), count))
             elif patience > 1:
                 watched[key] = [clue, count, tried, patience - 1]
         for clue, count in found:
             if redact(clue.pattern) == clue.pattern:
-                watched[clue.key] = [clue._replace(text=redact(clue.text)), count, outline, errors.PATIENCE]
+                watched[clue.key] = [clue._replace(text=redact(clue.text)), count, outline, retries.PATIENCE]
         if watched:
             session.said[FAILING] = dict(list(watched.items())[-_WATCHED:])
     for clue, count in sorted(solved, key=lambda pair: -pair[1]):

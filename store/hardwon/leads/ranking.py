@@ -1,6 +1,7 @@
 """The leads as they are now: the history's clues, less what a person decided and what a record covers."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,7 +12,7 @@ from hardwon.db import registry
 from hardwon.db.clues import ClueIndex, Tally
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, NotFound, StoreBusy
-from hardwon.leads import covering, drafts, errors, reading
+from hardwon.leads import accounts, covering, drafts, errors, reading, retries
 from hardwon.leads.clues import Clue
 from hardwon.model.audit import ERASED
 from hardwon.model.history import Entry
@@ -119,11 +120,15 @@ class Leads:
         entry, clue = max(found, key=lambda pair: pair[1].strength)
         if clue.kind == "rule" and covering.is_in_rule_files(clue.text, self._rule_files):
             return None
-        record = record or covering.covering(workspace, clue)
+        if clue.kind == "revert" and self._was_applied_again(*found[0]):
+            return None
         evidence = self._evidence(found)
+        if clue.kind == "error" and clue.strength == errors.DOUBTFUL and not any(s.worked for s in evidence):
+            return None
+        record = record or covering.covering(workspace, clue)
         written = self._index.draft(tally.key)
         try:
-            plain = draft(Record(), self._fields(entry, clue, evidence), workspace.worktree)
+            plain = draft(Record(), self._fields(entry, clue, evidence, found), workspace.worktree)
         except HardwonError:  # As when nothing is left of it but a secret. It could not be accepted.
             return None
         if not record and self._was_stored(plain):
@@ -135,7 +140,7 @@ class Leads:
     def _evidence(self, found: Sequence[tuple[Entry, Clue]]) -> tuple[Sighting, ...]:
         """One sighting a session, and one with a remedy if there is any."""
         sightings: dict[str, Sighting] = {}
-        for entry, clue in found:
+        for entry, clue in {entry.time: (entry, clue) for entry, clue in found}.values():  # Without copies.
             if entry.source not in sightings or not sightings[entry.source].worked:
                 command = entry.text if entry.kind == "command" else entry.call
                 worked = self._worked(entry, clue) if clue.kind == "error" else ()
@@ -148,21 +153,29 @@ class Leads:
 
     def _worked(self, failure: Entry, clue: Clue) -> tuple[str, ...]:
         """The changed command that passed or, if the same one did, what was run in between."""
-        tried = errors.outline(failure.text)
+        tried = retries.outline(failure.text)
         between: list[str] = []
-        for later in self._past.get(self._index.beside(failure, "command", errors.PATIENCE)):
+        for later in self._past.get(self._index.beside(failure, "command", retries.PATIENCE)):
             if later.failed or self._clues_in(later):
                 continue
             if later.text == failure.text:
                 return (*between[-2:], later.text) if between else ()
-            if errors.is_retry(tried, errors.outline(later.text)):
+            if retries.is_retry(tried, retries.outline(retries.unmasked(later.text))):
                 return (later.text,)
-            between += [later.text] if shell.actions(later.text) else []
+            masked_retry = retries.is_retry(tried, retries.outline(later.text))
+            between += [later.text] if shell.actions(later.text) and not masked_retry else []
         return ()
 
-    def _fields(self, entry: Entry, clue: Clue, evidence: Sequence[Sighting]) -> drafts.Fields:
+    def _was_applied_again(self, revert: Entry, clue: Clue) -> bool:
+        word = max(re.findall(r"[a-z]+", clue.about), key=len, default="")
+        later = self._past.entries("commit", since=revert.time, after=revert.id, containing=word)
+        return any(accounts.applies_again(commit.text, clue) for commit in later)
+
+    def _fields(
+        self, entry: Entry, clue: Clue, evidence: Sequence[Sighting], found: Sequence[tuple[Entry, Clue]]
+    ) -> drafts.Fields:
         if clue.kind in ("error", "lint"):
-            return drafts.of_error(clue, evidence)
+            return drafts.of_error(clue, evidence, [other.pattern for _, other in found])
         if clue.kind == "rule":
             return drafts.of_rule(clue, "" if entry.files or entry.call[:1].isupper() else entry.call)
         if clue.kind == "revert":

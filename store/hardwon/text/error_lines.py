@@ -11,12 +11,12 @@ ALARM = (
     rf"(?i){POSITION}|(?:error|exception)\b(?<!\b0 error)|\b(?:fatal|panic|fail(?:ed|s|ure)?|err!|denied|refused)"
     r"|\b(?:cannot|could not|unable to|not found|no such|unknown (?:flag|option))\b|^\(?\w+\)?:(?:\d+:)? no\b"
     r"|\b(?:unrecogni[sz]ed|(?:invalid|illegal) option|not (?:installed|recognized)|missing script|bad substitution)"
-    r"|(?-i:^[A-Z]{1,4}\d{3,4} |\bclippy::|\bSC\d{4}\b)"
+    r"|^-?(?:\S*/)?(?:(?:ba|z|da)?sh|env): |(?-i:^[A-Z]{1,4}\d{3,4} |\bclippy::|\bSC\d{4}\b)"
 )
 #: Every line that `ALARM` finds has one of these once it is lowered, and they are ten times quicker to rule out.
 HINT = (
     r":\d+[:\s]|\):|: no|::|\d\d\d |sc\d|err|exception|fa(?:il|tal)|panic|denied|refused|not |cannot|no such"
-    r"|un(?:able|known|recogni)| option|missing script|bad subst"
+    r"|un(?:able|known|recogni)| option|missing script|bad subst|sh: |env: "
 )
 _CODES = (
     r"\b([A-Z]{1,6}-?\d{3,6}|E[A-Z]{5,12}|ERR_[A-Z_]+)\b",
