@@ -17,11 +17,8 @@ _REVERT = r"(?i)(?:\[[^\]]*\] *)?(revert|reapply|reland|back ?out)(?:s|ed)?(?:\(
 _NAMES_TARGET = (
     r"(?im)\A[^\n]*?(?:\"|#\d)|\A\w+(?:\([^)]*\))?!?:|\brevert\w* (?:commit )?(?:\S*#\d|http|[\da-f]{7,}\b)"
 )
-#: It is the program that reverts something: "Revert to the defaults", "Revert the form on cancel".
-_BEHAVIOUR = (
-    r"(?i)^(?:back )?to\b|\b(?:when(?:ever)?|if|unless|once|upon|after)\b"
-    r"|\bon (?!\w+ branch|(?-i:[A-Z])|main|master)"
-)
+#: It is the program that reverts something: "Revert to polling if the socket drops", "Revert the form on cancel".
+_BEHAVIOUR = r"(?i)^(?!fix)(?=.*\b(?:(?:when(?:ever)?|if|unless|upon)\b|on (?!main|master)(?-i:[a-z]+)$))"
 _PULL_REQUEST = r"(?: \(#\d+\))+$"
 #: A line of nothing but these gives no reason.
 _REFERENCE = (
