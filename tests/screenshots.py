@@ -11,6 +11,9 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from PIL import Image
+from textual.content import Content
+
 from hardwon_tui.app import HardwonApp
 from hardwon_tui.demo import build
 from hardwon_tui.demo.tour import DemoApp
@@ -51,8 +54,45 @@ SHOTS = {
     "review": Shot(("3", *"jjjj")),
     "sources": Shot(("4", "/", Typed("verify_signature"), "enter", "j")),
     "project": Shot(("5",)),
+    "answers": Shot((*FIND, "delete"), (80, 24)),
     "demo": Shot(("2", "enter"), (80, 24), captions=True),
 }
+#: The animation: keys, then the part of the loop that the frame shows, and its caption.
+LOOP = (
+    (("2", "B"), "Learn", "Hardwon reads the project's past sessions and commits."),
+    (
+        ("escape", "5", "o", "enter", "enter"),
+        "Learn",
+        "An error that keeps coming back becomes a lead. One key keeps it.",
+    ),
+    (("c", "escape", "2", "enter"), "Recall", "A prompt brings up what matches, and you see why."),
+    (("V", "k", "k"), "Guard", "A rule that you guard stops the call that would break it."),
+    (("3", "f", Typed("conflict\n"), "enter"), "Review", "What conflicts or goes stale waits for you."),
+    (("delete",), "Review", "It is right, needs fixing, or should go."),
+)
+FRAME_MS = 3500
+
+
+async def press(person, keys):
+    for key in keys:
+        person.app.clear_notifications()
+        await (person.type(key) if isinstance(key, Typed) else person.press(key))
+    await person.notice()
+    person.app.clear_notifications()
+    await person.wait()
+
+
+async def animate(folder):
+    frames = []
+    with build(folder, NOW).open(frozen=True) as memory:
+        async with running(memory, (92, 26)) as person:
+            for number, (keys, part, caption) in enumerate(LOOP):
+                person.app.show_caption(Content.assemble((f" {part} ", "bold reverse"), " ", caption))
+                await press(person, keys)
+                save_png(person.app, folder / f"{number}.png")
+                with Image.open(folder / f"{number}.png") as frame:
+                    frames.append(frame.convert("RGB").quantize(128, Image.Quantize.FASTOCTREE))
+    frames[0].save(FOLDER / "loop.gif", save_all=True, append_images=frames[1:], duration=FRAME_MS, loop=0)
 
 
 async def take(name, shot, folder):
@@ -61,12 +101,7 @@ async def take(name, shot, folder):
         app = DemoApp(memory, demo) if shot.captions else HardwonApp(memory)
         app.theme = shot.theme
         async with running(app, shot.size) as person:
-            for key in shot.keys:
-                app.clear_notifications()
-                await (person.type(key) if isinstance(key, Typed) else person.press(key))
-            await person.notice()
-            app.clear_notifications()
-            await person.wait()
+            await press(person, shot.keys)
             save_png(app, FOLDER / f"{name}.png")
 
 
@@ -77,10 +112,10 @@ def main():
         )
     FOLDER.mkdir(exist_ok=True)
     os.environ.pop("NO_COLOR", None)
-    for name in sys.argv[1:] or SHOTS:
+    for name in sys.argv[1:] or (*SHOTS, "loop"):
         with tempfile.TemporaryDirectory(prefix="demo-") as folder:
             os.environ["HARDWON_HOME"] = str(Path(folder, "home"))
-            asyncio.run(take(name, SHOTS[name], Path(folder)))
+            asyncio.run(animate(Path(folder)) if name == "loop" else take(name, SHOTS[name], Path(folder)))
         print(f"screenshots/{name}")
 
 

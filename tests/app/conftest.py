@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from hardwon import Memory
+from hardwon.agents import install
 
 #: 2026-03-02 09:00 UTC.
 START = 1_772_442_000.0
@@ -26,6 +27,12 @@ def rare_collections():
     gc.set_threshold(50_000)
     yield
     gc.set_threshold(*before)
+
+
+@pytest.fixture
+def no_harness(monkeypatch):
+    """Harnesses that this machine has are not found."""
+    monkeypatch.setattr(install, "is_present", lambda harness: harness.files.home().is_dir())
 
 
 class Clock:

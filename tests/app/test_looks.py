@@ -35,7 +35,7 @@ def test_full(looks_the_same, stocked):
     assert looks_the_same((120, 40))
 
 
-def test_empty(looks_the_same):
+def test_empty(looks_the_same, no_harness):
     assert looks_the_same((120, 24))
 
 

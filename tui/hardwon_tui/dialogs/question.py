@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, NamedTuple
 
-from textual import events, on
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -46,9 +46,8 @@ class Question(Dialog[str]):
             event.stop()
             self.answer(event.key)
 
-    @on(events.Click)
-    def pick_clicked(self, event: events.Click) -> None:
-        if event.widget is self._rows:
+    def on_click(self, event: events.Click) -> None:
+        if event.screen_offset in self._rows.region:
             self.action_pick()
 
     def action_steer(self, rows: int) -> None:

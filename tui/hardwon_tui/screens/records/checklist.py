@@ -55,7 +55,7 @@ class Checklist:
 
         call(self._screen, lambda: (first_steps(memory), memory.projects.relatives()), show, group="steps")
 
-    async def take_step(self) -> None:
+    async def take_step(self, then: Callable[[], None]) -> None:
         if self._busy or not (name := self.next_step):
             return
         self._busy, self._tried = True, [*(tried for tried in self._tried if tried != name), name]
@@ -65,6 +65,7 @@ class Checklist:
         finally:
             self._busy = False
             self._screen.app.changed()
+            then()
 
     def _draw(self) -> None:
         blocks: list[Block] = [Heading("FIRST STEPS")]

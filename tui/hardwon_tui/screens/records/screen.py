@@ -88,7 +88,6 @@ class RecordsScreen(RecordScreen):
     def reload(self) -> None:
         if self._listed_at == self.app.stamp.records:
             self._read_details()
-            self._check_steps()
             return
         self._listed_at = self.app.stamp.records
         self._look(self.view)
@@ -173,7 +172,7 @@ class RecordsScreen(RecordScreen):
 
     def action_next_step(self) -> None:
         if self._checklist:
-            flow(self, self._checklist.take_step)
+            flow(self, partial(self._checklist.take_step, then=self._check_steps))
 
     def _go_to_wanted(self) -> None:
         if not self._wanted or self.rows.select(self._wanted):
