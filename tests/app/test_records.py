@@ -148,7 +148,8 @@ async def test_the_mouse_selects_marks_and_follows_links(memory, stocked):
         assert listed(person) == [stocked.money]
         await person.click("▌")
         assert "1 marked" in person.sees
-        await person.click("forget")
+        await person.click("should go")
+        await person.click("not worth keeping")
         assert memory.get(stocked.money).status == "forgotten"
 
 

@@ -78,3 +78,23 @@ def test_the_command_leaves_real_memory_and_existing_folders_alone(home, shop):
     assert (shop / "example" / "shop" / "cart" / "lock.py").is_file()
     assert not home.exists()
     assert "Cannot create" in hardwon(shop, "demo", "--into", "example").stderr
+
+
+async def test_at_80_columns_then_and_now_share_a_column_until_they_differ(demo):
+    with demo.open(frozen=True) as memory:
+        async with running(memory, (80, 24)) as person:
+            await person.press("2", "enter")
+            assert "THEN = NOW" in person.sees
+            await person.press("delete", "i", "enter", "enter")
+            assert "= NOW" not in person.sees
+            assert any("injected" in row and "invalidated" in row for row in person.sees.splitlines())
+
+
+async def test_saying_right_settles_every_item_that_doubts_one_record(demo):
+    with demo.open(frozen=True) as memory:
+        async with running(memory, (80, 24)) as person:
+            await person.press("3")
+            for item in memory.curation.review():
+                if not item.other_id and person.app.screen.rows.select(item.key):
+                    await person.press("c")
+        assert {item.reason for item in memory.curation.review() if not item.other_id} == {"ignored"}

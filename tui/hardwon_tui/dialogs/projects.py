@@ -68,7 +68,6 @@ class AllProjects(SearchingPicker[Destination]):
     """Lists what waits in every project's Review, or the records that match what is typed."""
 
     DEFAULT_CSS = """
-    AllProjects.-large #frame > VirtualList { max-height: 38vh; }
     AllProjects.-large #frame > Sheet { border-top: solid $foreground 25%; }
     """
 

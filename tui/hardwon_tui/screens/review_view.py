@@ -33,7 +33,7 @@ _CHOICES = {
     "duplicate": (("m", "merge"), ("K", "keep this one"), ("O", "keep the other"), ("x", "they differ")),
     "stale": (("c", "still right"), _FIX, _GO),
     "changed": (_RIGHT, _FIX, _GO, ("R", "revert")),
-    "ignored": (("N", "guard it"), _FIX, _GO),
+    "ignored": (("N", "guard it"), _FIX, _GO, ("x", "leave it")),
     "lead": (("c", "right: make it a record"), _FIX, _GO),
 }
 
@@ -108,6 +108,8 @@ def decided(item: ReviewItem, decision: str) -> str:
         return f"Kept {kept}, which supersedes {retired}."
     if decision == "confirm" and item.other_id and not item.held:
         return f"Confirmed {item.record_id}. K retires the other of the pair, and x keeps both."
+    if decision == "confirm" and item.reason == "ignored":
+        return f"Confirmed {item.record_id}. Agents still ignore it: N guards it, and x dismisses this."
     return f"{DONE[decision].capitalize()} {'the lead' if item.reason == 'lead' else item.record_id}."
 
 
