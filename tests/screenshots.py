@@ -77,6 +77,7 @@ async def press(person, keys):
     for key in keys:
         person.app.clear_notifications()
         await (person.type(key) if isinstance(key, Typed) else person.press(key))
+    await asyncio.sleep(0.3)  # Review previews a decision once the cursor has rested.
     await person.notice()
     person.app.clear_notifications()
     await person.wait()
