@@ -47,7 +47,7 @@ class Question(Dialog[str]):
             self.answer(event.key)
 
     def on_click(self, event: events.Click) -> None:
-        if event.screen_offset in self._rows.region:
+        if self._rows.region.contains_point(event.screen_offset):
             self.action_pick()
 
     def action_steer(self, rows: int) -> None:
