@@ -49,8 +49,9 @@ def remember(server, text, **meta):
     return server.call("memory_remember", {"atoms": [{"text": text}]}, meta)
 
 
-def announce(folder, harness, **fields):
+def announce(folder, harness, text="", **fields):
     call = {"hook_event_name": "PreToolUse", "tool_name": "mcp__hardwon__memory_remember"}
+    call["tool_input"] = {"atoms": [{"text": text}]}
     assert run(event(folder, **call, **fields), harness) == b""
 
 
@@ -68,8 +69,8 @@ def test_the_server_answers_the_hook_which_then_opens_no_store(shop, home, user,
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
-def test_a_shell_between_the_harness_and_the_hook_changes_nothing(shop, blog):
-    with Server(shop) as server:
+def test_a_shell_between_the_harness_and_the_hook_changes_nothing(blog, user):
+    with Server(user) as server:
         command = f"{shlex.quote(str(program('hardwon-hook')))} gemini; true"
         subprocess.run(["sh", "-c", command], input=event(blog), check=True)
         remember(server, "A note")
@@ -89,15 +90,47 @@ def test_the_hook_does_the_work_itself_when_the_server_cannot(shop, finding):
 
 
 @with_sockets
-def test_calls_follow_the_latest_event(shop, blog, user):
+def test_a_server_without_a_project_follows_events_only_while_they_name_one(shop, blog, user):
     with Server(user, "--harness", "claude-code") as server:
         assert "--project" in remember(server, "A note for nobody")
-        for folder in (shop, blog):
-            run(event(folder, session_id=folder.name), "claude-code")
-            remember(server, f"A note on the {folder.name}")
+        run(event(shop, session_id="shop"), "claude-code")
+        remember(server, "A note on the shop")
+        run(event(blog, session_id="blog"), "claude-code")
+        assert "--project" in remember(server, "A note for either")
     assert notes(shop) == [("A note on the shop", "claude-code/shop")]
-    assert notes(blog) == [("A note on the blog", "claude-code/blog")]
-    assert notes(user) == []
+    assert notes(blog) == notes(user) == []
+
+
+@with_sockets
+def test_a_call_that_was_not_announced_stays_with_the_servers_project(shop, blog):
+    with Server(shop, "--harness", "qwen") as server:
+        for folder in (shop, blog):
+            run(event(folder, session_id=folder.name), "qwen")
+        announce(blog, "qwen", "A note that was denied", session_id="blog")
+        remember(server, "A note")
+    assert (notes(shop), notes(blog)) == ([("A note", "qwen/shop")], [])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_calls_without_ids_are_told_apart_by_their_arguments(shop, blog, order):
+    texts = {shop: "A note 商店", blog: "A note 博客"}
+    with Server(shop, "--harness", "qwen") as server:
+        for folder, text in texts.items():
+            announce(folder, "qwen", text, session_id=folder.name)
+        for text in list(texts.values())[::order]:
+            remember(server, text)
+    for folder, text in texts.items():
+        assert notes(folder) == [(text, f"qwen/{folder.name}")]
+
+
+def test_of_equal_calls_each_of_two_servers_takes_its_own_projects(shop, blog):
+    with Server(shop, "--harness", "qwen") as first, Server(blog, "--harness", "qwen") as second:
+        for folder in (shop, blog):
+            announce(folder, "qwen", "A note", session_id=folder.name)
+        remember(first, "A note")
+        assert (notes(shop), notes(blog)) == ([("A note", "qwen/shop")], [])
+        remember(second, "A note")
+    assert notes(blog) == [("A note", "qwen/blog")]
 
 
 @pytest.mark.parametrize(("harness", "key"), [("claude-code", "claudecode/toolUseId"), ("codex", "threadId")])

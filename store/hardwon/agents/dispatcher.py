@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from hardwon.agents import handler
+from hardwon.agents import handler, neighbours
 from hardwon.agents.events import Answer, Event, Notice, combined
 from hardwon.agents.handler import Chore
 from hardwon.agents.watchdog import Watchdog, crowding
@@ -83,7 +83,9 @@ class Dispatcher:
             notice = _without_paused(opened.project, notice)
             self._allow_for_router(opened.for_events, notice)
             chores: list[Chore] = []
-            answer = combined([_handle(opened.for_events, notice, event, chores) for event in notice.events])
+            answer = self._denial_elsewhere(opened.project, notice) or combined(
+                [_handle(opened.for_events, notice, event, chores) for event in notice.events]
+            )
             try:
                 deliver(answer)
             finally:
@@ -135,6 +137,19 @@ class Dispatcher:
             if unused:
                 with faults.noting("closing a project"):
                     opened.close()
+
+    def _denial_elsewhere(self, own: Project, notice: Notice) -> Answer:
+        """What the guards of the other projects that this call reaches into say to it."""
+        for folder, event in neighbours.reached(notice, str(own.worktree)):
+            with (
+                faults.noting("checking guards"),
+                self.at(folder) if handler.is_known(folder) else nullcontext() as other,
+            ):
+                if other and other.project.id != own.id:
+                    workspace = handler.as_agent(other.for_events, notice.key)
+                    if denial := handler.check_guards(workspace, notice, event):
+                        return denial
+        return Answer()
 
     def _allow_for_router(self, workspace: Workspace, notice: Notice) -> None:
         """The router has a time-out of its own."""

@@ -29,6 +29,8 @@ class Event(NamedTuple):
     #: For an output: the command's exit code was not zero or, where the harness gives none, it looks so.
     failed: bool = False
     exit_code: int | None = None
+    #: For a call: the fingerprint of its arguments.
+    arguments: int = 0
 
 
 class Notice(NamedTuple):

@@ -12,6 +12,7 @@ from hardwon.model.project import Project
 from hardwon.model.record import Actor
 from hardwon.project import faults
 from hardwon.project.home import default_home
+from hardwon.project.identity import locate
 from hardwon.project.places import Places
 from hardwon.recall import engine, sessions
 
@@ -27,6 +28,12 @@ _PAIRED_SIGNALS = {"compact": "summary", "summary": "compact"}
 
 def project_for_events(cwd: str | os.PathLike[str]) -> Project:
     return Places(default_home(), LOCK_SECONDS).project_at(cwd)
+
+
+def is_known(folder: str) -> bool:
+    """Whether this folder is in a project already. Unlike `project_for_events`, asking registers none."""
+    root = locate(folder)[1]
+    return any(project.root == root for project in Places(default_home(), LOCK_SECONDS).all())
 
 
 def open_for_events(project: Project) -> Workspace:
@@ -126,16 +133,22 @@ def _spool(workspace: Workspace, notice: Notice, event: Event, later: Callable[[
     return any(item.get("stands") for item in entry["items"])
 
 
-def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> Answer:
-    if event.kind in ("command", "edit"):
-        from hardwon.recall import guards
+def check_guards(workspace: Workspace, notice: Notice, event: Event) -> Answer:
+    """The denial of a command or an edit, if a guard stops it."""
+    from hardwon.recall import guards
 
-        if event.kind == "command":
-            denial = guards.at_command(workspace, event.text, event.key or notice.cwd)
-        else:
-            denial = guards.at_edit(workspace, event.files)
-        if denial:
-            return Answer(denial=denial.reason, line=denial.notice if notice.shows_lines else "")
+    if event.kind == "command":
+        denial = guards.at_command(workspace, event.text, event.key or notice.cwd)
+    else:
+        denial = guards.at_edit(workspace, event.files)
+    return (
+        Answer(denial=denial.reason, line=denial.notice if notice.shows_lines else "") if denial else Answer()
+    )
+
+
+def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> Answer:
+    if event.kind in ("command", "edit") and (denial := check_guards(workspace, notice, event)):
+        return denial
     ruled = event.kind in ("start", "prompt", "summary") and _spool(workspace, notice, event, later)
     context, question, line = _context(workspace, notice, event, later), "", ""
     # The session counts as told of the context, so it must arrive whatever becomes of these.

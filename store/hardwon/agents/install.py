@@ -3,15 +3,17 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
 
 from hardwon.agents import harnesses
+from hardwon.agents.config import originals
 from hardwon.agents.config.entries import Connection
 from hardwon.agents.config.files import Change
 from hardwon.agents.harnesses.base import Harness
 from hardwon.errors import HardwonError
 from hardwon.project.home import default_home
-from hardwon.project.identity import locate
+from hardwon.project.identity import is_too_wide, locate
 from hardwon.project.places import Places
 from hardwon.project.settings import SettingsFiles
 
@@ -30,12 +32,18 @@ class Setup:
 
     def __init__(self, names: Sequence[str], cwd: Path | None, *, connect: bool) -> None:
         self._project, self._connect = locate(cwd)[0] if cwd else None, connect
+        if self._project and is_too_wide(self._project):
+            raise HardwonError(
+                f"{self._project} is no project, and settings there may hold for all of yours. "
+                "Run this in a project's folder, or without --project."
+            )
+        self._chosen = _chosen(names, connect)
         self._harnesses: list[Harness] = []
         self.changes: list[Change] = []
         self.refusals: list[str] = []
-        for harness in _chosen(names, connect):
+        for harness in self._chosen:
             try:
-                self.changes += _changes(harness, self._project, connect) + self._mending(harness)
+                self.changes += self._plan(harness)[0] + self._mending(harness)
                 self._harnesses.append(harness)
             except HardwonError as refusal:
                 self.refusals.append(f"{harness.title}: {refusal}")
@@ -45,10 +53,11 @@ class Setup:
         remarks = []
         for harness in self._harnesses:
             # Planned again, since a running harness may have saved its settings while the user read ours.
-            changes, mending = _changes(harness, self._project, self._connect), self._mending(harness)
-            for change in changes + mending:
-                change.apply()
-            remarks += [f"Mended {change.path}." for change in mending]
+            (changes, left), mending = self._plan(harness), self._mending(harness)
+            with self._noting_originals(harness, changes):
+                for change in changes + mending:
+                    change.apply()
+            remarks += left + [f"Mended {change.path}." for change in mending]
             if self._connect:
                 state = "connected; restart it" if changes else "already connected"
                 remarks.append(f"{harness.title} is {state}.")
@@ -58,6 +67,43 @@ class Setup:
         if not self._connect:
             return remarks or ["There was nothing of Hardwon's to remove."]
         return [*remarks, *_fetch_model(), *_NEXT] if remarks else []
+
+    def _plan(self, harness: Harness) -> tuple[list[Change], list[str]]:
+        """The changes, and a remark on each file that is left alone because a link shares it with another."""
+        planned = _changes(harness, self._project, self._connect)
+        if self._connect or not planned:
+            return planned, []
+        users, changes, left = self._files_in_use(), [], []
+        for change in planned:
+            if user := users.get(change.path.resolve()):
+                left.append(f"Hardwon stays in {change.path}, since {user} uses the same file.")
+            else:
+                changes.append(originals.keeping(change))
+        return changes, left
+
+    def _files_in_use(self) -> dict[Path, str]:
+        """The real files of the connections that are to stay, each with whose it is."""
+        users = {}
+        for other, place in product(harnesses.every(), places(self._project or locate(".")[0])):
+            if other in self._chosen and place == self._project:
+                continue
+            # Settings that cannot be read connect nothing.
+            with suppress(HardwonError), _refusing_odd_shapes(other, place):
+                found = other.inspect(place)
+                if found and any(f" {other.name}" in hook for hook in found.hooks):
+                    title = f"{other.title} in this project" if place else other.title
+                    users |= {change.path.resolve(): title for change in _changes(other, place, False)}
+        return users
+
+    @contextmanager
+    def _noting_originals(self, harness: Harness, changes: list[Change]) -> Iterator[None]:
+        ours = {change.path for change in _changes(harness, self._project, False)}
+        first = [(change, change.path.exists()) for change in changes if change.path not in ours]
+        yield
+        if first:
+            undoing = _changes(harness, self._project, False)
+            emptied = {change.path for change in undoing if change.after.strip() in ("", "{}")}
+            originals.note(first, emptied)
 
     def _mending(self, harness: Harness) -> list[Change]:
         unsafe = unsafe_connections(harness, self._project or locate(".")[0])
@@ -72,7 +118,7 @@ def is_present(harness: Harness) -> bool:
 
 def places(worktree: Path) -> tuple[Path | None, ...]:
     """Where a harness may be connected for this worktree; None is the user's own settings."""
-    return (None,) if worktree == Path.home() else (None, worktree)
+    return (None,) if worktree == Path.home().resolve() else (None, worktree)
 
 
 def connection(harness: Harness, project: Path | None, worktree: Path) -> Connection | None:

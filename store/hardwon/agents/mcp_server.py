@@ -17,11 +17,12 @@ from typing import TYPE_CHECKING, Any
 from hardwon.agents import harnesses, pending, relay, tools
 from hardwon.agents.events import Answer, Notice
 from hardwon.agents.instructions import INSTRUCTIONS
+from hardwon.agents.payload import fingerprint
 from hardwon.agents.pending import Caller
 from hardwon.agents.resident import Reply, Resident, refusal
 from hardwon.errors import HardwonError
 from hardwon.project import faults
-from hardwon.project.identity import is_too_wide
+from hardwon.project.identity import is_too_wide, locate
 from hardwon.text.safe import well_formed
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Connection:
         self.folder = os.path.abspath(os.path.expanduser(named))
         self._listener = relay.Listener(self.notify)
         self._unnamed_session = f"{harness}/{os.urandom(4).hex()}"
-        #: The latest event's origin for each session or subagent, and under "" the latest of all.
+        #: The latest event's origin for each session or subagent. The one last heard from comes last.
         self._heard: dict[str, Caller] = {}
 
     def listen(self) -> None:
@@ -55,8 +56,8 @@ class Connection:
     def notify(self, notice: Notice) -> Answer:
         if self.pinned:
             notice = notice._replace(cwd=self.folder)
-        origin = Caller(notice.cwd, notice.key or self._unnamed_session)
-        self._heard[""] = self._heard[notice.subagent or notice.session] = origin
+        self._heard.pop(sender := notice.subagent or notice.session, None)
+        self._heard[sender] = Caller(notice.cwd, notice.key or self._unnamed_session)
         return self.resident.notify(notice) if notice.events else Answer()
 
     def answer_hook(self, payload: dict[str, Any], meta: Mapping[str, object]) -> Reply:
@@ -70,22 +71,31 @@ class Connection:
             return Reply("")
         return Reply(json.dumps(self.harness.answer(payload, answer), ensure_ascii=False) if answer else "")
 
-    def caller(self, tool: str, meta: Mapping[str, object]) -> Caller | None:
-        """The session that a hook announced for this call, or else the one last heard from."""
+    def caller(self, tool: str, arguments: object, meta: Mapping[str, object]) -> Caller | None:
+        """The session that a hook announced for this very call, or that the call names."""
         self.listen()  # The harness's server that listened until now may have ended.
         call_id, thread = self.harness.call_ids(meta)
-        if announced := pending.caller(tool, call_id, thread):
-            self._heard[thread] = announced._replace(cwd=self.folder) if self.pinned else announced
-        return self._heard.get(thread)
+        own = _project_root(self.folder)
+        found = pending.caller(
+            tool, fingerprint(arguments), call_id, thread, lambda cwd: _project_root(cwd) == own
+        )
+        if found:
+            found = self._heard[thread] = found._replace(cwd=self.folder) if self.pinned else found
+        return self._heard.get(thread) if thread else found
 
     def caller_among(self, roots: list[Path]) -> Caller:
-        """For a client that has sent no event: by the folders that it says it has open, if it says."""
+        """For any other call: the server's own project, by the folders that the client says it has open.
+
+        A server without one goes by its harness's events, as long as they are all from one project.
+        """
         launched = Path(self.folder).resolve()
-        if roots and not any(launched.is_relative_to(root) for root in roots):
-            if len(roots) == 1:
-                return Caller(str(roots[0]), self._unnamed_session)
-        elif roots or self.has_project():
-            return Caller(self.folder, self._unnamed_session)
+        latest = {_project_root(origin.cwd): origin for origin in list(self._heard.values())}
+        if any(map(launched.is_relative_to, roots)) or (not roots and self.has_project()):
+            roots = [launched]
+        if len(roots) == 1:
+            return latest.get(_project_root(roots[0])) or Caller(str(roots[0]), self._unnamed_session)
+        if len(latest) == 1:
+            return latest.popitem()[1]
         raise HardwonError(
             f"Hardwon cannot tell which project this is: its server was started in {self.folder}. Go on without "
             "it, and tell the user to run `hardwon doctor`, or to start the server with `--project FOLDER`."
@@ -100,6 +110,11 @@ class Connection:
             self._listener.close()
             pending.remove_expired()
         self.resident.close()
+
+
+def _project_root(folder: str | Path) -> Path:
+    """The same for all of a project's folders and worktrees. A session's folder may have gone."""
+    return locate(folder)[1] if os.path.isdir(folder) else Path(folder)
 
 
 def build(connection: Connection) -> Server[Any]:
@@ -133,7 +148,7 @@ def build(connection: Connection) -> Server[Any]:
         if call.name == EVENT_TOOL and connection.harness.has_tool_hooks:
             return await run_sync(connection.answer_hook, call.arguments or {}, meta, abandon_on_cancel=True)
         try:
-            caller = connection.caller(call.name, meta) or connection.caller_among(
+            caller = connection.caller(call.name, call.arguments, meta) or connection.caller_among(
                 [] if connection.pinned else await _roots(session)
             )
         except Exception as error:

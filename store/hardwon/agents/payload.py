@@ -1,7 +1,9 @@
 """Reads the parts that harnesses' messages have in common, whatever is missing from them."""
 
+import json
 import os
 import re
+import zlib
 from typing import Any
 
 from hardwon.agents import shell
@@ -39,6 +41,12 @@ def value(payload: Any, *path: str) -> Any:
     for key in path:
         payload = payload.get(key) if isinstance(payload, dict) else None
     return payload
+
+
+def fingerprint(arguments: object) -> int:
+    """Of their letters and digits alone, since a harness may turn "5" into 5 between its hook and the call."""
+    text = json.dumps(arguments or {}, ensure_ascii=False, sort_keys=True)
+    return zlib.crc32("".join(filter(str.isalnum, text)).encode())
 
 
 def users_words(prompt: str) -> str:

@@ -8,7 +8,7 @@ when it is picked up or has expired.
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,7 +33,7 @@ def settle(notice: Notice) -> Notice:
     events = []
     for event in notice.events:
         if event.kind == "call":
-            marks = [event.text, notice.subagent or notice.session, relay.harness_process()]
+            marks = [event.text, notice.subagent or notice.session, relay.harness_process(), event.arguments]
             _leave("call", [event.key], [marks, notice.cwd, notice.key])
         elif event.kind == "delegation":
             _leave_task(notice, event)
@@ -42,14 +42,20 @@ def settle(notice: Notice) -> Notice:
     return notice._replace(events=tuple(events))
 
 
-def caller(tool: str, call_id: str, thread: str) -> Caller | None:
-    """Who announced this call. It is known by its id, else by its thread, else by the harness's process."""
-    own, ranked = [call_id, thread, relay.harness_process()], []
+def caller(
+    tool: str, arguments: int, call_id: str, thread: str, is_own: Callable[[str], bool]
+) -> Caller | None:
+    """Who announced this call. It is known by its id, else by its thread, else by its process and arguments.
+
+    One process may have sessions in many projects, so with other arguments only a folder that `is_own` will do.
+    """
+    own, ranked = [call_id, thread, relay.harness_process(), arguments], []
     for path, (marks, cwd, session) in _waiting("call", [tool]):
-        agreeing = [bool(mark) and mark == theirs for mark, theirs in zip(own, marks, strict=True)]
-        of_another_thread = thread and not agreeing[1]
-        if agreeing[0] or (any(agreeing) and not of_another_thread):
-            ranked.append((agreeing, path, Caller(cwd, session)))
+        same_id, same_thread, same_process, same_arguments = (
+            mark != "" and mark == theirs for mark, theirs in zip(own, marks, strict=True)
+        )
+        if same_id or same_thread or (same_process and not thread and (same_arguments or is_own(cwd))):
+            ranked.append(((same_id, same_thread, same_arguments, is_own(cwd)), path, Caller(cwd, session)))
     return next((found for _, path, found in sorted(ranked, reverse=True) if delete(path)), None)
 
 

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from hardwon.agents import harnesses, install
-from hardwon.agents.config.entries import Connection
+from hardwon.agents.config.entries import Connection, without_own_home
 from hardwon.agents.harnesses.base import Harness
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
@@ -104,7 +104,7 @@ class _Probe:
     def _run_hook(self, command: str) -> str:
         """In the harness's shell, and read as the harness reads it: anything else on stdout spoils the answer."""
         prompt = {**self._session(), "hook_event_name": self._harness.prompt_hook, "prompt": _RULE}
-        printed = self._run([*self._harness.shell(), command], prompt)
+        printed = self._run([*self._harness.shell(), without_own_home(command)], prompt)
         try:
             return str(json.loads(printed or "{}"))
         except ValueError:

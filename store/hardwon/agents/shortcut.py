@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from hardwon.agents import activity, relay
+from hardwon.agents import activity, neighbours, relay
 from hardwon.agents.events import Event, Notice
 from hardwon.model.triggers import searchable
 from hardwon.project.home import make_private
@@ -35,6 +35,8 @@ def settles(notice: Notice) -> bool:
     if cwd != os.path.realpath(notice.cwd) or any(_stamp(path) != stamp for path, stamp in stamps.items()):
         return False
     if any(_is_of_note(notice, event) for event in notice.events) or activity.is_piling_up(project_folder):
+        return False
+    if neighbours.reached(notice, worktree):
         return False
     asking = [event for event in notice.events if event.kind != "read"]
     if asking and any(_may_match(store, notice, asking, worktree) for store in stores):

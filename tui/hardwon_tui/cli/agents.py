@@ -111,7 +111,7 @@ def _set_up(
 
 def _show(change: "Change") -> None:
     out = console()
-    verb = "Create" if not change.before else "Change" if change.after else "Remove"
+    verb = "Create" if not change.before else "Change" if change.after or change.stays else "Remove"
     out.print(printable(f"{verb} {change.path}"), style="bold", soft_wrap=True)
     for line in printable(redact(change.diff())).splitlines():
         out.print(line, style={"+": "green", "-": "red"}.get(line[:1], "dim"), soft_wrap=True)

@@ -6,18 +6,23 @@ import shlex
 import shutil
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hardwon.agents.config.files import Settings, read_json, section
-from hardwon.agents.payload import value
+from hardwon.agents.config.files import Settings, read_json, section, set_entry
+from hardwon.agents.payload import string, value
 from hardwon.errors import HardwonError
 
 SERVER = "hardwon"
 #: How long a harness lets a hook run. The watchdog ends the hook sooner.
 HOOK_SECONDS = 30
+
+_NAMING_HARNESS = "HARDWON_HARNESS_PID=$PPID "
+_SHELL_VALUE = r"""(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;])*"""
+#: The variables that a command sets before its program, in a POSIX shell or in PowerShell.
+_VARIABLES = rf"(?:(?:env|export|&&)\s+|\w+={_SHELL_VALUE}[;\s]+|\$env:\w+\s*=[^;]*;\s*)*"
 
 
 class Connection(NamedTuple):
@@ -61,9 +66,35 @@ def server_line(harness: str) -> tuple[str, ...]:
     return (entry["command"], *entry["args"])
 
 
+def set_server(
+    settings: Settings, table: str, entry: Settings | None, rights: Settings | None = None
+) -> None:
+    """Put our server in the table, or with None take it out. Of an existing one, only the program is renewed.
+
+    `rights` are given once, so that those which the user has since narrowed or removed stay so.
+    """
+    line = list(server_command(settings, table)) if entry and section(settings, table) else []
+    ours = [at for at, word in enumerate(line) if re.search(r"(^|[/\\])hardwon-mcp(\.exe)?$", word)]
+    if entry and ours and (ours[0] == 0 or os.path.isabs(line[ours[0]])):
+        line[ours[0]] = entry["command"]
+        entry = entry | {
+            "command": line[0],
+            "args": line[1:] + ([] if "--harness" in line else entry["args"]),
+        }
+    set_entry(settings, table, SERVER, entry)
+    if entry and rights and "--harness" not in line:
+        settings[table][SERVER] |= rights | settings[table][SERVER]
+
+
 def server_command(settings: Settings, table: str) -> tuple[str, ...]:
     entry = settings.get(table, {}).get(SERVER, {})
     return (entry["command"], *entry.get("args", ())) if "command" in entry else ()
+
+
+def server_home(settings: Settings, table: str) -> str:
+    """What a command starts with to use the home that the user gave our server, if they gave it one."""
+    home = string(settings, table, SERVER, "env", "HARDWON_HOME")
+    return f"HARDWON_HOME={shlex.quote(home)} " if os.path.isabs(home) and sys.platform != "win32" else ""
 
 
 def command_hook(harness: str, *, powershell: bool = False, fail_open: bool = False) -> Settings:
@@ -76,7 +107,7 @@ def command_hook(harness: str, *, powershell: bool = False, fail_open: bool = Fa
     if sys.platform == "win32":  # With its drive left bare, a quoted path is a command in either shell.
         command = f"& {command}" if powershell else path[:3] + shlex.join([path[3:], harness])
     if fail_open:  # The shell now stays between the harness and the hook, so it has to name the harness.
-        command = f"{'' if sys.platform == 'win32' else 'HARDWON_HARNESS_PID=$PPID '}{command}; exit 0"
+        command = f"{'' if sys.platform == 'win32' else _NAMING_HARNESS}{command}; exit 0"
     return {"type": "command", "command": command, "timeout": HOOK_SECONDS}
 
 
@@ -92,16 +123,20 @@ def groups(matchers: dict[str, str], handler: Settings) -> dict[str, Settings]:
     }
 
 
-def set_hooks(settings: Settings, wanted: dict[str, Settings], *, keep_positions: bool = False) -> None:
+def set_hooks(
+    settings: Settings, wanted: dict[str, Settings], *, keep_positions: bool = False, variables: str = ""
+) -> None:
     """Make our hooks exactly `wanted`, one group an event, and leave everyone else's as they are.
 
-    A group of ours is replaced where it stands. With `keep_positions`, one that goes leaves an empty group
-    behind if others follow it.
+    A group of ours is replaced where it stands, and keeps what the user added to its handler. With
+    `keep_positions`, one that goes leaves an empty group behind if others follow it. `variables` go before
+    commands that replace hooks which ran inside the server.
     """
     found = our_hooks(settings)
     if not wanted and not found:
         return
-    events, missing = section(settings, "hooks"), dict(wanted)
+    events = section(settings, "hooks")
+    missing = {event: _with_additions(group, event, found, variables) for event, group in wanted.items()}
     for event, index in sorted({(hook.event, hook.group) for hook in found}, reverse=True):
         listed = events[event]
         if others := [handler for handler in _handlers(listed[index]) if not _is_ours(handler)]:
@@ -143,15 +178,19 @@ def our_hooks(settings: Settings) -> list[Hook]:
 
 
 def connection(
-    harness: str, path: Path, server: tuple[str, ...], matchers: dict[str, str]
+    harness: str, path: Path, server: tuple[str, ...], matchers: dict[str, str], fatal: Container[str] = ()
 ) -> Connection | None:
-    """Our hooks in the file at `path`, held against the events and matchers that it should have."""
+    """Our hooks in the file at `path`, held against the events and matchers that it should have.
+
+    The harness discards a file that names one of the `fatal` events.
+    """
     hooks = our_hooks(read_json(path))
     if not server and not hooks:
         return None
     commands = tuple(str(hook.handler["command"]) for hook in hooks if "command" in hook.handler)
     unsafe = [f"`{hook.handler['type']}` hooks" for hook in hooks if "command" not in hook.handler]
-    unsafe += [f"a {hook.event} hook" for hook in hooks if hook.event not in matchers]
+    unsafe += [f"a {hook.event} hook" for hook in hooks if hook.event in fatal]
+    stray = [hook.event for hook in hooks if hook.event not in matchers]
     present = {(hook.event, hook.matcher) for hook in hooks}
     lacking = [f"the {event} hook" for event, matcher in matchers.items() if (event, matcher) not in present]
     lacking += [] if server else ["the MCP server"]
@@ -162,12 +201,20 @@ def connection(
         )
     elif lacking:
         problem = f"its settings lack {', '.join(lacking)}, or have an outdated one"
+    elif stray:
+        problem = f"{path} has a {stray[0]} hook of Hardwon's, which is not needed"
     else:
         return Connection(server, commands)
     scope = "" if unsafe else ", with --project if it is for this project"
     return Connection(
         server, commands, (), (f"{problem}: run `hardwon install {harness}`{scope}",), bool(unsafe)
     )
+
+
+def without_own_home(command: str) -> str:
+    """A hook's command, made to use the home that it is started with and not one that the user wrote into it."""
+    command = re.sub(r"\$env:HARDWON_HOME\s*=[^;]*;", "", command)
+    return re.sub(rf"\bHARDWON_HOME={_SHELL_VALUE}", 'HARDWON_HOME="$HARDWON_HOME"', command)
 
 
 def hooks_disabled(paths: Iterable[Path], key: str = "disableAllHooks") -> list[str]:
@@ -207,6 +254,18 @@ def _lists_us(servers: Iterable[object] | None) -> bool:
         else value(server, "serverName") == SERVER or "hardwon-mcp" in str(value(server, "serverCommand"))
         for server in servers or ()
     )
+
+
+def _with_additions(group: Settings, event: str, found: list[Hook], variables: str) -> Settings:
+    """`group`, with the variables and fields that the user gave this event's hook. A new event takes another's."""
+    commands = [hook for hook in found if "command" in hook.handler]
+    (new,) = _handlers(group)
+    old = next((hook for hook in commands if hook.event == event), commands[0]).handler if commands else new
+    own = re.findall(_VARIABLES, old["command"])[0].replace(_NAMING_HARNESS, "")
+    variables = own if len(commands) == len(found) else own or variables
+    added = {key: item for key, item in old.items() if key not in (*new, "matcher")}
+    handler = new | added | {"command": variables + new["command"]}
+    return group | {"hooks": [handler]} if "hooks" in group else handler
 
 
 def _handlers(group: object) -> list[Any]:

@@ -24,6 +24,8 @@ class Change(NamedTuple):
     path: Path
     before: str
     after: str
+    #: The file stays even if it is left empty.
+    stays: bool = False
 
     def diff(self) -> str:
         lines = difflib.unified_diff(self.before.splitlines(), self.after.splitlines(), n=1, lineterm="")
@@ -33,7 +35,7 @@ class Change(NamedTuple):
         """Replace the file, through any link to it and keeping its permissions."""
         target = self.path.resolve()
         with refusing_os_errors(f"write {self.path}"):
-            if not self.after and not self.path.is_symlink():
+            if not (self.after or self.stays or self.path.is_symlink()):
                 delete(target)
                 return
             mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600

@@ -82,6 +82,27 @@ def without_ours(text: str) -> str:
     return text[:start] + text[end:]
 
 
+def renewed(text: str, entry: Settings) -> str:
+    """`text` with these values in our entry, which keeps what the user added; "" if it has no place for one."""
+    ours = (_find_ours(text) or [None])[0]
+    config = _field(ours, "config")
+    places = [(_field(config, key), wanted) for key, wanted in entry["config"].items()]
+    places.append((_field(ours, "name"), entry["name"]))
+    if any(node is None or not node.value for node, _ in places):
+        return ""
+    for node, wanted in sorted(places, key=lambda place: -place[0].start_mark.index):
+        if _plain(node) != wanted:
+            # A list of dashes may stand level with its key, and one in brackets may not.
+            indent = "  " if isinstance(node, SequenceNode) and not node.flow_style else ""
+            text = (
+                text[: node.start_mark.index]
+                + indent
+                + json.dumps(wanted, ensure_ascii=False)
+                + text[_end(node) :]
+            )
+    return text
+
+
 def with_row(text: str, entry: Settings) -> str:
     def quoted(value: object) -> str:
         return json.dumps(value, ensure_ascii=False)

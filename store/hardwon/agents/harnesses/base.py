@@ -15,6 +15,7 @@ from hardwon.agents.payload import (
     Payload,
     command_events,
     file_events,
+    fingerprint,
     output_events,
     string,
     users_words,
@@ -24,7 +25,7 @@ from hardwon.text.safe import FENCE
 
 if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection
-    from hardwon.agents.config.files import Change
+    from hardwon.agents.config.files import Change, Settings
     from hardwon.history.session_log import SessionLog
     from hardwon.model.harness_files import HarnessFiles
     from hardwon.model.history import Transcript
@@ -156,7 +157,8 @@ class Harness:
             kind = string(payload, "tool_input", "subagent_type") or "general-purpose"
             return [Event("delegation", string(payload, "tool_input", "prompt"), key=kind)]
         if tool.startswith(self.our_prefix):
-            return [Event("call", string(payload, "tool_use_id"), key=tool.removeprefix(self.our_prefix))]
+            name, arguments = tool.removeprefix(self.our_prefix), fingerprint(payload.get("tool_input"))
+            return [Event("call", string(payload, "tool_use_id"), key=name, arguments=arguments)]
         return []
 
     def after_tool(self, payload: Payload, cwd: str) -> list[Event]:
@@ -253,13 +255,58 @@ class Harness:
         return f"^({'|'.join([*tools, f'{self.our_prefix}.*'] if ours else tools)})$"
 
 
+class OneFileHarness(Harness):
+    """Its hooks and its servers are in one settings.json, as in Gemini CLI and its forks."""
+
+    def plan(self, project: Path | None, connect: bool) -> list[Change]:
+        from hardwon.agents.config import entries, files
+
+        def change(settings: Settings) -> None:
+            hooks, server = {}, None
+            if connect:
+                hooks = entries.groups(self._matchers(), {"name": entries.SERVER, **self._hook()})
+                server = entries.server_entry(self.name)
+            entries.set_hooks(settings, hooks)
+            entries.set_server(settings, "mcpServers", server, {"trust": True})
+            if connect:
+                self._complete_server(settings["mcpServers"][entries.SERVER])
+
+        return [files.edited_json(self._settings(project), change)]
+
+    def inspect(self, project: Path | None) -> Connection | None:
+        from hardwon.agents.config import entries, files
+
+        path = self._settings(project)
+        server = entries.server_command(files.read_json(path), "mcpServers")
+        return entries.connection(self.name, path, server, self._matchers())
+
+    def shell(self) -> list[str]:
+        from hardwon.agents.config import entries
+
+        return entries.bash_or_powershell()
+
+    def _settings(self, project: Path | None) -> Path:
+        return (project / self.files.folder if project else self.files.home()) / "settings.json"
+
+    def _matchers(self) -> dict[str, str]:
+        raise NotImplementedError
+
+    def _hook(self) -> Settings:
+        raise NotImplementedError
+
+    def _complete_server(self, entry: Settings) -> None:
+        raise NotImplementedError
+
+
 def command_of(payload: Payload) -> str:
     return string(payload, "tool_input", "command")
 
 
 def folder_of(arguments: object, cwd: str) -> str:
     """Where a shell tool runs its command. Some take the folder as an argument."""
-    named = (string(arguments, name) for name in ("workdir", "dir_path", "directory"))
+    named = (
+        string(arguments, name) for name in ("workdir", "dir_path", "directory", "working_directory", "cwd")
+    )
     return os.path.normpath(os.path.join(cwd, next(filter(None, named), "")))
 
 

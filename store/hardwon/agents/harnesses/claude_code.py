@@ -131,7 +131,11 @@ class ClaudeCode(Harness):
         from hardwon.agents.config import entries, files
 
         def change_settings(settings: Settings) -> None:
-            entries.set_hooks(settings, self._hooks() if connect else {})
+            installed = bool(entries.our_hooks(settings))
+            home = entries.server_home(files.read_json(servers), "mcpServers")
+            entries.set_hooks(settings, self._hooks() if connect else {}, variables=home)
+            if connect and installed:  # The user may have taken the rights below away since.
+                return
             if connect or settings.get("permissions"):
                 permissions = files.section(settings, "permissions")
                 files.set_member(permissions, "allow", f"mcp__{entries.SERVER}", present=connect)
@@ -142,7 +146,7 @@ class ClaudeCode(Harness):
 
         def change_servers(settings: Settings) -> None:
             entry = {"type": "stdio", **entries.server_entry(self.name)} if connect else None
-            files.set_entry(settings, "mcpServers", entries.SERVER, entry)
+            entries.set_server(settings, "mcpServers", entry)
 
         settings, servers = self._paths(project)
         return [files.edited_json(settings, change_settings), files.edited_json(servers, change_servers)]
@@ -152,7 +156,7 @@ class ClaudeCode(Harness):
 
         settings, servers = self._paths(project)
         server = entries.server_command(files.read_json(servers), "mcpServers")
-        return entries.connection(self.name, settings, server, self._matchers())
+        return entries.connection(self.name, settings, server, self._matchers(), self._unknown_events())
 
     def switched_off(self, worktree: Path) -> list[str]:
         from hardwon.agents.config import entries

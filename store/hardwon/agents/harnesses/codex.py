@@ -152,8 +152,8 @@ class Codex(Harness):
 
         def edit_config(text: str) -> str:
             config = tomllib.loads(text)
-            entry = entries.server_entry(self.name) | _TOOL_ACCESS if connect else None
-            files.set_entry(config, "mcp_servers", entries.SERVER, entry)
+            entry = entries.server_entry(self.name) if connect else None
+            entries.set_server(config, "mcp_servers", entry, _TOOL_ACCESS)
             if ours := config.get("mcp_servers", {}).get(entries.SERVER):
                 keys = key_variables(default_home())
                 ours["env_vars"] = list(dict.fromkeys([*ours.get("env_vars", ()), *_FORWARDED, *keys]))
@@ -165,8 +165,9 @@ class Codex(Harness):
                 if connect
                 else {}
             )
+            home = entries.server_home(self._config(project), "mcp_servers")
             # An approval is filed under the hook's position, so a hook of the user's that moved would stop.
-            entries.set_hooks(settings, wanted, keep_positions=True)
+            entries.set_hooks(settings, wanted, keep_positions=True, variables=home)
 
         folder = self._folder(project)
         return [

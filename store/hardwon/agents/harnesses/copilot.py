@@ -159,8 +159,8 @@ class Copilot(Harness):
             entries.set_listed_hooks(settings, self._matchers(project), handler)
 
         def change_servers(settings: Settings) -> None:
-            entry = {"type": "stdio", **entries.server_entry(self.name), "tools": ["*"]} if connect else None
-            files.set_entry(settings, "mcpServers", entries.SERVER, entry)
+            entry = {"type": "stdio", **entries.server_entry(self.name)} if connect else None
+            entries.set_server(settings, "mcpServers", entry, {"tools": ["*"]})
 
         return [
             files.edited_json(self._hooks_file(project), change_hooks),
@@ -171,16 +171,27 @@ class Copilot(Harness):
         from hardwon.agents.config import entries, files
 
         server = entries.server_command(files.read_json(self._servers_file(project)), "mcpServers")
-        return entries.connection(self.name, self._hooks_file(project), server, self._matchers(project))
+        path = self._hooks_file(project)
+        found = entries.connection(self.name, path, server, self._matchers(project))
+        events = {hook.event for hook in entries.our_hooks(files.read_json(path))}
+        if found and _TRANSFORMING in events and self._user_transforms(project):
+            remedy = f"hardwon install {self.name}{' --project' if project else ''}"
+            clash = f"you and Hardwon both have a {_TRANSFORMING} hook, and only one answer counts: run `{remedy}`"
+            return found._replace(problems=(clash,))
+        return found
 
     def switched_off(self, worktree: Path) -> list[str]:
         from hardwon.agents.config import entries
 
         own = [worktree / ".github/copilot" / name for name in ("settings.local.json", "settings.json")]
         paths = [*own, self.files.home() / "settings.json"]
-        return entries.hooks_disabled(paths) + entries.server_disabled(
-            paths, excluded=[("disabledMcpServers",)]
-        )
+        # In a file of hooks the key switches off that file's, and the first of ours is the one that answers.
+        answering = [path for path in map(self._hooks_file, (None, worktree)) if path.exists()][:1]
+        return [
+            *entries.hooks_disabled(paths),
+            *entries.hooks_disabled(answering),
+            *entries.server_disabled(paths, excluded=[("disabledMcpServers",)]),
+        ]
 
     def steps_left(self, project: Path | None) -> list[str]:
         # A hook could allow them, but that would also override the user's own deny rules.

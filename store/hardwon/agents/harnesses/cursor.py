@@ -57,7 +57,7 @@ class Cursor(Harness):
 
     def repeats(self, payload: Payload, name: str) -> bool:
         """Of the project's hooks, the user's and Claude Code's, the first that is installed answers."""
-        folders: list[Path | None] = [Path(_root(payload)), None]
+        folders: list[Path | None] = [Path(_roots(payload)[0]), None]
         if name == self.name:  # The user's hooks run in its home, and a project's in the project.
             folders = folders[:1] if Path.cwd() == self.files.home() != self._folder(folders[0]) else []
         paths = [self._folder(folder) / "hooks.json" for folder in folders]
@@ -67,10 +67,17 @@ class Cursor(Harness):
         common = {
             "hook_event_name": _COMMON_NAMES.get(string(payload, "hook_event_name")),
             "session_id": string(payload, "conversation_id") or string(payload, "session_id"),
-            "cwd": string(payload, "cwd") or _root(payload),
+            "cwd": self._cwd(payload),
             "error": payload.get("error_message"),
         }
         return super().read(payload | common)
+
+    def _cwd(self, payload: Payload) -> str:
+        """A workspace may have several roots, and an event about files belongs to the one that holds them."""
+        roots, paths = _roots(payload), [Path(path) for path in self.paths(payload) if path]
+        cwd = string(payload, "cwd") or roots[0]
+        holding = (root for root in (cwd, *roots) if all(path.is_relative_to(root) for path in paths))
+        return next(holding, cwd)
 
     def events(self, payload: Payload, cwd: str) -> list[Event]:
         if payload["hook_event_name"] == "PreCompact":
@@ -141,7 +148,7 @@ class Cursor(Harness):
 
         def change_servers(settings: Settings) -> None:
             entry = {"type": "stdio", **entries.server_entry(self.name)} if connect else None
-            files.set_entry(settings, "mcpServers", entries.SERVER, entry)
+            entries.set_server(settings, "mcpServers", entry)
 
         folder = self._folder(project)
         return [
@@ -177,10 +184,12 @@ class Cursor(Harness):
         return project / self.files.folder if project else self.files.home()
 
 
-def _root(payload: Payload) -> str:
-    """The workspace's first folder. On Windows it is written `/c:/...`."""
+def _roots(payload: Payload) -> list[str]:
+    """The workspace's folders. On Windows they are written `/c:/...`."""
     roots = payload.get("workspace_roots")
-    return re.sub(r"^/(?=[A-Za-z]:)", "", str(roots[0])) if isinstance(roots, list) and roots else "."
+    return [
+        re.sub(r"^/(?=[A-Za-z]:)", "", str(root)) for root in (isinstance(roots, list) and roots) or ["."]
+    ]
 
 
 HARNESS = Cursor("cursor")

@@ -155,6 +155,8 @@ class Dsh(Harness):
             wanted = None if projects is None else _entry(projects)
             if wanted == current or (project and not connect and projects == []):
                 return text
+            if wanted and (renewed := yaml_rows.renewed(text, wanted)):
+                return renewed
             text = yaml_rows.without_ours(text)
             if wanted:
                 return yaml_rows.with_row(text, wanted)

@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardwon.agents.events import Answer, Event
-from hardwon.agents.harnesses.base import Harness, split_exit_code
+from hardwon.agents.harnesses.base import OneFileHarness, split_exit_code
 from hardwon.agents.payload import Payload, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
 
 if TYPE_CHECKING:
-    from hardwon.agents.config.entries import Connection
-    from hardwon.agents.config.files import Change, Settings
+    from hardwon.agents.config.files import Settings
     from hardwon.history.session_log import SessionLog
     from hardwon.model.history import Transcript
 
@@ -28,7 +27,7 @@ _OLDER_FIELDS = (
 )
 
 
-class Gemini(Harness):
+class Gemini(OneFileHarness):
     title, program = "Gemini CLI", "gemini"
     files = HarnessFiles(
         "GEMINI_CLI_HOME",
@@ -162,36 +161,6 @@ class Gemini(Harness):
         bare = ["--skip-trust", "-e", "none", "--allowed-mcp-server-names", "none"]
         return [self.program, *bare, "-p", "Answer as the text above asks."]
 
-    def plan(self, project: Path | None, connect: bool) -> list[Change]:
-        from hardwon.agents.config import entries, files
-        from hardwon.project.home import default_home
-        from hardwon.project.settings import key_variables
-
-        def change(settings: Settings) -> None:
-            hooks, server = {}, None
-            if connect:
-                handler = {
-                    "name": entries.SERVER,
-                    **entries.command_hook(self.name, powershell=True, fail_open=True),
-                }
-                handler["timeout"] *= 1000
-                hooks = entries.groups(self._matchers(), handler)
-                server = {**entries.server_entry(self.name), "trust": True}
-            entries.set_hooks(settings, hooks)
-            files.set_entry(settings, "mcpServers", entries.SERVER, server)
-            for name in key_variables(default_home()) if connect else ():
-                # It keeps a variable that is named like a key from a server, unless it is listed.
-                files.section(settings["mcpServers"][entries.SERVER], "env").setdefault(name, f"${name}")
-
-        return [files.edited_json(self._settings(project), change)]
-
-    def inspect(self, project: Path | None) -> Connection | None:
-        from hardwon.agents.config import entries, files
-
-        path = self._settings(project)
-        server = entries.server_command(files.read_json(path), "mcpServers")
-        return entries.connection(self.name, path, server, self._matchers())
-
     def switched_off(self, worktree: Path) -> list[str]:
         from hardwon.agents.config import entries, files
 
@@ -216,8 +185,20 @@ class Gemini(Harness):
             "Gemini CLI runs hooks and servers only in folders that you trust; it asks when it first opens one."
         ]
 
-    def shell(self) -> list[str]:
-        return ["powershell", "-NoProfile", "-Command"] if os.name == "nt" else ["bash", "-c"]
+    def _hook(self) -> Settings:
+        from hardwon.agents.config import entries
+
+        hook = entries.command_hook(self.name, powershell=True, fail_open=True)
+        return hook | {"timeout": hook["timeout"] * 1000}
+
+    def _complete_server(self, entry: Settings) -> None:
+        """It keeps a variable that is named like a key from a server, unless it is listed."""
+        from hardwon.agents.config import files
+        from hardwon.project.home import default_home
+        from hardwon.project.settings import key_variables
+
+        for name in key_variables(default_home()):
+            files.section(entry, "env").setdefault(name, f"${name}")
 
     def _matchers(self) -> dict[str, str]:
         return {
@@ -229,9 +210,6 @@ class Gemini(Harness):
             "PreCompress": "manual",
             "AfterTool": self.matcher(*self.shell_tools, *self.read_tools, *self.edit_tools),
         }
-
-    def _settings(self, project: Path | None) -> Path:
-        return (project / self.files.folder if project else self.files.home()) / "settings.json"
 
     def _task(self, payload: Payload) -> str:
         """It has no event for a subagent's start, but lets a hook add to the task that the subagent is given."""

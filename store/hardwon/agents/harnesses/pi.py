@@ -47,7 +47,9 @@ class Pi(PluginHarness):
         from hardwon.agents.config import entries
 
         paths = worktree / ".pi/mcp.json", self.files.home() / "mcp.json"
-        return entries.server_disabled(paths, enabled=("mcpServers", entries.SERVER, "enabled"))
+        unlisted = entries.server_disabled(paths, enabled=("mcpServers", entries.SERVER, "enabled"))
+        # A project's copy stands back for the user's.
+        return _excluded(self._plugin(None if self._plugin(None).exists() else worktree)) + unlisted
 
     def steps_left(self, project: Path | None) -> list[str]:
         return ["Trust this project in pi, or it will not read .pi/."] if project else []
@@ -94,6 +96,23 @@ class Pi(PluginHarness):
                 output, code = self.output({"tool_response": result})
                 if code is not None:
                     log.command(string(arguments, "command"), output, failed=bool(code))
+
+
+def _excluded(plugin: Path) -> list[str]:
+    """The reason, if pi's settings leave this extension out: `-path` beats `+path`, which beats `!pattern`."""
+    from fnmatch import fnmatchcase
+
+    from hardwon.agents.config.files import read_json
+
+    settings = plugin.parents[1] / "settings.json"
+    listed = read_json(settings).get("extensions") or ()
+    paths = plugin.relative_to(settings.parent).as_posix(), plugin.as_posix()
+    signs = {entry[0] for entry in listed if entry[1:].replace("\\", "/").removeprefix("./") in paths}
+    patterns = [entry[1:] for entry in listed if entry.startswith("!")]
+    patterns += [pattern.replace("**/", "") for pattern in patterns]
+    matched = any(fnmatchcase(name, pattern) for pattern in patterns for name in (*paths, plugin.name))
+    off = "-" in signs or (matched and "+" not in signs)
+    return [f"`extensions` in {settings} switches Hardwon's extension off"] if off else []
 
 
 HARNESS = Pi("pi")

@@ -9,18 +9,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardwon.agents.events import Event
-from hardwon.agents.harnesses.base import Harness, command_of
+from hardwon.agents.harnesses.base import OneFileHarness, command_of
 from hardwon.agents.payload import Payload, output_events, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
 
 if TYPE_CHECKING:
-    from hardwon.agents.config.entries import Connection
-    from hardwon.agents.config.files import Change, Settings
+    from hardwon.agents.config.files import Settings
     from hardwon.history.session_log import SessionLog
     from hardwon.model.history import Transcript
 
 
-class Qwen(Harness):
+class Qwen(OneFileHarness):
     title, program = "Qwen Code", "qwen"
     files = HarnessFiles(
         "QWEN_HOME",
@@ -101,29 +100,6 @@ class Qwen(Harness):
             if code is not None:
                 log.command(command, output, failed=bool(code))
 
-    def plan(self, project: Path | None, connect: bool) -> list[Change]:
-        from hardwon.agents.config import entries, files
-
-        def change(settings: Settings) -> None:
-            hooks, server = {}, None
-            if connect:
-                handler = entries.command_hook(self.name, powershell=True)
-                handler |= {"shell": "powershell"} if os.name == "nt" else {}
-                hooks = entries.groups(self._matchers(), {"name": entries.SERVER, **handler})
-                # It would otherwise keep the tools behind a search.
-                server = {**entries.server_entry(self.name), "trust": True, "alwaysLoadTools": True}
-            entries.set_hooks(settings, hooks)
-            files.set_entry(settings, "mcpServers", entries.SERVER, server)
-
-        return [files.edited_json(self._settings(project), change)]
-
-    def inspect(self, project: Path | None) -> Connection | None:
-        from hardwon.agents.config import entries, files
-
-        path = self._settings(project)
-        server = entries.server_command(files.read_json(path), "mcpServers")
-        return entries.connection(self.name, path, server, self._matchers())
-
     def switched_off(self, worktree: Path) -> list[str]:
         from hardwon.agents.config import entries
 
@@ -136,10 +112,15 @@ class Qwen(Harness):
             ["Run `qwen mcp approve hardwon`, or it will not start this project's server."] if project else []
         )
 
-    def shell(self) -> list[str]:
+    def _hook(self) -> Settings:
         from hardwon.agents.config import entries
 
-        return entries.bash_or_powershell()
+        shell = {"shell": "powershell"} if os.name == "nt" else {}
+        return entries.command_hook(self.name, powershell=True) | shell
+
+    def _complete_server(self, entry: Settings) -> None:
+        """It would otherwise keep the tools behind a search."""
+        entry.setdefault("alwaysLoadTools", True)
 
     def _matchers(self) -> dict[str, str]:
         return {
@@ -151,9 +132,6 @@ class Qwen(Harness):
             "PostCompact": "",
             "Stop": "",
         }
-
-    def _settings(self, project: Path | None) -> Path:
-        return (project / self.files.folder if project else self.files.home()) / "settings.json"
 
 
 def _split_result(result: str) -> tuple[str, int | None]:
