@@ -8,28 +8,12 @@ from contextlib import closing
 import pytest
 
 from hardwon import hook
-from hardwon.agents import harnesses, install
+from hardwon.agents import harnesses
 from hardwon.agents.round_trips import check_connections
+from tests.support.installing import problems, put, set_up
 
 FURTHER = ("opencode", "copilot", "pi", "qwen", "cursor")
 RULE = "Never force-push"
-
-
-def set_up(name, project=None, *, connect=True):
-    setup = install.Setup([name], project, connect=connect)
-    setup.apply()
-    return setup
-
-
-def put(path, content):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(
-        content if isinstance(content, str) else "".join(f"{json.dumps(line)}\n" for line in content)
-    )
-
-
-def problems(name, shop):
-    return install.connection(harnesses.named(name), None, shop).problems
 
 
 def from_cursor(shop, event, **fields):
@@ -60,11 +44,11 @@ def test_doctor_passes_and_uninstalling_leaves_no_file(user, shop, name):
 def test_a_plugin_of_the_same_name_is_left_alone_and_an_outdated_one_is_found(user, shop):
     plugin = user / ".pi/agent/extensions/hardwon.js"
     put(plugin, "// mine\n")
-    assert set_up("pi").refusals and not set_up("pi", connect=False).changes
+    assert "left alone" in set_up("pi") and "nothing" in set_up("pi", connect=False)
     plugin.unlink()
     set_up("pi")
     put(plugin, plugin.read_text().replace("hardwon-hook", "moved"))
-    assert "outdated" in problems("pi", shop)[0]
+    assert "outdated" in problems("pi", shop)
 
 
 @pytest.mark.parametrize(
@@ -82,9 +66,9 @@ def test_a_plugin_of_the_same_name_is_left_alone_and_an_outdated_one_is_found(us
 )
 def test_a_server_that_is_switched_off_is_a_problem(user, shop, name, file, text):
     set_up(name)
-    assert not any("tools off" in problem for problem in problems(name, shop))
+    assert "tools off" not in problems(name, shop)
     put(user / file[2:] if file.startswith("~") else shop / file, text)
-    assert any("tools off" in problem for problem in problems(name, shop))
+    assert "tools off" in problems(name, shop)
 
 
 def test_copilot_leaves_the_hook_that_rewrites_prompts_to_a_user_who_has_one(user):
@@ -134,7 +118,7 @@ def test_cursor_gets_each_event_from_one_of_the_hooks_that_it_runs(user, shop, g
     assert answering("claude-code", shop)
     set_up("cursor")
     assert answering("cursor", user / ".cursor") and not answering("claude-code", shop)
-    set_up("cursor", shop)
+    set_up("cursor", project=shop)
     assert answering("cursor", shop) and not answering("cursor", user / ".cursor")
 
 

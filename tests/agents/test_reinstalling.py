@@ -5,29 +5,14 @@ import os
 
 import pytest
 
-from hardwon.agents import harnesses, install
+from hardwon.agents import harnesses
 from hardwon.agents.config import entries
 from hardwon.agents.round_trips import check_connections
 from hardwon.errors import HardwonError
+from tests.support.installing import problems, put, set_up
 from tests.support.old_settings import use_tool_hooks
 
 posix = pytest.mark.skipif(os.name == "nt", reason="links and a POSIX shell")
-
-
-def set_up(*names, project=None, connect=True):
-    setup = install.Setup(names, project, connect=connect)
-    assert not setup.refusals
-    return "\n".join(setup.apply())
-
-
-def put(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-    return path
-
-
-def problems(name, shop, project=None):
-    return "\n".join(install.connection(harnesses.named(name), project, shop).problems)
 
 
 @pytest.mark.parametrize(

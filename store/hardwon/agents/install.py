@@ -83,7 +83,7 @@ class Setup:
 
     def _files_in_use(self) -> dict[Path, str]:
         """The real files of the connections that are to stay, each with whose it is."""
-        users = {}
+        users: dict[Path, str] = {}
         for other, place in product(harnesses.every(), places(self._project or locate(".")[0])):
             if other in self._chosen and place == self._project:
                 continue

@@ -32,7 +32,7 @@ def _rows(text: str) -> Any:
     return root
 
 
-def _field(node: Node, name: str) -> Any:
+def _field(node: Node | None, name: str) -> Any:
     pairs = node.value if isinstance(node, MappingNode) else ()
     return next((value for key, value in pairs if key.value == name), None)
 
