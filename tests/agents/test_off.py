@@ -12,6 +12,7 @@ from hardwon.agents.vitals import vitals
 from hardwon.model.record import Actor
 from tests.support import transcripts
 from tests.support.bytes_on_disk import files_holding
+from tests.support.commands import hardwon
 from tests.support.hooking import event, run
 from tests.support.servers import Server
 
@@ -155,3 +156,17 @@ def test_a_link_carries_the_pauses(tmp_path, shop):
         memory.projects.link("other")
     with Memory.open(shop) as linked:
         assert linked.past.learn().transcripts == 1 and not linked.past.entries("prompt")
+
+
+def test_a_link_to_a_project_that_is_off_is_refused(shop, memory, tmp_path):
+    memory.turn_off()
+    (tmp_path / "other").mkdir()
+    with Memory.open(tmp_path / "other") as other, pytest.raises(HardwonError, match="off in"):
+        other.projects.link(str(shop))
+
+
+@pytest.mark.parametrize("options", [(), ("--dry-run",)])
+def test_the_recall_command_says_that_memory_is_off(shop, memory, options):
+    memory.turn_off()
+    done = hardwon(shop, "recall", "rounding", *options)
+    assert done.returncode == 1 and "Memory is off" in done.stderr

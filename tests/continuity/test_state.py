@@ -367,3 +367,8 @@ def test_the_commands(repo):
     assert hardwon_json(repo, "status")["state"]["progress"]["summary"] == "Redeeming works"
     stale = hardwon(repo, "handoff", "x", "--base-rev", "1")
     assert stale.returncode and "revision 2, not 1" in stale.stderr
+
+
+def test_an_option_before_the_subcommand_is_refused(shop, memory):
+    done = hardwon(shop, "state", "--branch", "other", "update", "--task", "Theirs")
+    assert done.returncode == 2 and "--branch" in done.stderr and memory.continuity.history() == []

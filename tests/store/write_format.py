@@ -41,11 +41,17 @@ def contents(memory):
                         record_id: memory.history(record_id) for record_id in memory.browse(EVERYTHING)
                     },
                     "audit": [with_stored_notes(entry) for entry in memory.audit(limit=1000)],
+                    "past": memory.past.entries(),
                     "states": memory.continuity.history(),
                     "expectations": memory.curation.expectations.all(),
                     "tables": {
                         name: [dict(row) for row in memory.workspace.local.table(name)]
-                        for name in (registry.REVIEWED, registry.PROPOSALS, registry.SESSION_NOTES)
+                        for name in (
+                            registry.REVIEWED,
+                            registry.PROPOSALS,
+                            registry.SESSION_NOTES,
+                            registry.LEADS,
+                        )
                     },
                     "settings": {
                         s.name: s.value for s in memory.settings.describe() if s.source != "default"
@@ -76,7 +82,14 @@ def fill(memory):
         related_symbols=["acquire"],
         tags=["locking"],
     )
-    rule = memory.remember("价格一律用整数分 [cents] 🔒", kind="constraint", weight=5)
+    rule = memory.remember(
+        "价格一律用整数分 [cents] 🔒",
+        kind="constraint",
+        weight=5,
+        when=["pricing"],
+        triggers=[{"path": "prices/**"}],
+        guard="stop",
+    )
     memory.remember("Prefer short commit subjects", kind="preference", scope="global")
     memory.forget(memory.remember("Deploy on Fridays").id, "obsolete")
     recall = agent.recall(PROMPT, files=["lock.py"], session="dsh/one")
@@ -126,5 +139,6 @@ if __name__ == "__main__":
         with Memory.open(project, home=home) as memory:
             fill(memory)
             memory.trail.database.scrub()
+            memory.workspace.past.database.scrub()
             (target / "contents.json").write_text(json.dumps(contents(memory), indent=1) + "\n")
         shutil.copytree(home, target / "home", ignore=shutil.ignore_patterns("*-wal", "*-shm", "lock"))

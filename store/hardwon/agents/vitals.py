@@ -54,7 +54,7 @@ def vitals(memory: Memory) -> list[Vital]:
             checks.append(Vital(name, *look(memory)))
         except HardwonError as error:
             checks.append(Vital(name, "problem", str(error)))
-    checks += [Vital("project", "off", other.describe()) for other in memory.projects.relatives()[:3]]
+    checks += [Vital("link", "off", other.describe()) for other in memory.projects.relatives()[:3]]
     if recent := [f for f in memory.faults() if memory.workspace.clock() - f.time < _FAULT_SECONDS]:
         latest = f"the latest at {minute(recent[0].time)}, in {recent[0].where}: {recent[0].cause}"
         checks.append(Vital("faults", "problem", f"{len(recent)} in a day, {latest}"))

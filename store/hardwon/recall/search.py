@@ -10,7 +10,7 @@ from hardwon.db.store import Store
 from hardwon.db.words import all_text, literal_text
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
-from hardwon.model.recall import Hit, Notes
+from hardwon.model.recall import Hit, Notes, Query
 from hardwon.model.record import COUNTS, SORTS, Filter, Record
 from hardwon.recall.embeddings import upkeep
 from hardwon.recall.query import make_query
@@ -87,11 +87,12 @@ def search(
     workspace: Workspace, text: str, limit: int, where: Filter, *, log: bool, meaning: bool = True
 ) -> list[Hit]:
     """Best first. The last word may be unfinished, an id finds its record, and no text lists the newest."""
-    hits = find(workspace, text, limit, where, meaning=meaning)
+    query = make_query(text, (), (), workspace.worktree)
+    hits = find(workspace, text, limit, where, meaning=meaning, query=query)
     if meaning:
         upkeep.fill_in_background(workspace)
     if log:
-        logged = make_query(text, (), (), workspace.worktree).prompt if workspace.settings.log_prompts else ""
+        logged = query.prompt if workspace.settings.log_prompts else ""
         workspace.log("explicit-search", [hit.id for hit in hits[:50]], logged)
     return hits
 
@@ -112,11 +113,19 @@ def merit(text: str) -> Callable[[Hit], tuple[float, ...]]:
     )
 
 
-def find(workspace: Workspace, text: str, limit: int, where: Filter, *, meaning: bool = True) -> list[Hit]:
-    """A search that logs nothing and starts no process."""
+def find(
+    workspace: Workspace,
+    text: str,
+    limit: int,
+    where: Filter,
+    *,
+    meaning: bool = True,
+    query: Query | None = None,
+) -> list[Hit]:
+    """A search that logs nothing and starts no process. `query` is the text's, if the caller has made it."""
     check_limit(limit)
     limit = min(limit, _MOST)
-    settings, query = workspace.settings, make_query(text, (), (), workspace.worktree)
+    settings, query = workspace.settings, query or make_query(text, (), (), workspace.worktree)
     with workspace.snapshot():
         if not text.strip():
             ids = browse(workspace, where, "updated", True, limit)

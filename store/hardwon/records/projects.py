@@ -59,6 +59,10 @@ class Projects:
         if there.id == here.id:
             raise HardwonError(f"{here.root} already uses the memory of {there.id}.")
         here.require_on()
+        if there.is_off:
+            raise HardwonError(
+                f"Memory is off in {there.root}, and would be here too. Run `hardwon on` there first."
+            )
         erasing.finish(self._workspace)
         if cause := erasing.unfinished(self._workspace):
             left = erasing.files_left(self._workspace)

@@ -40,6 +40,17 @@ class Group(click.Group):
         self.format_commands(ctx, formatter)
         Command(self.name).format_options(ctx, formatter)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """A group's options are for when it runs alone, so before a subcommand they are refused and not dropped."""
+        for option in shown_options(ctx) if not ctx.resilient_parsing else ():
+            if ctx.get_parameter_source(option.name or "") is click.core.ParameterSource.COMMANDLINE:
+                ctx.fail(
+                    f"{option.opts[0]} does not apply to `{args[0]}`. A subcommand's options come after it."
+                )
+        return super().resolve_command(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 

@@ -50,6 +50,7 @@ def recall(
     if prompt == "-":
         prompt = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     with hardwon.Memory.open() as memory:
+        memory.project.require_on()
         asked = (prompt, file, symbol)
         result = (
             memory.rehearse(*asked, event=event, indexed=indexed)

@@ -1,6 +1,7 @@
 """Puts the subcommands together, and turns a refusal into a message and an exit code."""
 
 import gc
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -121,6 +122,7 @@ def program(context: click.Context, install_completion: str | None, show_complet
 
 def run() -> None:
     asked = sys.argv[1] if sys.argv[1:] else ""
+    sys.stdin = sys.stdin or open(os.devnull, encoding="utf-8")  # noqa: SIM115  # A closed one reads as empty.
     try:
         with redactions() as found:
             # On Windows, click would otherwise expand * and %NAME% in a record's text.
