@@ -15,7 +15,7 @@ FORMATS = {
 @only(*FORMATS)
 def test_a_detail_from_the_first_summary_is_recalled_after_the_second(harness):
     harness.install()
-    harness.turn("Add gift cards", harness.tool("state_update", task={"title": "Redeem gift cards"}))
+    harness.turn("Add gift cards", harness.tool("state_handoff", task="Redeem gift cards"))
     harness.compact(FORMATS[harness.name].format(DETAIL))
     assert "Task: Redeem gift cards" in harness.turn("ok", resume=True)[-1]
     harness.compact(FORMATS[harness.name].format("Refunds go back to the original card"))
@@ -35,7 +35,7 @@ def test_a_new_session_opens_with_the_hand_off_and_the_users_rule(harness):
     )
     harness.install()
     harness.hardwon("add", rule, "--kind", "constraint")
-    harness.turn("Add gift cards", harness.tool("state_handoff", done=done, next=[{"step": step}]))
+    harness.turn("Add gift cards", harness.tool("state_handoff", done=done, next=[step]))
     harness.close()
 
     opening = harness.turn(UNRELATED)[0]
