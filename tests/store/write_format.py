@@ -118,7 +118,9 @@ def fill_the_rest(memory, finding):
         note = memory.remember(text)
     memory.curation.decide(memory.curation.review(["duplicate"]), "dismiss")
     missing = "ModuleNotFoundError: No module named 'shoplib'"
-    memory.past.add(Entry("command", "make", f"dsh/{n}", failed=True, output=missing) for n in (1, 2))
+    memory.past.add(
+        Entry("command", "make", f"dsh/{n}", memory.now() - n, failed=True, output=missing) for n in (1, 2)
+    )
     memory.curation.decide(memory.curation.review(["lead"]), "dismiss")
     memory.settings.set("hold_agent_writes", True)
     memory.acting_as(Actor("agent", "dsh/one")).edit(note.id, tags=["staging"])
