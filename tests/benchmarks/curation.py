@@ -15,11 +15,12 @@ from hardwon import Memory
 from hardwon.curation.duplicates import likely_pairs
 from hardwon.db import outlines
 from hardwon.model.record import Actor
+from hardwon_tui.app import HardwonApp
 from hardwon_tui.places import Place
 from tests.benchmarks import stores
 from tests.benchmarks.timing import each, once, process, row, sizes
 from tests.support.commands import program
-from tests.support.driving import running
+from tests.support.driving import settle
 
 
 def plant_copies(memory, count):
@@ -90,8 +91,12 @@ def measure_moves(count=20):
 async def measure_screen(folder, size):
     with Memory.open(folder) as memory:
         began = time.perf_counter()
-        async with running(memory, start=Place("review")):
-            row("the app, from start to Review's list", size, (time.perf_counter() - began) * 1000)
+        async with HardwonApp(memory, Place("review")).run_test(size=(120, 36)) as pilot:
+            while not getattr(pilot.app.screen, "_items", None):
+                await asyncio.sleep(0.005)
+            row("the app, from start to Review's first rows", size, (time.perf_counter() - began) * 1000)
+            await settle(pilot)
+            row("the app, from start to Review's whole list", size, (time.perf_counter() - began) * 1000)
 
 
 if __name__ == "__main__":
