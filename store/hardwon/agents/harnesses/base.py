@@ -248,7 +248,12 @@ class Harness:
 
     def shell(self) -> list[str]:
         """The command line to which it appends a hook's command."""
-        return ["bash" if os.name == "nt" else "/bin/sh", "-c"]
+        from hardwon.agents.config import entries
+
+        return entries.bash_or_powershell()
+
+    def _folder(self, project: Path | None) -> Path:
+        return project / self.files.folder if project else self.files.home()
 
     def matcher(self, *tools: str, ours: bool = False) -> str:
         """A pattern for these tools' names and, with `ours`, for all of Hardwon's."""
@@ -280,13 +285,8 @@ class OneFileHarness(Harness):
         server = entries.server_command(files.read_json(path), "mcpServers")
         return entries.connection(self.name, path, server, self._matchers())
 
-    def shell(self) -> list[str]:
-        from hardwon.agents.config import entries
-
-        return entries.bash_or_powershell()
-
     def _settings(self, project: Path | None) -> Path:
-        return (project / self.files.folder if project else self.files.home()) / "settings.json"
+        return self._folder(project) / "settings.json"
 
     def _matchers(self) -> dict[str, str]:
         raise NotImplementedError

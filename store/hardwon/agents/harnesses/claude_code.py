@@ -213,6 +213,9 @@ class ClaudeCode(Harness):
         version = self._version()
         return [event for event, since in _KNOWN_SINCE.items() if version and version < since]
 
+    def shell(self) -> list[str]:
+        return ["bash" if os.name == "nt" else "/bin/sh", "-c"]
+
     def _version(self) -> tuple[int, ...]:
         """Of the program on the PATH, without starting it: npm's manifest names it, other installers' paths do."""
         import shutil

@@ -222,9 +222,6 @@ class Codex(Harness):
             "Stop": "",
         }
 
-    def _folder(self, project: Path | None) -> Path:
-        return project / self.files.folder if project else self.files.home()
-
     def _config(self, project: Path | None) -> Settings:
         import tomllib
 

@@ -200,11 +200,6 @@ class Copilot(Harness):
         ]
         return [*steps, "Trust this project in it, or it will not read .github/."] if project else steps
 
-    def shell(self) -> list[str]:
-        from hardwon.agents.config import entries
-
-        return entries.bash_or_powershell()
-
     def _matchers(self, project: Path | None) -> dict[str, str]:
         return {
             "SessionStart": "",

@@ -168,20 +168,12 @@ class Cursor(Harness):
             "It asks before it uses Hardwon's tools. This connection follows its manual, and has not been run."
         ]
 
-    def shell(self) -> list[str]:
-        from hardwon.agents.config import entries
-
-        return entries.bash_or_powershell()
-
     def _matchers(self) -> dict[str, str]:
         return dict.fromkeys(_COMMON_NAMES, "") | {
             "preToolUse": self.matcher(*self.shell_tools, *self.edit_tools, "MCP:(memory|state)_.*"),
             "postToolUse": self.matcher(*self.shell_tools, *self.read_tools, *self.edit_tools),
             "postToolUseFailure": self.matcher(*self.shell_tools),
         }
-
-    def _folder(self, project: Path | None) -> Path:
-        return project / self.files.folder if project else self.files.home()
 
 
 def _roots(payload: Payload) -> list[str]:

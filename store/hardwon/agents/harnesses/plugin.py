@@ -53,11 +53,6 @@ class PluginHarness(Harness):
         hook = entries.command_hook(self.name, powershell=True)["command"]
         return entries.Connection(entries.server_line(self.name), (hook,))
 
-    def shell(self) -> list[str]:
-        from hardwon.agents.config import entries
-
-        return entries.bash_or_powershell()
-
     def _plugin(self, project: Path | None) -> Path:
         for_user, for_project = self.plugin_folders
         return (project / for_project if project else self.files.home() / for_user) / "hardwon.js"
