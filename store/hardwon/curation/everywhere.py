@@ -15,6 +15,7 @@ from hardwon.model.record import RECALLABLE, Filter
 from hardwon.model.review import REASONS, UNUSED_DAYS, ReviewItem
 from hardwon.project.places import Places
 from hardwon.recall import search
+from hardwon.recall.query import make_query
 from hardwon.records.revising import require_person
 from hardwon.records.writer import Writer
 
@@ -43,12 +44,13 @@ class Everywhere:
     def search(self, query: str, limit: int = 8, *, where: Filter = RECALLABLE) -> Found:
         """Best first. A global record comes once, with the open project."""
         search.check_limit(limit)
+        asked = make_query(query, (), (), self._workspace.worktree)
 
         def look(workspace: Workspace) -> list[Hit]:
             if workspace is self._workspace:
-                return search.find(workspace, query, limit, where)
+                return search.find(workspace, query, limit, where, query=asked)
             own = where._replace(scope="project")
-            return [] if where.scope == "global" else search.find(workspace, query, limit, own)
+            return [] if where.scope == "global" else search.find(workspace, query, limit, own, query=asked)
 
         hits, problems = [], {}
         for project in self.projects():
