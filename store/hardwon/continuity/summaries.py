@@ -20,8 +20,8 @@ from hardwon.text.terms import has_cjk, normalised
 NOTE_CHARS = 480
 _LABEL_CHARS = 160
 
-# Models indent as they please, so indentation never means code.
-_MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["code", "html_block", "lheading"])
+# Models indent as they please, so indentation never means code. Only blocks are parsed: their text is kept as written.
+_MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["code", "html_block", "lheading", "inline"])
 _WRAPPING = re.compile(
     r"<analysis>.*?(?:</analysis>|(?=<summary>)|\Z)|</?(?:compacted-)?summary>"
     r"|Another language model started to solve[^\n]*?own analysis:|This is an automatically generated checkpoint[^\n]*",

@@ -99,6 +99,11 @@ class Codex(Harness):
     def read_line(self, line: Payload, log: SessionLog) -> bool:
         kind, payload = line["type"], line["payload"]
         log.at(line.get("timestamp"))
+        if (fork := log.notes.get("fork")) and (turn := string(payload, "turn_id")):
+            # A fork begins with its parent's turns under new times. Their ids, UUIDv7, are older than its own.
+            log.notes["copied"] = turn[14:15] == "7" and turn[:13] < fork[:13]
+        if log.notes.get("copied"):
+            return True
         match kind, payload.get("type"):
             case "event_msg", "item_completed":
                 _read_item(payload["item"], log)
@@ -109,6 +114,7 @@ class Codex(Harness):
                 parent = string(payload, "parent_thread_id") or string(spawn, "parent_thread_id")
                 log.session, log.subagent = (parent, payload["id"]) if parent else (payload["id"], "")
                 log.scripted, log.notes["begun"] = bool(value(payload, "source", "subagent")), True
+                log.notes["fork"] = payload["id"] if payload.get("forked_from_id") else ""
             case "turn_context" | "session_meta", _:
                 log.cwd = string(payload, "cwd") or log.cwd
             case "compacted", _:
