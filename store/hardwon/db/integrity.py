@@ -35,11 +35,16 @@ def check_store(store: Store) -> int:
     return count
 
 
-def check_trail(trail: Trail) -> int:
-    """Raise StoreDamaged unless every entry can be read. Returns how many there are."""
+def check_trail(trail: Trail, newest: int = -1) -> int:
+    """Raise StoreDamaged unless the file is sound and its entries, or the `newest`, can be read.
+
+    Returns how many there are in all.
+    """
     check_file(trail.database)
-    numbers = trail.numbers()
-    return sum(len(trail.read(numbers[start : start + _PAGE])) for start in range(0, len(numbers), _PAGE))
+    numbers = trail.numbers(limit=newest)
+    for start in range(0, len(numbers), _PAGE):
+        trail.read(numbers[start : start + _PAGE])
+    return int(trail.database.value("SELECT count(*) FROM listing"))
 
 
 def reindex(store: Store) -> int:

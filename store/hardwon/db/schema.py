@@ -132,5 +132,6 @@ AUDIT = Schema(
         "".join(map(create_table, (registry.ENTRIES, registry.SESSIONS, registry.USAGE)))
         # A narrow copy of what the trail is filtered by: scanning it is quick, and it costs a write one page.
         + "CREATE TABLE listing (id INTEGER PRIMARY KEY, action TEXT, session TEXT, records TEXT);",
+        "CREATE INDEX listing_action ON listing (action); CREATE INDEX listing_session ON listing (session);",
     ),
 )

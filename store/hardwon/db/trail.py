@@ -14,6 +14,19 @@ from hardwon.model.audit import AuditEntry, Usage
 from hardwon.text.safe import well_formed
 
 FILE = registry.TRAIL_FILE
+#: The few distinct actions are found by skipping through their index.
+_IS_ACTION = """action IN (
+    WITH RECURSIVE known (name) AS (
+        SELECT min(action) FROM listing
+        UNION ALL SELECT (SELECT min(action) FROM listing WHERE action > name) FROM known WHERE name NOT NULL
+    ) SELECT name FROM known WHERE instr('-' || name || '-', '-' || {0} || '-')
+)"""
+#: A glance at the raw document spares most entries their parsing.
+_SAYS = """EXISTS (
+    SELECT 1 FROM tiny_entries WHERE id = listing.id
+    AND doc LIKE '%' || substr(json_quote({0}), 2, min(length({0}), 40)) || '%'
+    AND instr(lower(coalesce(doc ->> 'prompt', doc ->> 'text')), lower({0}))
+)"""
 #: A candidate that matched an expectation names that one's prompt, so such a candidate is read whole.
 _WORDINGS = """
     SELECT id, ifnull(records, ''), json_array(
@@ -80,14 +93,14 @@ class Trail:
         `action` is a whole name or a word of one: `recall`, `recall-empty`. Each word of `text` must be in
         the entry's prompt or reason.
         """
-        words = well_formed(text).split()[:8]
-        said = "(SELECT coalesce(doc ->> 'prompt', doc ->> 'text') FROM tiny_entries WHERE id = listing.id)"
+        wanted = [(_IS_ACTION, action), ("session = {0}", session), ("instr(records, {0})", record)]
+        wanted += [(_SAYS, word) for word in text.split()[:8]]
+        given = [(sql, value) for sql, value in wanted if value]
+        conditions = [sql.format(f"?{place}") for place, (sql, _) in enumerate(given, 2)]
         return self.database.column(
-            f"""SELECT id FROM listing WHERE (?1 = '' OR instr('-' || action || '-', '-' || ?1 || '-'))
-            AND (?2 = '' OR session = ?2) AND (?3 = '' OR instr(records, ?3))
-            {"".join(f" AND instr(lower({said}), lower(?{n + 5}))" for n in range(len(words)))}
-            ORDER BY id DESC LIMIT ?4""",
-            (*map(well_formed, (action, session, record)), min(limit, 1 << 62), *words),
+            f"""SELECT id FROM listing {"INDEXED BY listing_session" if session else ""}
+            WHERE {" AND ".join(conditions) or 1} ORDER BY id DESC LIMIT ?1""",
+            (min(limit, 1 << 62), *(well_formed(value) for _, value in given)),
         )
 
     def read(self, numbers: Iterable[int]) -> list[AuditEntry]:

@@ -1,5 +1,8 @@
 """The audit trail, summed up by session."""
 
+import json
+from collections import Counter
+
 from hardwon.db.trail import Trail
 from hardwon.model.history import PastSession
 
@@ -22,20 +25,22 @@ def sessions(trail: Trail) -> list[PastSession]:
 
 def numbers(trail: Trail, session: str) -> list[int]:
     """A session's entries, with its subagents'."""
-    return trail.database.column(
-        "SELECT id FROM listing WHERE session = ?1 OR instr(session, ?1 || '/') = 1", (session,)
-    )
+    sql = "SELECT id FROM listing WHERE session = ?1 OR session > ?1 || '/' AND session < ?1 || '0'"
+    return trail.database.column(sql, (session,))  # `0` is the character after the slash.
 
 
-def bytes_sent(trail: Trail, since: float, most: int) -> dict[str, int]:
+def bytes_sent(trail: Trail, since: float, most: int) -> Counter[str]:
     """By session, how much text the newest `most` recalls that sent any have sent since a time."""
     rows = trail.database.rows(
-        """SELECT session, sum(
-            (SELECT sum(length(CAST(value ->> 1 AS BLOB))) FROM json_each(doc, '$.parts'))
-        ) FROM (
+        """SELECT session, json_extract(doc, '$.time', '$.parts') FROM (
             SELECT id, session FROM listing WHERE action IN ('recall-injected', 'recall-baseline') AND session != ''
             ORDER BY id DESC LIMIT ?
-        ) JOIN tiny_entries USING (id) WHERE doc ->> 'time' >= ? GROUP BY session""",
-        (most, since),
+        ) JOIN tiny_entries USING (id)""",
+        (most,),
     )
-    return {session: size for session, size in rows if size}
+    sizes: Counter[str] = Counter()
+    for session, fields in rows:
+        time, parts = json.loads(fields)
+        if time >= since:
+            sizes[session] += sum(len(text.encode()) for _, text in parts)
+    return +sizes

@@ -20,6 +20,9 @@ from hardwon.project.places import Places
 from hardwon.records import erasing
 from hardwon.text.phrases import counted
 
+#: Every page and document of the trail is checked, but only a repair decodes all entries: that takes seconds.
+_ENTRIES_DECODED = 2000
+
 
 def examine(cwd: str | os.PathLike[str]) -> list[Check]:
     try:
@@ -31,7 +34,7 @@ def examine(cwd: str | os.PathLike[str]) -> list[Check]:
         return f"{counted(integrity.check_store(store), 'record')} in {store.database.path}"
 
     def trail() -> str:
-        return f"{integrity.check_trail(workspace.trail):,} entries"
+        return f"{integrity.check_trail(workspace.trail, _ENTRIES_DECODED):,} entries"
 
     def history() -> str:
         count = workspace.past.check()
