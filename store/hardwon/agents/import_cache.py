@@ -15,6 +15,7 @@ from types import CodeType
 _PACKAGES = sys.stdlib_module_names | {"hardwon", "tinydb"}
 #: A module's source, that file's time and size, and the offset and length of its bytecode.
 _Entry = tuple[str, tuple[int, int], int, int]
+_UNREADABLE = (OSError, EOFError, ValueError, TypeError)
 
 
 class _Loader(SourceFileLoader):
@@ -31,9 +32,7 @@ class ImportCache:
         self._path = f"{__spec__.cached}.imports"
         self._index: dict[str, _Entry] = {}
         self._missed: list[str] = []
-        with suppress(
-            OSError, EOFError, ValueError, TypeError
-        ):  # It is missing or damaged, and is made anew.
+        with suppress(*_UNREADABLE):  # It is made anew.
             self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
             size = int(self._file.read(8))
             self._index, self._start = marshal.loads(self._file.read(size)), 8 + size
@@ -42,7 +41,7 @@ class ImportCache:
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         if name.partition(".")[0] not in _PACKAGES:
             return None
-        with suppress(KeyError, OSError, EOFError, ValueError, TypeError):
+        with suppress(KeyError, *_UNREADABLE):
             source, stamp, *_ = entry = self._index[name]
             folder, file = os.path.split(source)
             is_package = file == "__init__.py"

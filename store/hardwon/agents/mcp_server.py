@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import io
 import json
 import os
@@ -14,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hardwon.agents import harnesses, pending, relay, tools
+from hardwon.agents import harnesses, mcp_sdk, pending, relay, tools
 from hardwon.agents.events import Answer, Notice
 from hardwon.agents.instructions import INSTRUCTIONS
 from hardwon.agents.payload import fingerprint
@@ -178,16 +177,15 @@ async def _roots(session: ServerSession) -> list[Path]:
     from urllib.request import url2pathname
 
     import anyio
-    from mcp import MCPError
+    from mcp.shared.exceptions import MCPError
 
     capabilities = session.client_capabilities
     if capabilities is None or capabilities.roots is None or not session.can_send_request:
         return []
     try:
         with anyio.fail_after(_ROOTS_SECONDS), warnings.catch_warnings():
-            warnings.simplefilter(
-                "ignore"
-            )  # The newest protocol deprecates roots, but clients still use them.
+            # The newest protocol deprecates roots, but clients still use them.
+            warnings.simplefilter("ignore")
             listed = await session.list_roots()
     except (MCPError, TimeoutError, ValueError) as error:
         faults.note("asking the MCP client for its roots", error)
@@ -227,14 +225,11 @@ def main() -> None:
     if not os.path.isdir(connection.folder):
         parser.error(f"{connection.folder} is not a folder")
 
-    # The SDK builds hundreds of classes on import, and the first prompt is waiting.
-    gc.disable()
+    mcp_sdk.load()
     import anyio
     from mcp.server.stdio import stdio_server
 
     server = build(connection)
-    gc.freeze()
-    gc.enable()
     connection.listen()
 
     async def serve() -> None:
