@@ -22,4 +22,4 @@ def _after_commit(writer: Writer, verb: str, ids: Sequence[str]) -> None:
         sync.publish(writer, ids)
     # A hook cannot wait for the model, nor an import for all its records. The background process embeds those.
     if actor.kind in ("person", "agent") and verb != "imported" and not workspace.hurried:
-        embeddings.embed_written(workspace, ids)
+        workspace.follow_up(lambda: embeddings.embed_written(workspace, ids))

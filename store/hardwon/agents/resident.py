@@ -3,17 +3,19 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from typing import NamedTuple
 
 from hardwon.agents import handler, tools
 from hardwon.agents.dispatcher import Dispatcher, OpenProject, run_chores
-from hardwon.agents.events import Notice
+from hardwon.agents.events import Answer, Notice
 from hardwon.agents.handler import LOCK_SECONDS, Chore
 from hardwon.agents.watchdog import crowding
 from hardwon.continuity import activity
 from hardwon.errors import HardwonError
 from hardwon.memory import Memory
+from hardwon.model.project import Project
 from hardwon.model.record import Actor
 from hardwon.project import faults
 from hardwon.project.home import default_home
@@ -21,6 +23,7 @@ from hardwon.project.places import Places
 from hardwon.recall.engine import session_key
 
 _CLOSING_SECONDS = 2.0
+_CATCH_UP_SECONDS = 1.0
 #: What tools import when first called, since a hook's short-lived process has no use for it.
 _TOOLS_NEED = ("jsonschema", "hardwon.curation.api")
 
@@ -36,6 +39,9 @@ class Resident(Dispatcher):
     def __init__(self) -> None:
         super().__init__()
         self._chores = ThreadPoolExecutor(1)
+        # A thread of their own, since a chore may wait long for a lock.
+        self._follow_ups = ThreadPoolExecutor(1)
+        self._last_follow_up = self._follow_ups.submit(lambda: None)
 
     @contextmanager
     def memory(self, cwd: str) -> Iterator[Memory]:
@@ -47,10 +53,18 @@ class Resident(Dispatcher):
         try:
             with self.memory(cwd) as memory:
                 activity.take_in(memory.workspace)  # Where hooks cannot reach this process.
-                result = tools.call(memory.acting_as(Actor("agent", session_key(session))), tool, arguments)
-            return Reply(tools.as_text(result))
+                acting = memory.acting_as(Actor("agent", session_key(session)))
+                acting.workspace.follow_up = partial(self._follow_up, memory.project)
+                if tool in tools.TOOLS and tools.TOOLS[tool].read_only:
+                    self._catch_up()
+                return Reply(tools.as_text(tools.call(acting, tool, arguments)))
         except Exception as error:
             return refusal(tool, error)
+
+    def notify(self, notice: Notice, deliver: Callable[[Answer], None] = lambda _: None) -> Answer:
+        if any(event.kind in ("prompt", "task") for event in notice.events):
+            self._catch_up()
+        return super().notify(notice, deliver)
 
     def finish(self, opened: OpenProject, notice: Notice, chores: list[Chore]) -> None:
         """In the background, where they can wait for a lock."""
@@ -80,7 +94,19 @@ class Resident(Dispatcher):
 
     def close(self) -> None:
         """Finish the chores and close the projects, unless that takes long: the harness has gone."""
+        self._catch_up()
         wait([self._later(super().close)], _CLOSING_SECONDS * crowding())
+
+    def _follow_up(self, project: Project, work: Callable[[], None]) -> None:
+        def run() -> None:
+            with faults.noting("after a write"), self.using(project):
+                work()
+
+        self._last_follow_up = self._follow_ups.submit(run)
+
+    def _catch_up(self) -> None:
+        """Let what was just written get its vectors, so that it is found by meaning too."""
+        wait([self._last_follow_up], _CATCH_UP_SECONDS * crowding())
 
     def _later(self, work: Callable[[], object]) -> Future[object]:
         return self._chores.submit(faults.noting("in the background")(work))

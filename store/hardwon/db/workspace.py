@@ -52,6 +52,8 @@ class Workspace:
         self.stores = (self.local, self.global_store)
         self.trail = Trail(project.folder / trail.FILE, min(wait, _AUDIT_WAIT))
         self.settings_files = SettingsFiles(home, project.folder)
+        #: Given work that a write's caller need not wait for. A server puts it off until it has replied.
+        self.follow_up: Callable[[Callable[[], None]], None] = lambda work: work()
         self._kept: dict[object, Any] = {}
         for opened in self.stores:
             opened.database.after_write = lambda: self.keep(_upkeep).schedule()
