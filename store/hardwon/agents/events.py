@@ -28,7 +28,6 @@ class Event(NamedTuple):
     key: str = ""
     #: For an output: the command's exit code was not zero or, where the harness gives none, it looks so.
     failed: bool = False
-    exit_code: int | None = None
     #: For a call: the fingerprint of its arguments.
     arguments: int = 0
 

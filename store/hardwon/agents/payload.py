@@ -78,9 +78,5 @@ def command_events(command: str, cwd: str) -> list[Event]:
     return [Event("command", command, key=cwd), *file_events("read", cwd, *shell.files_named(command, cwd))]
 
 
-def output_events(
-    command: str, output: str, *, failed: bool = False, exit_code: int | None = None
-) -> list[Event]:
-    """Give the exit code where the harness does, and else say whether the command failed."""
-    text = ends(output.strip(), _MOST_CHARACTERS)
-    return [Event("output", text, key=command, failed=failed or bool(exit_code), exit_code=exit_code)]
+def output_events(command: str, output: str, *, failed: bool) -> list[Event]:
+    return [Event("output", ends(output.strip(), _MOST_CHARACTERS), key=command, failed=failed)]

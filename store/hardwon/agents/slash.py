@@ -17,7 +17,7 @@ def run(memory: Memory, line: str) -> str:
     if command := COMMANDS.get(name or "status"):
         return printable(command(memory.acting_as(PERSON), rest.strip()))
     usage = "\n".join(
-        f"/memory {key}: {(run.__doc__ or '').splitlines()[0]}" for key, run in COMMANDS.items()
+        f"/memory {key}: {(each.__doc__ or '').splitlines()[0]}" for key, each in COMMANDS.items()
     )
     if name == "help":
         return usage

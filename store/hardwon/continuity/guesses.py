@@ -86,7 +86,8 @@ def store_summary(workspace: Workspace, entry: _Json) -> Compaction:
     workspace = workspace.acting_as(Actor("harvest", outcome.session))
     for earlier in overview.compactions(workspace, 20, outcome.session):
         same_id = outcome.compaction_id and earlier.compaction_id == outcome.compaction_id
-        if (same_id or earlier[:5] == outcome[:5]) and earlier.reason != "store-write-failed":
+        same_entry = earlier[:5] == outcome[:5]  # From its time to its length.
+        if (same_id or same_entry) and earlier.reason != "store-write-failed":
             return earlier
     if outcome.reason != "extraction-disabled":
         writer, injected = writer_for(workspace), _injected(workspace, outcome.session)

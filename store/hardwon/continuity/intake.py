@@ -37,20 +37,7 @@ _BEFORE_AN_ORDER = frozenset(
     """you we we'll will to must should please pls let's and but so then also btw ok okay oh yeah yes hey thanks
     that""".split()  # noqa: SIM905
 )
-_OPENING_HINTS = (
-    "don't",
-    "don’t",
-    "dont",
-    "do not",
-    "stop ",
-    "不要",
-    "别",
-    "別",
-    "不许",
-    "不許",
-    "不准",
-    "不準",
-)
+_OPENING_HINTS = "don't|don’t|dont|do not|stop |不要|别|別|不许|不許|不准|不準"
 
 
 def of_prompt(workspace: Workspace, prompt: str, session: str) -> Entry | None:
@@ -70,7 +57,7 @@ def may_hold_rule(prompt: str) -> bool:
     text = prompt.lower()
     if len(text) > 2 * _HINT_CHARS:  # The middle of a long prompt was pasted.
         text = text[:_HINT_CHARS] + text[-_HINT_CHARS:] * ("```" in text)
-    if any(hint in text[:40] for hint in _OPENING_HINTS):
+    if any(hint in text[:40] for hint in _OPENING_HINTS.split("|")):
         return True
     if any(hint in text for hint in _HINTS.replace("\n    ", "").split("|")):
         return True

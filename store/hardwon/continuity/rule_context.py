@@ -47,14 +47,11 @@ def is_other_work(clause: str) -> bool:
     if has_cjk(text[:1]):
         return bool(re.match(_CHINESE_TASK, text)) and not re.search(_ABOUT_THE_RULE, text)
     if (order := re.match(OPENING, text)) and order["verb"].lower() in VERBS:
-        has_object = re.search(r"\w", order["rest"]) and order["verb"].lower() not in (
-            "wait",
-            "ask",
-            "confirm",
-        )
+        if order["verb"].lower() in ("wait", "ask", "confirm") or not re.search(r"\w", order["rest"]):
+            return False
         # In "fix this test", the pointing word has a noun of its own.
         rest = re.sub(r"(?i)\bth(?:is|ese) (?!(?:in|to|on|for|as|one|out|down)\b)(?=\w)", "", order["rest"])
-        return bool(has_object) and not re.search(_ABOUT_THE_RULE, rest)
+        return not re.search(_ABOUT_THE_RULE, rest)
     return bool(re.match(OTHER_MATTER, text)) and not re.search(_ABOUT_THE_RULE, text)
 
 

@@ -24,6 +24,8 @@ from hardwon.text.safe import as_data, one_line, shorten, well_formed
 from hardwon.text.terms import file_mark
 
 _CITING_READ = 50
+#: Of a longer line of output, only the trigger's own text is logged.
+_LONGEST_LINE = 1000
 
 
 class Match(NamedTuple):
@@ -38,38 +40,37 @@ class Match(NamedTuple):
 
 def at_command(workspace: Workspace, command: str) -> str:
     """The text for an agent that is about to run this command, or ""."""
-    return _send(workspace, "command", lambda: _of_command(workspace, command))
+    return _send(workspace, "command", _of_command(workspace, command))
 
 
 def at_output(workspace: Workspace, command: str, output: str, *, failed: bool) -> str:
-    def matches() -> Iterator[Match]:
-        if failed or shell.actions(command):
-            yield from _of_error_triggers(workspace, output)
-            yield from _of_error_lines(workspace, output, failed=failed)
-        else:  # What `cat` or `grep` prints may be source code, which must not use up the trigger.
-            yield from (match._replace(key="") for match in _of_error_triggers(workspace, output))
-
-    return _send(workspace, "output", matches)
+    """The text for an agent whose command has printed this."""
+    if failed or shell.actions(command):
+        return _send(workspace, "output", _of_output(workspace, output, failed=failed))
+    # What `cat` or `grep` prints may be source code, which must not use up the trigger.
+    matches = _of_error_triggers(workspace, output)
+    return _send(workspace, "output", (match._replace(key="") for match in matches))
 
 
 def at_edit(workspace: Workspace, paths: Sequence[str]) -> str:
     """The text for an agent that has edited these files."""
-    cited = [cite(well_formed(path), workspace.worktree) for path in paths]
-    return _send(workspace, "edit", lambda: _of_edit(workspace, cited))
+    return _send(workspace, "edit", _of_edit(workspace, paths))
 
 
 def rehearse(workspace: Workspace, event: str, text: str, settings: Settings) -> Recall:
-    """What a command, an output or an edit of the paths in `text`, one a line, would bring up. Nothing is logged."""
+    """What a command, an output or an edit of the paths in `text`, one a line, would bring up. Nothing is logged.
+
+    An output counts as a failed command's: what is logged of one, or pasted, is the lines that were its error.
+    """
+    if event == "command":
+        found = _of_command(workspace, text)
+    elif event == "edit":
+        found = _of_edit(workspace, text.splitlines())
+    else:
+        found = _of_output(workspace, text, failed=True)
     with workspace.snapshot():
-        if event == "command":
-            matches = list(_of_command(workspace, text))
-        elif event == "edit":
-            matches = list(
-                _of_edit(workspace, [cite(path, workspace.worktree) for path in text.splitlines()])
-            )
-        else:
-            matches = [*_of_error_triggers(workspace, text), *_of_error_lines(workspace, text, failed=True)]
-        return _select(workspace, event, matches, settings, sessions.Session())._replace(query=Query(text))
+        recall = _select(workspace, event, list(found), settings, sessions.Session())
+    return recall._replace(query=Query(text))
 
 
 def rerun(workspace: Workspace, then: Recall, settings: Settings, also: Collection[str]) -> Recall:
@@ -87,12 +88,13 @@ def rerun(workspace: Workspace, then: Recall, settings: Settings, also: Collecti
     )
 
 
-def _send(workspace: Workspace, event: str, find: Callable[[], Iterator[Match]]) -> str:
+def _send(workspace: Workspace, event: str, found: Iterator[Match]) -> str:
+    """`found` is lazy, so that it reads the stores inside the snapshot."""
     began, settings, key = time.perf_counter(), workspace.settings, workspace.actor.session
     if not settings.inject:
         return ""
     with workspace.snapshot():
-        if not (matches := list(find())):
+        if not (matches := list(found)):
             return ""
         with sessions.editing(workspace.trail, key) as session:
             result = _select(workspace, event, matches, settings, session)
@@ -178,22 +180,22 @@ def _of_command(workspace: Workspace, line: str) -> Iterator[Match]:
 def _of_error_triggers(workspace: Workspace, output: str) -> Iterator[Match]:
     # An error's needle is all of its text, so whatever the index offers is a match.
     for record, trigger in _named(workspace.stores, "error", output, lambda _: True):
-        line = next((line for line in output.splitlines() if trigger.matches(line)), trigger.pattern)
-        yield Match(
-            record, f"the output has “{trigger.pattern}”", line if len(line) < 1000 else trigger.pattern
-        )
+        line = next(filter(trigger.matches, output.splitlines()), "")
+        seen = line if 0 < len(line) < _LONGEST_LINE else trigger.pattern
+        yield Match(record, f"the output has “{trigger.pattern}”", seen)
 
 
-def _of_error_lines(workspace: Workspace, output: str, *, failed: bool) -> Iterator[Match]:
+def _of_output(workspace: Workspace, output: str, *, failed: bool) -> Iterator[Match]:
     from hardwon.recall.error_lines import quoting
     from hardwon.text.error_lines import error_lines
 
-    lines = error_lines(well_formed(output), failed=failed)
-    for record, shared, line in quoting(workspace, lines):
+    yield from _of_error_triggers(workspace, output)
+    for record, shared, line in quoting(workspace, error_lines(well_formed(output), failed=failed)):
         yield Match(record, f"the output has “{shorten(shared, 100)}”", line, "")
 
 
 def _of_edit(workspace: Workspace, paths: Sequence[str]) -> Iterator[Match]:
+    paths = [cite(well_formed(path), workspace.worktree) for path in paths]
     named = of_path_triggers(workspace.stores, workspace.worktree, paths)
     yield from (match for match in named if not _harness_loads(workspace, match.record))
     for path in paths:

@@ -11,7 +11,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hardwon.agents.config.files import Settings, read_json, section, set_entry
+from hardwon.agents.config.files import Change, Settings, edited_json, read_json, section, set_entry
 from hardwon.agents.payload import string, value
 from hardwon.errors import HardwonError
 
@@ -86,6 +86,12 @@ def set_server(
         settings[table][SERVER] |= rights | settings[table][SERVER]
 
 
+def server_change(path: Path, harness: str, connect: bool, rights: Settings | None = None) -> Change:
+    """The edit of a JSON file that lists servers under `mcpServers`, each with its type."""
+    entry = {"type": "stdio", **server_entry(harness)} if connect else None
+    return edited_json(path, lambda settings: set_server(settings, "mcpServers", entry, rights))
+
+
 def server_command(settings: Settings, table: str) -> tuple[str, ...]:
     entry = settings.get(table, {}).get(SERVER, {})
     return (entry["command"], *entry.get("args", ())) if "command" in entry else ()
@@ -109,10 +115,6 @@ def command_hook(harness: str, *, powershell: bool = False, fail_open: bool = Fa
     if fail_open:  # The shell now stays between the harness and the hook, so it has to name the harness.
         command = f"{'' if sys.platform == 'win32' else _NAMING_HARNESS}{command}; exit 0"
     return {"type": "command", "command": command, "timeout": HOOK_SECONDS}
-
-
-def bash_or_powershell() -> list[str]:
-    return ["powershell", "-NoProfile", "-Command"] if sys.platform == "win32" else ["bash", "-c"]
 
 
 def groups(matchers: dict[str, str], handler: Settings) -> dict[str, Settings]:
@@ -206,9 +208,8 @@ def connection(
     else:
         return Connection(server, commands)
     scope = "" if unsafe else ", with --project if it is for this project"
-    return Connection(
-        server, commands, (), (f"{problem}: run `hardwon install {harness}`{scope}",), bool(unsafe)
-    )
+    problem += f": run `hardwon install {harness}`{scope}"
+    return Connection(server, commands, problems=(problem,), unsafe=bool(unsafe))
 
 
 def without_own_home(command: str) -> str:

@@ -94,29 +94,26 @@ def renewed(text: str, entry: Settings) -> str:
         if _plain(node) != wanted:
             # A list of dashes may stand level with its key, and one in brackets may not.
             indent = "  " if isinstance(node, SequenceNode) and not node.flow_style else ""
-            text = (
-                text[: node.start_mark.index]
-                + indent
-                + json.dumps(wanted, ensure_ascii=False)
-                + text[_end(node) :]
-            )
+            text = text[: node.start_mark.index] + indent + _quoted(wanted) + text[_end(node) :]
     return text
 
 
 def with_row(text: str, entry: Settings) -> str:
-    def quoted(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False)
-
     rows = _rows(text)
     if rows and rows.flow_style:
         start = rows.start_mark.index
         if rows.value:
-            return f"{text[: start + 1]}{quoted({'insert': [entry]})},{text[start + 1 :]}"
+            return f"{text[: start + 1]}{_quoted({'insert': [entry]})},{text[start + 1 :]}"
         text, rows = text[:start] + text[rows.end_mark.index :].removeprefix("\n"), None
     config = entry["config"]
     row = (
-        f"- insert:\n    - id: {SERVER}\n      name: {quoted(entry['name'])}\n      config:\n"
-        f"        command: {quoted(config['command'])}\n        args: {quoted(config['args'])}\n"
+        f"- insert:\n    - id: {SERVER}\n      name: {_quoted(entry['name'])}\n      config:\n"
+        f"        command: {_quoted(config['command'])}\n        args: {_quoted(config['args'])}\n"
     )
     separator = "\n" if text and not text.endswith("\n") else ""
     return text + separator + textwrap.indent(row, " " * (rows.start_mark.column if rows else 0))
+
+
+def _quoted(value: object) -> str:
+    """JSON is YAML too."""
+    return json.dumps(value, ensure_ascii=False)

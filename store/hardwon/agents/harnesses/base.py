@@ -53,6 +53,8 @@ class Harness:
 
     #: The hook that it runs for a prompt.
     prompt_hook = "UserPromptSubmit"
+    #: A session that starts for one of these reasons has lost what it was shown.
+    loses_context_at: tuple[str, ...] = ("compact", "clear")
     #: See `Notice` for these three.
     reports_compaction = True
     context_with_result = False
@@ -81,17 +83,13 @@ class Harness:
 
     def read(self, payload: Payload) -> Notice:
         """Translate a hook's input. One that is of no use to us has no events."""
-        # Cursor runs Claude Code's hooks, under its own field names.
-        roots = payload.get("workspace_roots")
-        cwd = string(payload, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else ".")
+        cwd = string(payload, "cwd")
         cwd = os.path.abspath(os.path.expanduser(cwd) if cwd.startswith("~/") else cwd)
-        session = string(payload, "session_id") or string(payload, "conversation_id")
-        events = tuple(self.events(payload, cwd))
-        scripted = any(event.kind in ("start", "prompt") for event in events) and self.is_scripted(payload)
-        return self.notice(session, self.subagent(payload), cwd, events)._replace(
-            scripted=scripted,
-            planning=any(event.kind in ("prompt", "output", "rejected") for event in events)
-            and self.is_planning(payload),
+        events = self.events(payload, cwd)
+        kinds = {event.kind for event in events}  # A harness may have to read its transcript to tell.
+        return self.notice(string(payload, "session_id"), self.subagent(payload), cwd, events)._replace(
+            scripted=bool(kinds & {"start", "prompt"}) and self.is_scripted(payload),
+            planning=bool(kinds & {"prompt", "output"}) and self.is_planning(payload),
             transcript=string(payload, "transcript_path"),
         )
 
@@ -124,7 +122,7 @@ class Harness:
         match payload.get("hook_event_name"):
             case "SessionStart":
                 source = string(payload, "source")
-                lost = [Event("compaction", key=source)] if self.empties_context(source) else []
+                lost = [Event("compaction", key=source)] if source in self.loses_context_at else []
                 known = self.shows_instructions or (source == "resume" and not lost)
                 return [*lost, Event("start", "" if known else INSTRUCTIONS)]
             case "SubagentStart":
@@ -148,44 +146,41 @@ class Harness:
         return [Event("task" if payload.get("agent_id") else "prompt", words)] if words else []
 
     def before_tool(self, payload: Payload, cwd: str) -> list[Event]:
-        tool = string(payload, "tool_name")
+        tool, arguments = string(payload, "tool_name"), payload.get("tool_input")
         if tool in self.shell_tools:
-            return command_events(command_of(payload), folder_of(payload.get("tool_input"), cwd))
+            return command_events(command_of(payload), folder_of(arguments, cwd))
         if tool in self.edit_tools:
-            return file_events("edit", cwd, *self.paths(payload))
+            return file_events("edit", cwd, *self.paths(arguments))
         if tool in self.subagent_tools:
-            kind = string(payload, "tool_input", "subagent_type") or "general-purpose"
-            return [Event("delegation", string(payload, "tool_input", "prompt"), key=kind)]
+            kind = string(arguments, "subagent_type") or "general-purpose"
+            return [Event("delegation", string(arguments, "prompt"), key=kind)]
         if tool.startswith(self.our_prefix):
-            name, arguments = tool.removeprefix(self.our_prefix), fingerprint(payload.get("tool_input"))
-            return [Event("call", string(payload, "tool_use_id"), key=name, arguments=arguments)]
+            name, call_id = tool.removeprefix(self.our_prefix), string(payload, "tool_use_id")
+            return [Event("call", call_id, key=name, arguments=fingerprint(arguments))]
         return []
 
     def after_tool(self, payload: Payload, cwd: str) -> list[Event]:
         tool = string(payload, "tool_name")
         if tool in self.shell_tools:
-            output, exit_code = self.output(payload)
-            if exit_code is None:
-                failed = shell.looks_failed(command_of(payload), output)
-                return output_events(command_of(payload), output, failed=failed)
-            return output_events(command_of(payload), output, exit_code=exit_code)
+            command, (output, exit_code) = command_of(payload), self.output(payload)
+            failed = shell.looks_failed(command, output) if exit_code is None else exit_code != 0
+            return output_events(command, output, failed=failed)
         if value(payload, "tool_response", "error") or string(payload, "tool_response").startswith("Error:"):
             return []
+        paths = self.paths(payload.get("tool_input"))
         if tool in self.edit_tools:
-            return file_events("edited", cwd, *self.paths(payload))
-        return file_events("read", cwd, *self.paths(payload)) if tool in self.read_tools else []
+            return file_events("edited", cwd, *paths)
+        return file_events("read", cwd, *paths) if tool in self.read_tools else []
 
     def failure_events(self, payload: Payload) -> list[Event]:
         if payload.get("is_interrupt") in (True, "true"):
             return []
-        error = string(payload, "error")
-        if status := re.match(r"Exit code (\d{1,10})", error):
-            return output_events(command_of(payload), error[status.end() :], exit_code=int(status[1]))
-        return output_events(command_of(payload), error, failed=True)
+        output = re.sub(r"\AExit code \d+", "", string(payload, "error"))
+        return output_events(command_of(payload), output, failed=True)
 
-    def paths(self, payload: Payload) -> list[str]:
-        """The files that a call of a read or edit tool is about."""
-        return [string(payload, "tool_input", "file_path") or string(payload, "tool_input", "notebook_path")]
+    def paths(self, arguments: object) -> list[str]:
+        """The files that a call of a read or edit tool is about. An empty string stands for none."""
+        return [string(arguments, "file_path") or string(arguments, "notebook_path")]
 
     def output(self, payload: Payload) -> tuple[str, int | None]:
         """What a finished shell command printed, and its exit code if that can be known."""
@@ -198,10 +193,6 @@ class Harness:
 
     def subagent(self, payload: Payload) -> str:
         return string(payload, "agent_id")
-
-    def empties_context(self, source: str) -> bool:
-        """Whether a session that starts for this reason has lost what it was shown."""
-        return source in ("compact", "clear")
 
     def is_scripted(self, payload: Payload) -> bool:
         """Whether the prompt is known to come from a program."""
@@ -223,6 +214,10 @@ class Harness:
     def read_line(self, line: Payload, log: SessionLog) -> bool:
         """Tell `log` what one line of a transcript says. False if the type of the line is unknown."""
         return False
+
+    def describe_call(self, tool: str, arguments: object) -> str:
+        """A call as the history names it: the command, or the tool and its files."""
+        return string(arguments, "command") or " ".join([tool, *filter(None, self.paths(arguments))])
 
     # Connecting. The installer and `doctor` use these, and only of the harnesses that are listed.
 
@@ -248,9 +243,7 @@ class Harness:
 
     def shell(self) -> list[str]:
         """The command line to which it appends a hook's command."""
-        from hardwon.agents.config import entries
-
-        return entries.bash_or_powershell()
+        return ["powershell", "-NoProfile", "-Command"] if os.name == "nt" else ["bash", "-c"]
 
     def _folder(self, project: Path | None) -> Path:
         return project / self.files.folder if project else self.files.home()

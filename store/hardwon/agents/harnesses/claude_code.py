@@ -113,12 +113,12 @@ class ClaudeCode(Harness):
         if not (failed or tool in self.shell_tools or tool in self.edit_tools):
             return
         text = log.text(result.get("content")).partition("<system-reminder>")[0]
-        command, paths = string(arguments, "command"), self.paths({"tool_input": arguments})
+        command = string(arguments, "command")
         if failed and text.startswith("The user doesn't want to proceed"):
             reason = text.partition("the user said:\n")[2].partition("\n\nNote: The user's next message")[0]
-            log.rejected(command or f"{tool} {paths[0]}".strip(), users_words(reason))
+            log.rejected(self.describe_call(tool, arguments), users_words(reason))
         elif tool in self.edit_tools and not failed:
-            log.edit(*paths)
+            log.edit(*self.paths(arguments))
         elif tool in self.shell_tools and not failed:
             log.command(command, text, failed=False)
         elif tool in self.shell_tools and text.startswith("Exit code "):  # Otherwise it never ran.
@@ -144,12 +144,11 @@ class ClaudeCode(Harness):
             if project:
                 files.set_member(settings, "enabledMcpjsonServers", entries.SERVER, present=connect)
 
-        def change_servers(settings: Settings) -> None:
-            entry = {"type": "stdio", **entries.server_entry(self.name)} if connect else None
-            entries.set_server(settings, "mcpServers", entry)
-
         settings, servers = self._paths(project)
-        return [files.edited_json(settings, change_settings), files.edited_json(servers, change_servers)]
+        return [
+            files.edited_json(settings, change_settings),
+            entries.server_change(servers, self.name, connect),
+        ]
 
     def inspect(self, project: Path | None) -> Connection | None:
         from hardwon.agents.config import entries, files
@@ -204,10 +203,10 @@ class ClaudeCode(Harness):
     def _hooks(self) -> dict[str, Settings]:
         from hardwon.agents.config import entries
 
-        matchers, hook = self._matchers(), entries.command_hook(self.name)
+        groups = entries.groups(self._matchers(), entries.command_hook(self.name))
         # Copilot CLI runs these too, and denies a call whose hook fails.
-        before_call = {"PreToolUse": matchers["PreToolUse"]}, entries.command_hook(self.name, fail_open=True)
-        return entries.groups(matchers, hook) | entries.groups(*before_call)
+        groups["PreToolUse"]["hooks"] = [entries.command_hook(self.name, fail_open=True)]
+        return groups
 
     def _unknown_events(self) -> list[str]:
         version = self._version()

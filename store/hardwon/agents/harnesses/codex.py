@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hardwon.agents.harnesses.base import Harness, command_of
+from hardwon.agents.harnesses.base import Harness
 from hardwon.agents.payload import Payload, string, users_words, value
 from hardwon.model.harness_files import HarnessFiles
 from hardwon.text.shell import patched_paths
@@ -58,8 +58,8 @@ class Codex(Harness):
     def sent(self, payload: Payload) -> bool:
         return "turn_id" in payload or _is_transcript(string(payload, "transcript_path"))
 
-    def paths(self, payload: Payload) -> list[str]:
-        return patched_paths(command_of(payload))
+    def paths(self, arguments: object) -> list[str]:
+        return patched_paths(string(arguments, "command"))
 
     def output(self, payload: Payload) -> tuple[str, int | None]:
         """The exit code is left out of the event, and stands in the transcript's item for the call."""
@@ -140,7 +140,7 @@ class Codex(Harness):
                 if tool in _OLDER_SHELL_TOOLS:
                     _read_older_command(json.loads(arguments), log.text(payload["output"]), log)
                 elif tool in self.edit_tools and "Success." in log.text(payload["output"])[:200]:
-                    log.edit(*self.paths({"tool_input": {"command": arguments}}))
+                    log.edit(*patched_paths(arguments))
 
     def one_shot(self, folder: Path) -> list[str]:
         features = ("hooks", "shell_tool", "view_image", "goals", "image_generation")

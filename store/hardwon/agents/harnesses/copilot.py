@@ -59,6 +59,8 @@ class Copilot(Harness):
     edit_tools = ("create", "edit", "str_replace_editor", "apply_patch", "Write", "Edit")
     subagent_tools = ()
     our_prefix = "hardwon-"
+    # It does not save what a hook gave it at a session's start.
+    loses_context_at = ("resume",)
     shows_lines = shows_instructions = False
 
     def sent(self, payload: Payload) -> bool:
@@ -70,9 +72,8 @@ class Copilot(Harness):
         project = Path(os.environ.get("COPILOT_PROJECT_DIR") or string(payload, "cwd"))
         if name == self.name and (not running or Path(running).parent.name != ".github"):
             return False
-        return any(
-            map(os.path.exists, map(self._hooks_file, [None] if name == self.name else [None, project]))
-        )
+        earlier = [None] if name == self.name else [None, project]
+        return any(os.path.exists(self._hooks_file(place)) for place in earlier)
 
     def read(self, payload: Payload) -> Notice:
         common = {re.sub(r"[A-Z]", r"_\g<0>", key).lower(): item for key, item in payload.items()}
@@ -96,8 +97,7 @@ class Copilot(Harness):
             return {"modifiedTransformedPrompt": f"{payload['transformedPrompt']}\n\n{answer.context}"}
         return {"additionalContext": answer.context}
 
-    def paths(self, payload: Payload) -> list[str]:
-        arguments = payload.get("tool_input")
+    def paths(self, arguments: object) -> list[str]:
         if value(arguments, "command") == "view":
             return []
         return [
@@ -108,10 +108,6 @@ class Copilot(Harness):
     def output(self, payload: Payload) -> tuple[str, int | None]:
         result = payload.get("tool_result")
         return _split_result(string(result, "text_result_for_llm") or string(result, "textResultForLlm"))
-
-    def empties_context(self, source: str) -> bool:
-        """It does not save what a hook gave it at a session's start."""
-        return source == "resume"
 
     def transcripts(self, folders: Sequence[str]) -> Iterator[Transcript]:
         from hardwon.model.history import Transcript
@@ -135,8 +131,7 @@ class Copilot(Harness):
             case "tool.execution_start":
                 log.called(data["toolCallId"], data["toolName"], _arguments(data.get("arguments")))
             case "permission.completed" if value(data, "result", "kind") == "denied-interactively-by-user":
-                tool, arguments = log.answered(string(data, "toolCallId"))
-                call = string(arguments, "command") or f"{tool} {string(arguments, 'path')}".strip()
+                call = self.describe_call(*log.answered(string(data, "toolCallId")))
                 log.rejected(call, string(data, "result", "feedback"))
             case "tool.execution_complete":
                 tool, arguments = log.answered(data["toolCallId"])
@@ -144,7 +139,7 @@ class Copilot(Harness):
                     output, code = _split_result(string(data, "result", "content"))
                     log.command(string(arguments, "command"), output, failed=bool(code))
                 elif data["success"] and tool in self.edit_tools:
-                    log.edit(*self.paths({"tool_input": arguments}))
+                    log.edit(*self.paths(arguments))
             case "session.compaction_complete":
                 log.summary(string(data, "summaryContent"))
             case kind:
@@ -158,13 +153,9 @@ class Copilot(Harness):
             handler = entries.command_hook(self.name, powershell=True, fail_open=True) if connect else None
             entries.set_listed_hooks(settings, self._matchers(project), handler)
 
-        def change_servers(settings: Settings) -> None:
-            entry = {"type": "stdio", **entries.server_entry(self.name)} if connect else None
-            entries.set_server(settings, "mcpServers", entry, {"tools": ["*"]})
-
         return [
             files.edited_json(self._hooks_file(project), change_hooks),
-            files.edited_json(self._servers_file(project), change_servers),
+            entries.server_change(self._servers_file(project), self.name, connect, {"tools": ["*"]}),
         ]
 
     def inspect(self, project: Path | None) -> Connection | None:

@@ -74,7 +74,7 @@ class Cursor(Harness):
 
     def _cwd(self, payload: Payload) -> str:
         """A workspace may have several roots, and an event about files belongs to the one that holds them."""
-        roots, paths = _roots(payload), [Path(path) for path in self.paths(payload) if path]
+        roots, paths = _roots(payload), [Path(path) for path in self.paths(payload.get("tool_input")) if path]
         cwd = string(payload, "cwd") or roots[0]
         holding = (root for root in (cwd, *roots) if all(path.is_relative_to(root) for path in paths))
         return next(holding, cwd)
@@ -93,15 +93,14 @@ class Cursor(Harness):
         going_on = {"continue": True} if payload["hook_event_name"] == self.prompt_hook else {}
         return {**going_on, "additional_context": answer.context}
 
-    def paths(self, payload: Payload) -> list[str]:
-        patch = string(payload, "tool_input")
-        return [*super().paths(payload), string(payload, "tool_input", "path"), *patched_paths(patch)]
+    def paths(self, arguments: object) -> list[str]:
+        """A patch is given as a bare string."""
+        return [*super().paths(arguments), string(arguments, "path"), *patched_paths(string(arguments))]
 
     def output(self, payload: Payload) -> tuple[str, int | None]:
         text = string(payload, "tool_output")
-        with suppress(
-            ValueError, RecursionError
-        ):  # A huge one has lost its middle, and is then taken as text.
+        # A huge one has lost its middle, and is then taken as text.
+        with suppress(ValueError, RecursionError):
             result = json.loads(text)
             if isinstance(code := value(result, "exitCode"), int):
                 return "\n".join(string(result, field) for field in ("output", "stdout", "stderr")), code
@@ -136,7 +135,7 @@ class Cursor(Harness):
             if block.get("name") in self.shell_tools:
                 log.command(string(block, "input", "command"), "", failed=False)
             elif block.get("name") in self.edit_tools:
-                log.edit(*self.paths({"tool_input": block["input"]}))
+                log.edit(*self.paths(block["input"]))
         return True
 
     def plan(self, project: Path | None, connect: bool) -> list[Change]:
@@ -146,14 +145,10 @@ class Cursor(Harness):
             handler = entries.command_hook(self.name, powershell=True) if connect else None
             entries.set_listed_hooks(settings, self._matchers(), handler)
 
-        def change_servers(settings: Settings) -> None:
-            entry = {"type": "stdio", **entries.server_entry(self.name)} if connect else None
-            entries.set_server(settings, "mcpServers", entry)
-
         folder = self._folder(project)
         return [
             files.edited_json(folder / "hooks.json", change_hooks),
-            files.edited_json(folder / "mcp.json", change_servers),
+            entries.server_change(folder / "mcp.json", self.name, connect),
         ]
 
     def inspect(self, project: Path | None) -> Connection | None:

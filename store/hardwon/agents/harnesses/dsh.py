@@ -79,15 +79,12 @@ class Dsh(Harness):
                 result = value(request, "result", "value")
                 output = "\n".join(string(result, pipe, "text") for pipe in ("stdout", "stderr"))
                 code = value(result, "exitCode")
-                if isinstance(code, int):
-                    return output_events(command, output, exit_code=code)
-                # It never ran, or goes on in the background.
-                return [] if value(request, "result", "isError") else output_events(command, output)
+                # Without an exit code it never ran, or goes on in the background.
+                never_ran = not isinstance(code, int) and value(request, "result", "isError")
+                return [] if never_ran else output_events(command, output, failed=bool(code))
             case "tools/post-execute" if tool in self.read_tools + self.edit_tools:
-                failed = bool(value(request, "result", "isError"))
-                return (
-                    [] if failed else file_events("read" if tool in self.read_tools else "edited", cwd, path)
-                )
+                if not value(request, "result", "isError"):
+                    return file_events("read" if tool in self.read_tools else "edited", cwd, path)
             case "turn/end":
                 return [Event("closing", "\n".join(_texts(request.get("content"))))]
             case "compaction/summary":
@@ -136,15 +133,14 @@ class Dsh(Harness):
         if tool not in self.shell_tools + self.edit_tools:
             return
         text, arguments = log.text(result["content"]), json.loads(written)
-        command, path = string(arguments, "command"), string(arguments, "file_path")
         if result.get("isError"):
             if _is_rejection(text):
-                log.rejected(command or f"{tool} {path}")
+                log.rejected(self.describe_call(tool, arguments))
         elif tool in self.edit_tools:
-            log.edit(string(data, "meta", "path") or path)
+            log.edit(string(data, "meta", "path") or string(arguments, "file_path"))
         else:
             output, exit_code = self.output({"tool_response": text})
-            log.command(command, output, failed=bool(exit_code))
+            log.command(string(arguments, "command"), output, failed=bool(exit_code))
 
     def plan(self, project: Path | None, connect: bool) -> list[Change]:
         from hardwon.agents.config import files, yaml_rows

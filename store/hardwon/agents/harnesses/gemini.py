@@ -1,4 +1,8 @@
-"""Gemini CLI: hooks and the server in one settings file. Its hooks follow the common protocol under other names."""
+"""Gemini CLI: hooks and the server in one settings file. Its hooks follow the common protocol under other names.
+
+Neither a hook's input, its environment nor the transcript says that a session is in plan mode. Gemini CLI's own
+policy then denies the tools that write.
+"""
 
 from __future__ import annotations
 
@@ -44,6 +48,8 @@ class Gemini(OneFileHarness):
     subagent_tools = ("invoke_agent",)
     our_prefix = "mcp_hardwon_"
     prompt_hook = "BeforeAgent"
+    # It rebuilds a resumed session's history without what hooks added to it.
+    loses_context_at = ("compact", "clear", "resume")
     reports_compaction = False
     context_with_result = escapes_brackets = True
 
@@ -84,10 +90,6 @@ class Gemini(OneFileHarness):
 
     def subagent(self, payload: Payload) -> str:
         return os.urandom(4).hex() if self._task(payload) else ""
-
-    def empties_context(self, source: str) -> bool:
-        """It rebuilds a resumed session's history without what hooks added to it."""
-        return source == "resume" or super().empties_context(source)
 
     def transcripts(self, folders: Sequence[str]) -> Iterator[Transcript]:
         """A transcript does not name its folder. Its own folder is listed by name, or named by the path's hash."""
@@ -141,19 +143,17 @@ class Gemini(OneFileHarness):
 
     def _read_call(self, call: Payload, log: SessionLog) -> None:
         tool, arguments = log.answered(call["id"])
-        command, path = string(arguments, "command"), string(arguments, "file_path")
         response = value((call.get("result") or [{}])[0], "functionResponse", "response")
-        if call["status"] == "cancelled" and re.search(
-            "User (denied|did not allow)", string(response, "error")
-        ):
-            log.rejected(command or f"{tool} {path}".strip())
+        error = string(response, "error")
+        if call["status"] == "cancelled" and re.search("User (denied|did not allow)", error):
+            log.rejected(self.describe_call(tool, arguments))
         elif tool in self.edit_tools and call["status"] == "success":
-            log.edit(path)
+            log.edit(*self.paths(arguments))
         elif tool in self.shell_tools and (result := _without_hooks(string(response, "output"))):
             if result.startswith("Command: "):
                 result = re.sub(_OLDER_FIELDS, "", result).partition("\nBackground PIDs: ")[0]
             output, exit_code = self.output({"tool_response": {"llmContent": result}})
-            log.command(command, output, failed=bool(exit_code))
+            log.command(string(arguments, "command"), output, failed=bool(exit_code))
 
     def one_shot(self, folder: Path) -> list[str]:
         (folder / self.files.folder).mkdir(exist_ok=True)

@@ -47,8 +47,7 @@ class OpenCode(PluginHarness):
             user_rules=("AGENTS.md",),
         )
 
-    def paths(self, payload: Payload) -> list[str]:
-        arguments = payload.get("tool_input")
+    def paths(self, arguments: object) -> list[str]:
         return [string(arguments, "filePath"), *patched_paths(string(arguments, "patchText"))]
 
     def output(self, payload: Payload) -> tuple[str, int | None]:
@@ -98,15 +97,14 @@ class OpenCode(PluginHarness):
         return True
 
     def _read_call(self, tool: str, arguments: Payload, state: Payload, log: SessionLog) -> None:
-        command, paths = string(arguments, "command"), self.paths({"tool_input": arguments})
         if (error := string(state, "error")).startswith("The user rejected permission"):
-            log.rejected(command or f"{tool} {paths[0]}".strip(), error.partition("following feedback: ")[2])
+            log.rejected(self.describe_call(tool, arguments), error.partition("following feedback: ")[2])
         elif state["status"] == "completed" and tool in self.shell_tools:
             # The copy in the metadata has nothing that a plugin added.
             output = string(state, "metadata", "output") or string(state, "output")
-            log.command(command, output, failed=bool(value(state, "metadata", "exit")))
+            log.command(string(arguments, "command"), output, failed=bool(value(state, "metadata", "exit")))
         elif state["status"] == "completed" and tool in self.edit_tools:
-            log.edit(*paths)
+            log.edit(*self.paths(arguments))
 
 
 def _lines(path: Path, session: str, parent: str | None) -> Iterator[Payload]:

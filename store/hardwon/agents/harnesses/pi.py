@@ -33,8 +33,8 @@ class Pi(PluginHarness):
     shell_tools, read_tools, edit_tools = ("bash", "powershell"), ("read",), ("edit", "write")
     shows_instructions = False
 
-    def paths(self, payload: Payload) -> list[str]:
-        return [os.path.expanduser(string(payload, "tool_input", "path").removeprefix("@"))]
+    def paths(self, arguments: object) -> list[str]:
+        return [os.path.expanduser(string(arguments, "path").removeprefix("@"))]
 
     def output(self, payload: Payload) -> tuple[str, int | None]:
         output = string(payload, "tool_response", "output")
@@ -89,7 +89,7 @@ class Pi(PluginHarness):
         elif message["role"] == "toolResult":
             tool, arguments = log.answered(message["toolCallId"])
             if tool in self.edit_tools and not message["isError"]:
-                log.edit(*self.paths({"tool_input": arguments}))
+                log.edit(*self.paths(arguments))
             elif tool in self.shell_tools:
                 # Further blocks are what extensions added, and an error without an exit code never ran.
                 result = {"output": log.text(content[:1]), "error": message["isError"]}

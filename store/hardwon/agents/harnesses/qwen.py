@@ -32,6 +32,8 @@ class Qwen(OneFileHarness):
     edit_tools = ("edit", "write_file", "notebook_edit")
     # What a hook gives a starting subagent does not reach its model, so that would only count as sent.
     subagent_tools = ()
+    # The baseline is part of the system prompt, which is built anew when a session resumes.
+    loses_context_at = ("compact", "clear", "resume")
     context_with_result = escapes_brackets = True
 
     def sent(self, payload: Payload) -> bool:
@@ -52,11 +54,7 @@ class Qwen(OneFileHarness):
         output, code = _split_result(string(payload, "error"))
         if code is None:
             return super().failure_events(payload)
-        return output_events(command_of(payload), output, exit_code=code)
-
-    def empties_context(self, source: str) -> bool:
-        """The baseline is part of the system prompt, which is built anew when a session resumes."""
-        return source == "resume" or super().empties_context(source)
+        return output_events(command_of(payload), output, failed=code != 0)
 
     def transcripts(self, folders: Sequence[str]) -> Iterator[Transcript]:
         from hardwon.model.history import Transcript
@@ -89,16 +87,15 @@ class Qwen(OneFileHarness):
         return True
 
     def _read_result(self, tool: str, arguments: Payload, response: Payload, log: SessionLog) -> None:
-        command, paths = string(arguments, "command"), self.paths({"tool_input": arguments})
         error = string(response, "error")
         if error.startswith("[Operation Cancelled]") and "User did not allow" in error:
-            log.rejected(command or f"{tool} {paths[0]}".strip())
+            log.rejected(self.describe_call(tool, arguments))
         elif tool in self.edit_tools and not error:
-            log.edit(*paths)
+            log.edit(*self.paths(arguments))
         elif tool in self.shell_tools:
             output, code = _split_result(error or string(response, "output"))
             if code is not None:
-                log.command(command, output, failed=bool(code))
+                log.command(string(arguments, "command"), output, failed=bool(code))
 
     def switched_off(self, worktree: Path) -> list[str]:
         from hardwon.agents.config import entries
