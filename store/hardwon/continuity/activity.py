@@ -1,6 +1,7 @@
 """Stores what a session did: its entries go to the history, and the files that it touched to the source index."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from hardwon.db import spool
@@ -24,9 +25,8 @@ def touch(workspace: Workspace, paths: Sequence[str]) -> None:
 
 def files_waiting(workspace: Workspace) -> list[str]:
     """The files that this session touched according to the spool, newest first."""
-    entries = map(spool.read, reversed(spool.waiting(workspace.project.folder, spool.ACTIVITY)))
-    own = (entry for entry in entries if entry and entry["session"] == workspace.actor.session)
-    return [path for entry in own for path in _files(entry["items"])]
+    own = [entry for _, entry in _waiting(workspace) if entry["session"] == workspace.actor.session]
+    return [path for entry in reversed(own) for path in _files(entry["items"])]
 
 
 def store(workspace: Workspace, items: Sequence[Item]) -> None:
@@ -45,12 +45,8 @@ def take_in(workspace: Workspace) -> None:
     """Store what waits in the spool. It never raises. Of several processes, the one that removes an entry has it."""
     if workspace.project.is_off:
         return
-    folder, entries = workspace.project.folder, []
     with faults.noting("storing a session's activity", workspace.home):
-        for path in spool.waiting(folder, spool.ACTIVITY):
-            if (entry := spool.read(path)) and spool.remove(path):
-                entries.append(entry)
-    with faults.noting("storing a session's activity", workspace.home):
+        entries = [entry for path, entry in _waiting(workspace) if spool.remove(path)]
         try:
             for entry in entries:
                 if files := _files(entry["items"]):
@@ -58,7 +54,17 @@ def take_in(workspace: Workspace) -> None:
             store(workspace, [item for entry in entries for item in entry["items"]])
         except StoreBusy:
             for entry in entries:
-                spool.put_activity(folder, entry)
+                spool.put_activity(workspace.project.folder, entry)
+
+
+def _waiting(workspace: Workspace) -> list[tuple[Path, dict[str, Any]]]:
+    """Oldest first. They are not synced, so a crash may have left one damaged, which costs only itself."""
+    found = []
+    for path in spool.waiting(workspace.project.folder, spool.ACTIVITY):
+        with faults.noting("reading a session's activity", workspace.home):
+            if entry := spool.read(path):
+                found.append((path, entry))
+    return found
 
 
 def _files(items: Sequence[Item]) -> list[str]:

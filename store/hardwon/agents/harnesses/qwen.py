@@ -45,7 +45,7 @@ class Qwen(OneFileHarness):
 
     def is_scripted(self, payload: Payload) -> bool:
         """It also calls a hook's own text a prompt, and vouches only for `submitted_prompt`."""
-        return "submitted_prompt" not in payload
+        return payload.get("hook_event_name") == self.prompt_hook and "submitted_prompt" not in payload
 
     def output(self, payload: Payload) -> tuple[str, int | None]:
         return _split_result(string(payload, "tool_response", "llmContent"))
