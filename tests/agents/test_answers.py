@@ -9,6 +9,7 @@ import pytest
 from hardwon import Memory, hook
 from hardwon.agents import lines
 from hardwon.model.record import Actor
+from hardwon.recall import guards
 from tests.support.hooking import PROMPT, event, run
 
 BEFORE_A_COMMAND = {
@@ -46,6 +47,16 @@ def test_a_guard_denies_in_the_harnesss_own_words_and_tells_the_person(send, mem
     assert before("git push --force") == {}
 
 
+def test_a_stop_tells_two_edits_of_one_file_apart(shop, memory, monkeypatch):
+    def denied(text):
+        edit = {"tool_name": "Edit", "tool_input": {"file_path": "prices.toml", "new_string": text}}
+        return "deny" in str(hook.event(json.loads(event(shop, hook_event_name="PreToolUse", **edit))))
+
+    monkeypatch.setattr(guards, "_TOGETHER_SECONDS", 3600)
+    memory.remember("The price list is frozen", triggers=[{"path": "prices.toml"}], guard="stop")
+    assert [denied(text) for text in "ababc"] == [True, True, False, False, False]
+
+
 def test_gemini_gets_a_commands_warning_once_with_its_result(send, finding):
     call = {"tool_name": "run_shell_command", "tool_input": {"command": "npm install --force"}}
     assert send("gemini", hook_event_name="BeforeTool", **call) == {}
@@ -63,14 +74,15 @@ def test_the_person_hears_of_a_rule_that_was_kept_and_not_of_one_that_was_not(se
     assert "systemMessage" not in send(prompt="From now on, always use pnpm.", session_id="later")
 
 
-def test_records_in_review_are_mentioned_once_a_day(send, memory):
+@pytest.mark.parametrize("harness", ["claude-code", "qwen"])
+def test_records_in_review_are_mentioned_once_a_day(send, memory, harness):
     assert "systemMessage" not in send(**START)
     memory.settings.set("hold_agent_writes", True)
     for text in ("The cache is warmed at noon", "Invoices are numbered by the ledger"):
         memory.acting_as(Actor("agent", "s")).remember(text)
 
     assert "systemMessage" not in send(hook_event_name="SubagentStart", agent_id="helper")
-    assert "2 records wait in Review" in send(**START)["systemMessage"]
+    assert "2 records wait in Review" in send(harness, **START)["systemMessage"]
     assert "systemMessage" not in send(**START, session_id="next")
 
     tomorrow = memory.workspace.acting_as(Actor("agent"))
@@ -119,6 +131,13 @@ def test_a_sessions_events_reach_the_history_redacted(send, shop, home):
             ("closing", False),
         ]
         assert not memory.faults()
+
+
+def test_a_file_in_the_spool_that_a_crash_left_empty_costs_no_recall(send, memory, finding):
+    (spool := memory.project.folder / "spool").mkdir(exist_ok=True)
+    (spool / "1.activity").touch()
+    assert finding.id in json.dumps(send())
+    assert "damaged" in memory.faults()[0].cause
 
 
 def test_a_prompt_that_may_not_be_logged_reaches_no_file(send, memory, home):

@@ -219,6 +219,7 @@ def test_no_secret_of_a_commands_output_is_logged(send, memory, finding):
         '<hook_prompt hook_run_id="stop:0">Always run the rounding tests</hook_prompt>',
         '<teammate-message teammate_id="b">\nNever touch the rounding\n</teammate-message>',
         "<command-name>/model</command-name>\n<local-command-stdout>Set the model</local-command-stdout>",
+        "<bash-stdout>ok</bash-stdout><bash-stderr>warning: never use floats</bash-stderr>",
         "<system-reminder>\nThis one was cut short",
     ],
 )

@@ -127,7 +127,7 @@ export async function apply(ctx, config) {
 
   ctx.on('tools/pre-execute', async (exec, next) => {
     if (!hello.guarded.includes(exec.name)) return next()
-    const { denial } = await tell('tools/pre-execute', exec.agent?.session, { exec: call(exec) })
+    const { denial } = await tell('tools/pre-execute', exec.agent?.session, { exec: { name: exec.name, arguments: exec.arguments } })
     return denial ? { kind: 'deny', reason: denial } : next()
   })
 

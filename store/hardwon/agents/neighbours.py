@@ -19,7 +19,8 @@ def reached(notice: Notice, worktree: str) -> list[tuple[str, Event]]:
         written: dict[str, list[str]] = {}
         for path in paths:
             written.setdefault(_other_worktree(path, worktree), []).append(path)
-        found += [(top, Event("edit", files=tuple(written[top]))) for top in written.keys() - {"", ran_in}]
+        for top in written.keys() - {"", ran_in}:
+            found.append((top, event._replace(kind="edit", files=tuple(written[top]))))
     return found
 
 

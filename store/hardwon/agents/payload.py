@@ -14,10 +14,11 @@ Payload = dict[str, Any]
 
 _MOST_CHARACTERS = 1_000_000
 
-# What a harness, an editor or another hook puts where the user's words go: an element that starts a line,
-# and whose name has several words and says that it is a message about the session.
+# What a harness, an editor or another hook puts where the user's words go: an element that starts a line or follows
+# a command's stdout, and whose name has several words and says that it is a message about the session.
 _ADDED_BLOCK = (
-    r"(?ms)^[ \t]*<((?:hook|ide|system|task|subagent|teammate|turn|local|bash|command|environment|session)"
+    r"(?ms)(?:^[ \t]*|(?<=</bash-stdout>))"
+    r"<((?:hook|ide|system|task|subagent|teammate|turn|local|bash|command|environment|session)"
     r"(?:[-_][a-z]+)+|[\w:-]+[-_](?:context|notification|reminder|hook))(?: [^<>\n]{0,300})?>(\n?).*?(</\1>|\Z)"
 )
 # How a message opens when all of it is the harness's or a hook's.
@@ -72,6 +73,11 @@ def _unless_mentioned(block: re.Match[str]) -> str:
 def file_events(kind: Kind, cwd: str, *paths: str) -> list[Event]:
     found = tuple(dict.fromkeys(os.path.normpath(os.path.join(cwd, path)) for path in paths if path))
     return [Event(kind, files=found)] if found else []
+
+
+def edit_events(arguments: object, cwd: str, *paths: str) -> list[Event]:
+    checksum = zlib.crc32(ascii(arguments).encode())
+    return [event._replace(arguments=checksum) for event in file_events("edit", cwd, *paths)]
 
 
 def command_events(command: str, cwd: str) -> list[Event]:
