@@ -1,5 +1,6 @@
-"""The manual's examples run, its links lead somewhere, and it names every setting."""
+"""The manual's examples run, its links lead somewhere, and it gives every setting."""
 
+import json
 import os
 import re
 import subprocess
@@ -39,9 +40,10 @@ def test_the_settings_example_is_valid(memory, home):
     assert memory.settings.current() != Settings()
 
 
-def test_every_setting_is_documented():
+def test_every_setting_is_documented_with_its_default():
     page = (ROOT / "docs" / "settings.md").read_text("utf-8")
-    assert [name for name in Settings._fields if f"`{name}`" not in page] == []
+    stated = {name: json.loads(value) for name, value in re.findall(r"^\| `(\w+)` \| `(.*?)`", page, re.M)}
+    assert stated == json.loads(json.dumps(Settings()._asdict(), default=dict))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
