@@ -96,6 +96,20 @@ def test_a_subagent_and_a_fork_add_no_session(memory, shop):
     assert memory.past.search("search the code")[0].entry.subagent == "a7"
 
 
+def test_the_turns_that_a_codex_fork_copied_under_new_times_count_once(memory, shop):
+    parent, fork = IDS["codex"], "01a2d650-0000-7000-8000-000000000000"
+    copied = [line.replace("T11:", "T12:") for line in sample("codex", shop, parent)]
+    opening = json.loads(copied[0])
+    opening["payload"] |= {"id": fork, "forked_from_id": parent}
+    own = [line.replace("01a2d640", "01a2d660") for line in sample("codex", shop, fork, "Once more")[1:]]
+    place("codex", shop, parent)
+    place("codex", shop, fork, [opening, *copied, *own])
+    memory.past.learn()
+    prompts = {(entry.session, entry.text) for entry in memory.past.entries("prompt")}
+    assert prompts == {(f"codex/{parent}", PROMPT), (f"codex/{fork}", "Once more")}
+    assert [session.commands for session in memory.past.sessions()] == [3, 3]
+
+
 def test_older_codex_transcripts(memory, shop):
     def call(tool, arguments, output):
         key = "input" if isinstance(arguments, str) else "arguments"
