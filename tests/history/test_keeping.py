@@ -64,6 +64,24 @@ def test_the_oldest_entries_make_room(memory):
     assert memory.workspace.past.database.size() < 1_400_000
 
 
+def test_one_write_trims_a_full_history_only_a_little(memory):
+    memory.past.add(command(f"make target{n} {'x ' * 300}", time=n + 1) for n in range(3000))
+    memory.settings.set("history_mb", 1)
+    memory.past.add([command("make")])
+    assert 2000 < memory.past.counts().total() < 3000
+    for _ in range(5):
+        memory.past.add([command("make")])
+    assert 100 < memory.past.counts().total() < 1300
+
+
+def test_the_starts_of_the_sessions_that_ran_commands(memory):
+    assert memory.workspace.past.session_starts() == {}
+    prompts = [Entry("prompt", "Build it", f"codex/s{n}", n) for n in (1, 2)]
+    commands = [command("make", time=5), command("make", session="dsh/s3", time=7)]
+    memory.past.add([*prompts, *commands, Entry("commit", "Start", time=1, commit="a" * 40)])
+    assert memory.workspace.past.session_starts() == {"codex/s1": 1, "dsh/s3": 7}
+
+
 def test_without_log_prompts_none_of_the_users_words_are_kept(memory, shop, home):
     memory.settings.set("log_prompts", False)
     for harness in IDS:

@@ -4,6 +4,7 @@ import pytest
 
 from hardwon import HardwonError, Memory
 from hardwon.db.clues import ClueIndex
+from hardwon.model.history import Entry
 from hardwon.model.record import Actor
 from hardwon_tui.places import Place
 from tests.leads.conftest import Past
@@ -146,8 +147,8 @@ def test_a_decision_is_one_undo_and_a_persons(memory, past, decision):
 def test_a_dismissal_survives_relearning_and_an_export(memory, past, shop, tmp_path):
     past.stumble("one", "two")
     decide(memory, "dismiss")
-    ClueIndex(memory.workspace.past.database).clear()
-    past.stumble("three")
+    memory.past.clear()
+    past.stumble("two", "three")
     assert titles(memory) == []
     assert hardwon(shop, "export", tmp_path / "all.json").returncode == 0
     (elsewhere := tmp_path / "elsewhere").mkdir()
@@ -186,6 +187,31 @@ def test_erase_reaches_a_lead_and_its_evidence(memory, past, home):
     ClueIndex(memory.workspace.past.database).set_draft(lead.id, {"text": "Warm up zanzibar first"})
     memory.erase(memory.curation.accept_lead(lead.id, text=lead.title).id)
     assert titles(memory) == [] and not files_holding(home, "zanzibar")
+
+
+def test_an_erase_leaves_the_other_entries_read(memory, past):
+    past.stumble("one", "two")
+    before = memory.curation.leads()
+    memory.erase(memory.remember("The zanzibar gateway needs a warm cache").id)
+    assert ClueIndex(memory.workspace.past.database).unread("command", 9)[0] == []
+    assert memory.curation.leads() == before != []
+
+
+def test_a_rewrite_reaches_words_that_only_a_clue_has_joined(memory, past, home):
+    past.add(
+        "closing", "The root cause was a webhook parser that ate the payload. Odd. The fix is a copy.", "one"
+    )
+    assert "payload. The fix" in titles(memory)[0]
+    memory.workspace.past.rewrite(
+        lambda entry: entry._replace(text=entry.text.replace("payload. The fix", ""))
+    )
+    assert titles(memory) == [] and not files_holding(home, "payload. The fix")
+
+
+def test_a_kind_without_new_entries_is_not_scanned_again(memory, past):
+    memory.past.add(Entry("command", f"make {number}", "codex/one") for number in range(600))
+    memory.curation.leads()
+    assert ClueIndex(memory.workspace.past.database).unread("summary", 500) == ([], 0)
 
 
 def test_a_damaged_history_leaves_the_rest_of_review(memory, shop):

@@ -1,14 +1,11 @@
-"""Which entries of the history point to which lead. It lives in the history's file, and holds only hashes.
-
-The exception is what a language model drafted, which `clear` removes with the rest.
-"""
+"""The clues that the history's entries hold, and what a language model drafted. They are in the history's file."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from hardwon.db.sqlite import Database
-from hardwon.model.history import Entry
+from hardwon.model.leads import Clue
 
 TABLES = """
     CREATE TABLE clues (
@@ -20,6 +17,15 @@ TABLES = """
     CREATE TABLE clues_read (kind TEXT PRIMARY KEY, entry INTEGER) WITHOUT ROWID;
     CREATE TABLE drafts (key TEXT PRIMARY KEY, fields TEXT) WITHOUT ROWID;
 """
+#: A clue is kept whole, so that no entry is parsed twice.
+KEEP_WHOLE = """
+    DELETE FROM clues;
+    DELETE FROM clues_read;
+    ALTER TABLE clues ADD COLUMN about TEXT;
+    ALTER TABLE clues ADD COLUMN text TEXT;
+    ALTER TABLE clues ADD COLUMN pattern TEXT;
+"""
+_FIELDS = ", ".join(Clue._fields)
 #: A forked or resumed session begins with a copy of another's lines, times included. Those clues count once.
 _MOMENT = "time, strength"
 
@@ -42,7 +48,10 @@ class ClueIndex:
         return self.database.path.exists()
 
     def unread(self, kind: str, most: int) -> tuple[list[int], int]:
-        """The next entries of a kind that may hold a clue, and the entry up to which that reads."""
+        """The next entries of a kind that may hold a clue, and the entry up to which that reads.
+
+        That is 0 if so few were passed over that noting it is not worth a write.
+        """
         with self.database.snapshot():
             read = self.database.value("SELECT entry FROM clues_read WHERE kind = ?", (kind,)) or 0
             last = self.database.value("SELECT max(id) FROM entries") or 0
@@ -51,14 +60,15 @@ class ClueIndex:
                 ORDER BY id LIMIT ?""",
                 (read, kind, most),
             )
-        return ids, ids[-1] if len(ids) == most else last
+        return ids, ids[-1] if len(ids) == most else last if ids or last - read > most else 0
 
-    def add(self, kind: str, through: int, clues: Iterable[tuple[str, str, int, int, int]]) -> None:
-        """Each clue is its key, kind, strength, least number of sessions, and entry."""
+    def add(self, kind: str, through: int, clues: Iterable[tuple[int, Clue]]) -> None:
+        """Each clue comes with its entry's id. One whose entry has gone meanwhile is left out."""
         with self.database.transaction():
             self.database.run_many(
-                "INSERT OR IGNORE INTO clues SELECT ?1, id, ?2, session, time, ?3, ?4 FROM entries WHERE id = ?5",
-                clues,
+                f"""INSERT OR IGNORE INTO clues (key, {_FIELDS}, entry, session, time)
+                SELECT ?, {", ".join("?" * len(Clue._fields))}, id, session, time FROM entries WHERE id = ?""",
+                [(clue.key, *clue, entry) for entry, clue in clues],
             )
             self.database.rows("INSERT OR REPLACE INTO clues_read VALUES (?, ?)", (kind, through))
 
@@ -66,7 +76,8 @@ class ClueIndex:
         """The leads that came up often enough: in most sessions first, then the strongest, then the latest."""
         rows = self.database.rows(
             f"""SELECT key, kind, count(DISTINCT nullif(session, '')) AS sessions, max(time) AS last FROM (
-                SELECT *, min(entry) FROM clues WHERE key {"=" if key else "!="} ? GROUP BY key, {_MOMENT}
+                SELECT key, kind, session, time, strength, least, min(entry) FROM clues
+                WHERE key {"=" if key else "!="} ? GROUP BY key, {_MOMENT}
             )
             GROUP BY key HAVING sessions >= min(least) AND max(time) = max(iif(strength < 0, -1, time))
             ORDER BY max(sessions, 1) DESC, max(strength) DESC, last DESC, key""",
@@ -74,25 +85,20 @@ class ClueIndex:
         )
         return [Tally(*row) for row in rows]
 
-    def entries(self, key: str, most: int) -> list[int]:
-        """A lead's latest entries."""
-        sql = "SELECT entry FROM clues WHERE key = ? AND strength >= 0 ORDER BY time DESC, entry DESC LIMIT ?"
-        return self.database.column(sql, (key, most))
+    def latest(self, key: str, most: int) -> dict[int, Clue]:
+        """A lead's clues by their entries' ids, newest first."""
+        rows = self.database.rows(
+            f"""SELECT entry, {_FIELDS} FROM clues WHERE key = ? AND strength >= 0
+            ORDER BY time DESC, entry DESC LIMIT ?""",
+            (key, most),
+        )
+        return {entry: Clue(*fields) for entry, *fields in rows}
 
     def other_sessions(self, key: str, session: str) -> int:
         sql = f"""SELECT count(DISTINCT session) FROM (
             SELECT session, min(entry) FROM clues WHERE key = ? GROUP BY {_MOMENT} HAVING NOT sum(session = ?)
         )"""
         return int(self.database.value(sql, (key, session)))
-
-    def beside(self, entry: Entry, kind: str, count: int) -> list[int]:
-        """The same agent's next entries of a kind, nearest first. A negative count looks back."""
-        side, order = (">", "") if count > 0 else ("<", "DESC")
-        return self.database.column(
-            f"""SELECT id FROM entries WHERE session = ? AND subagent = ? AND +kind = ? AND (time, id) {side} (?, ?)
-            ORDER BY time {order}, id {order} LIMIT ?""",
-            (entry.session, entry.subagent, kind, entry.time, entry.id, abs(count)),
-        )
 
     def draft(self, key: str) -> dict[str, Any]:
         fields: dict[str, Any] = json.loads(
@@ -104,6 +110,11 @@ class ClueIndex:
         with self.database.transaction():
             self.database.rows("INSERT OR REPLACE INTO drafts VALUES (?, ?)", (key, json.dumps(fields)))
 
-    def clear(self) -> None:
-        """Inside a transaction. The clues are found again when they are next needed."""
-        self.database.rows("DELETE FROM clues; DELETE FROM clues_read; DELETE FROM drafts")
+    def remove(self, unwanted: Callable[[str], bool]) -> None:
+        """Inside a transaction. A clue may join words that stand apart in its entry, so its own text is judged."""
+        rows = self.database.rows("SELECT key, entry, text, pattern FROM clues")
+        gone = [(key, entry) for key, entry, *texts in rows if any(map(unwanted, texts))]
+        self.database.run_many("DELETE FROM clues WHERE key = ? AND entry = ?", gone)
+
+    def remove_drafts(self) -> None:
+        self.database.rows("DELETE FROM drafts")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +29,7 @@ _SCHEMA = Schema(
         CREATE TABLE stamps (key TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
         """
         + clues.TABLES,
+        "CREATE INDEX entries_errors ON entries (time) WHERE errors != '';" + clues.KEEP_WHOLE,
     )
 )
 _FIELDS = "kind, text, session, time, subagent, failed, errors, files, typed, call, hash, reverts, id"
@@ -36,6 +37,7 @@ COLUMNS = f"{_FIELDS}, digest, seen"
 #: Scripts that are written without spaces. Each character is indexed as a word.
 _UNSPACED = "([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af])"
 _PAGE = 2_000
+_LISTED = "(SELECT value FROM json_each(?))"
 #: Where an entry was seen: in an event, in a transcript or a log of commits, or in both.
 LIVE, READ, BOTH = 1, 2, 3
 #: A search for a common word ranks only this many of its latest matches.
@@ -63,46 +65,49 @@ class HistoryFile:
         self.database.close()
 
     def entries(
-        self,
-        kind: str = "",
-        *,
-        session: str = "",
-        with_errors: bool = False,
-        since: float = 0.0,
-        after: int = 0,
-        containing: str = "",
-        newest: int | None = None,
+        self, kind: str = "", *, session: str = "", with_errors: bool = False, newest: int | None = None
     ) -> list[Entry]:
-        """Oldest first. `since` is a time, `after` an entry's id, and `newest` keeps only that many.
-
-        `containing` is looked for in the text, the errors and the files, with ASCII letters in either case.
-        """
-        filters = {"kind = ?": kind, "session = ?": session, "time >= ?": since, "id > ?": after}
-        filters["instr(lower(text || errors || files), lower(?))"] = containing
-        # The unary plus keeps SQLite on the index of sessions, which is the narrower.
-        wanted = {
-            ("+" * (bool(session) and test == "kind = ?") + test): v for test, v in filters.items() if v
-        }
+        """Oldest first. `newest` keeps only that many."""
+        # The unary plus keeps SQLite off the index of kinds where another is narrower.
+        tests = {"+kind = ?" if session or with_errors else "kind = ?": kind, "session = ?": session}
+        wanted = {test: value for test, value in tests.items() if value}
         where = " AND ".join([*wanted, "errors != ''" if with_errors else "1"])
-        rows = self._rows(
-            f"SELECT {_FIELDS} FROM entries WHERE {where} ORDER BY time DESC, id DESC LIMIT ?",
-            (*wanted.values(), -1 if newest is None else newest),
-        )
-        return list(map(_entry, reversed(rows)))
+        limit = -1 if newest is None else newest
+        return self._entries(f"{where} ORDER BY time DESC, id DESC LIMIT ?", *wanted.values(), limit)[::-1]
 
     def get(self, ids: Iterable[int]) -> list[Entry]:
         """In the order asked for, without those that are gone."""
-        found = (self._rows(f"SELECT {_FIELDS} FROM entries WHERE id = ?", (number,)) for number in ids)
-        return [_entry(rows[0]) for rows in found if rows]
+        asked = list(ids)
+        found = {entry.id: entry for entry in self._entries(f"id IN {_LISTED}", str(asked))}
+        return [found[number] for number in asked if number in found]
 
-    def following(self, entry: Entry, most: int) -> list[Entry]:
-        """What the same agent did next in its session."""
-        rows = self._rows(
-            f"""SELECT {_FIELDS} FROM entries WHERE session = ? AND subagent = ? AND (time, id) > (?, ?)
-            ORDER BY time, id LIMIT ?""",
-            (entry.session, entry.subagent, entry.time, entry.id, most),
+    def beside(self, entry: Entry, kind: str, count: int) -> list[Entry]:
+        """The same agent's next entries of a kind, nearest first. A negative count looks back."""
+        side, order = (">", "") if count > 0 else ("<", "DESC")
+        return self._entries(
+            f"""session = ? AND subagent = ? AND +kind = ? AND (time, id) {side} (?, ?)
+            ORDER BY time {order}, id {order} LIMIT ?""",
+            *(entry.session, entry.subagent, kind, entry.time, entry.id, abs(count)),
         )
-        return list(map(_entry, rows))
+
+    def commits_after(self, commit: Entry, phrase: str) -> list[Entry]:
+        """The later commits whose message holds a phrase."""
+        return self._entries(
+            "id IN (SELECT rowid FROM words WHERE words MATCH ? AND rowid > ?) AND +kind = 'commit' AND time >= ?",
+            *(_quoted(phrase), commit.id, commit.time),
+        )
+
+    def session_starts(self) -> dict[str, float]:
+        """When each session that ran a command began. It reads a few entries of each, where `sessions` reads all."""
+        rows = self._rows(
+            """WITH RECURSIVE known (key) AS (
+                SELECT '' UNION ALL SELECT (SELECT min(session) FROM entries WHERE session > key) FROM known
+                WHERE key NOT NULL
+            )
+            SELECT key, (SELECT min(time) FROM entries WHERE session = key) FROM known
+            WHERE key != '' AND EXISTS (SELECT 1 FROM entries WHERE session = key AND +kind = 'command')"""
+        )
+        return dict(rows)
 
     def sessions(self) -> list[PastSession]:
         """The latest first."""
@@ -131,7 +136,7 @@ class HistoryFile:
 
         Of those that say the same it gives the latest, with how many they are and in how many sessions.
         """
-        query = f" {joint} ".join('"{}"'.format(_spaced(phrase).replace('"', " ")) for phrase in phrases)
+        query = f" {joint} ".join(map(_quoted, phrases))
         of_kind = "+rowid IN (SELECT id FROM entries WHERE kind = ?3)" if kind else "?3 = ''"
         rows = self._rows(
             f"""SELECT {_FIELDS}, count(*), count(DISTINCT nullif(session, '')), max(time) FROM (
@@ -193,13 +198,17 @@ class HistoryFile:
                 self.database.run_many(statement, [(number,) for number in ids])
             self.database.rows("UPDATE sqlite_sequence SET seq = seq + 1")
 
-    def trim(self, most_bytes: int) -> None:
-        """Inside a transaction. Past the limit, the oldest entries go until it is a tenth under."""
+    def trim(self, most_bytes: int, most_entries: int | None = None) -> None:
+        """Inside a transaction. Past the limit, the oldest entries go: until it is a tenth under, or so many."""
         pages = self.database.value("PRAGMA page_count") - self.database.value("PRAGMA freelist_count")
         if (used := pages * self.database.value("PRAGMA page_size")) > most_bytes:
-            surplus = self.database.value("SELECT count(*) FROM entries") * (1 - 0.9 * most_bytes / used)
-            oldest = self.database.column("SELECT id FROM entries ORDER BY time LIMIT ?", (int(surplus) + 1,))
-            self.remove(sorted(oldest))
+            surplus = (
+                int(self.database.value("SELECT count(*) FROM entries") * (1 - 0.9 * most_bytes / used)) + 1
+            )
+            count = min(surplus, most_entries or surplus)
+            self.remove(
+                sorted(self.database.column("SELECT id FROM entries ORDER BY time LIMIT ?", (count,)))
+            )
 
     def clear(self) -> None:
         if self.database.path.exists():
@@ -208,22 +217,40 @@ class HistoryFile:
                 self.database.rows("DELETE FROM stamps")
             self.purge()
 
+    def rewrite(self, change: Callable[[Entry], Entry], may_change: Callable[[str], bool] = bool) -> None:
+        """Replace the entries that `change` changes, and leave no byte of what they were.
+
+        `may_change` rules an entry out by all of its text, which is quicker.
+        """
+
+        def is_changed(text: str) -> bool:
+            return may_change(text) and change(Entry("closing", text)).text != text
+
+        with self.database.transaction():
+            for page in self.pages(may_change):
+                changed = [row._replace(entry=new) for row in page if (new := change(row.entry)) != row.entry]
+                self.remove([row.entry.id for row in changed])
+                self.insert(changed)
+            clues.ClueIndex(self.database).remove(is_changed)
+        self.purge()
+
     def purge(self) -> None:
         """Leave no byte of what was removed, nor of what a language model drafted from it."""
         with self.database.transaction():
-            clues.ClueIndex(self.database).clear()
+            clues.ClueIndex(self.database).remove_drafts()
             self.database.rows("INSERT INTO words (words) VALUES ('optimize')")
         self.database.scrub()
         for original in self.database.path.parent.glob(f"damaged/*{FILE}*"):
             delete(original)
 
-    def pages(self) -> Iterator[list[Row]]:
-        """Every row that there is now, a few thousand at a time."""
+    def pages(self, wanted: Callable[[str], bool] | None = None) -> Iterator[list[Row]]:
+        """The rows that there are now, a few thousand at a time: all, or those whose whole text is `wanted`."""
         last, end = 0, self.stamp()
-        page = f"SELECT {COLUMNS} FROM entries WHERE id > ? AND id <= ? ORDER BY id LIMIT {_PAGE}"
-        while rows := list(map(Row.read, self._rows(page, (last, end)))):
-            last = rows[-1].entry.id
-            yield rows
+        page = f"""SELECT {COLUMNS}, {"concat_ws(' ', text, call, reverts, errors, files)" if wanted else "''"}
+            FROM entries WHERE id > ? AND id <= ? ORDER BY id LIMIT {_PAGE}"""
+        while rows := self._rows(page, (last, end)):
+            last = Row.read(rows[-1][:-1]).entry.id
+            yield [Row.read(row[:-1]) for row in rows if not wanted or wanted(row[-1])]
 
     def check(self) -> int:
         """Raise StoreDamaged unless every entry can be read and is indexed. Returns how many there are."""
@@ -249,12 +276,17 @@ class HistoryFile:
         for row in rows:
             for session in _names(row.entry):
                 digests[session].add(row.digest)
+        # A live row can only be the twin of one that was read, and a session may repeat a command often.
+        pairable = f"seen = {READ}" if all(row.seen == LIVE for row in rows) else "1"
         for session, wanted in digests.items():
             yield from self.database.rows(
-                """SELECT session, id, digest, time, failed, seen FROM entries
-                WHERE session = ? AND digest IN (SELECT value FROM json_each(?)) ORDER BY time""",
+                f"""SELECT session, id, digest, time, failed, seen FROM entries
+                WHERE session = ? AND digest IN {_LISTED} AND {pairable} ORDER BY time""",
                 (session, str(list(wanted))),
             )
+
+    def _entries(self, condition: str, *args: Any) -> list[Entry]:
+        return list(map(_entry, self._rows(f"SELECT {_FIELDS} FROM entries WHERE {condition}", args)))
 
     def _rows(self, sql: str, args: Sequence[Any] = ()) -> list[Any]:
         return self.database.rows(sql, args) if self.database.path.exists() else []
@@ -267,6 +299,11 @@ def _names(entry: Entry) -> tuple[str, ...]:
 
 def _spaced(text: str) -> str:
     return text if text.isascii() else re.sub(_UNSPACED, r" \1 ", text)
+
+
+def _quoted(phrase: str) -> str:
+    """As a phrase of a query, in which nothing is an operator."""
+    return '"{}"'.format(_spaced(phrase).replace('"', " "))
 
 
 def _columns(entry: Entry) -> tuple[Any, ...]:

@@ -22,6 +22,8 @@ _MARGIN = 16_000
 #: How a shell or a program that only looks at files complains: `ls: cannot access`, `zsh:1: no matches`.
 _COMPLAINT = r"(?m)^(?:/\S*/)?\(?[\w-]+\)?:(?:\d+:)? .*"
 _END_OF_TIME = 1e10
+#: How many more entries than it adds a write may remove from a full history. A hook has time for that.
+_TRIMMED = 500
 
 
 def add(workspace: Workspace, entries: Iterable[Entry]) -> None:
@@ -42,7 +44,7 @@ def store(workspace: Workspace, rows: Sequence[Row], stamps: Mapping[str, str] |
             [row._replace(entry=erased.taken_from(row.entry)) for row in rows] if erased else rows
         )
         past.set_stamps(stamps or {})
-        past.trim(workspace.settings.history_mb * 1_000_000)
+        past.trim(workspace.settings.history_mb * 1_000_000, _TRIMMED + len(rows))
     return new
 
 

@@ -1,9 +1,8 @@
 """Finds the lessons in what was written after the work: a closing message, a summary, a commit's message."""
 
 import re
-from functools import lru_cache
 
-from hardwon.leads.clues import Clue
+from hardwon.model.leads import Clue
 from hardwon.recall.everyday import subjects
 from hardwon.text.lessons import MOST_LESSONS, lesson_strength, lessons, names_cause
 from hardwon.text.safe import one_line, shorten, without_injections
@@ -47,7 +46,6 @@ def in_closing(text: str) -> list[Clue]:
     return []
 
 
-@lru_cache(maxsize=256)  # Parsing one is slow, and each look at its leads needs it again.
 def in_summary(text: str) -> list[Clue]:
     from hardwon.continuity.summaries import statements  # Its parser is slow to import.
 

@@ -18,7 +18,7 @@ from hardwon.recall import sessions
 from hardwon.text.safe import as_data, one_line, shorten, well_formed
 
 if TYPE_CHECKING:
-    from hardwon.leads.clues import Clue
+    from hardwon.model.leads import Clue
 
 #: The audit trail's name for a question. The trail counts them, since a compaction empties the session.
 ASKED = "agent-asked"
@@ -105,7 +105,7 @@ def _recurring(workspace: Workspace, command: str, output: str, failed: bool) ->
 def _follow(workspace: Workspace, command: str, found: list[tuple["Clue", int]], failed: bool) -> str:
     """Watch the errors that were found, and ask about one that this command got round."""
     from hardwon.leads import retries
-    from hardwon.leads.clues import Clue
+    from hardwon.model.leads import Clue
     from hardwon.text.redaction import redact
 
     command, solved = redact(well_formed(command)), []

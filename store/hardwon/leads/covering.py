@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from hardwon.continuity.reversals import is_written_in, reversal
 from hardwon.db.workspace import Workspace
-from hardwon.leads.clues import Clue
 from hardwon.model import harness_files
+from hardwon.model.leads import Clue
 from hardwon.model.record import Record
 from hardwon.model.triggers import searchable
 from hardwon.recall.error_lines import quoting, sharing_rare_words
@@ -21,8 +21,8 @@ def covering(workspace: Workspace, clue: Clue) -> Record | None:
     if clue.kind in ("error", "lint"):
         for store in workspace.stores:
             triggered = store.triggers.worth_trying("error", searchable(clue.text))
-            for record in store.numbered(doc for doc, _ in triggered).values():
-                return record
+            if records := store.numbered(doc for doc, _ in triggered):
+                return next(iter(records.values()))
         return next((record for record, *_ in quoting(workspace, [clue.text])), None)
     said = clue.pattern or clue.text
     wanted = _telling(said)

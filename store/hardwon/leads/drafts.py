@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from hardwon.errors import HardwonError
-from hardwon.leads.clues import Clue
 from hardwon.leads.errors import MISSING, SHELL
 from hardwon.leads.sayings import WORDED, triggers_in
-from hardwon.model.leads import KINDS, Lead, Sighting
+from hardwon.model.leads import KINDS, Clue, Lead, Sighting
 from hardwon.model.record import FINDING
 from hardwon.model.settings import Settings
 from hardwon.model.triggers import Trigger, problem_with, searchable, suggested

@@ -7,7 +7,7 @@ and a line that only says that something failed belong to the work in hand.
 import re
 from collections.abc import Iterator, Sequence
 
-from hardwon.leads.clues import Clue
+from hardwon.model.leads import Clue
 from hardwon.model.triggers import searchable
 from hardwon.text import shell
 from hardwon.text.error_lines import ALARM, LINE_CHARS, POSITION, codes

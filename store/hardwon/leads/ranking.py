@@ -1,22 +1,21 @@
 """The leads as they are now: the history's clues, less what a person decided and what a record covers."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from hardwon.db import registry
 from hardwon.db.clues import ClueIndex, Tally
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, NotFound, StoreBusy
 from hardwon.leads import accounts, covering, drafts, errors, reading, retries
-from hardwon.leads.clues import Clue
 from hardwon.model.audit import ERASED
 from hardwon.model.history import Entry
-from hardwon.model.leads import IN_REVIEW, PREFIX, Lead, Sighting
+from hardwon.model.leads import IN_REVIEW, PREFIX, Clue, Lead, Sighting
 from hardwon.model.record import Record
 from hardwon.records import adding
 from hardwon.records.drafting import draft
@@ -30,13 +29,24 @@ _LINT_RULES = 5
 _DRAFTED_AT_ONCE, _FILES = 4, 5
 
 
+class _Candidate(NamedTuple):
+    """A lead before its evidence and its draft are worked out."""
+
+    tally: Tally
+    #: Its latest clues with their entries, newest first, and the strongest of them.
+    found: list[tuple[Entry, Clue]]
+    entry: Entry
+    clue: Clue
+    #: The record that covers it.
+    record: Record | None
+
+
 class Leads:
     """One look at the leads. Only those that are asked for are worked out."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._past = workspace, workspace.past
         self._index = ClueIndex(self._past.database)
-        self._clues_in = cache(reading.clues_in)  # One summary or output may be behind several leads.
 
     def waiting(self, limit: int | None = None) -> list[Lead]:
         """Best first: by sessions, then by how plain the sign is, then by date.
@@ -49,11 +59,11 @@ class Leads:
         for tally in self._tallies():
             if len(found) == limit:
                 break
-            if (tally.kind == "lint" and rules == _LINT_RULES) or not (lead := self._lead(tally)):
+            if (tally.kind == "lint" and rules == _LINT_RULES) or not (candidate := self._candidate(tally)):
                 continue
-            if lead.record_id:
-                learned.setdefault(lead.record_id, lead.sessions)
-            else:
+            if candidate.record:
+                learned.setdefault(candidate.record.id, tally.sessions)
+            elif lead := self._lead(candidate):
                 found.append(lead)
                 rules += tally.kind == "lint"
         trail = self._workspace.trail
@@ -67,11 +77,11 @@ class Leads:
     def recurring_errors(self, since: float, limit: int) -> list[Lead]:
         """With those that a record covers."""
         recent = (t for t in self._tallies(("command",)) if t.kind in ("error", "lint") and t.last >= since)
-        return list(islice(filter(None, map(self._lead, recent)), limit))
+        return list(islice(self._leads(recent), limit))
 
     def get(self, lead_id: str) -> Lead:
         """A lead that waits."""
-        lead = next(map(self._lead, self._tallies(key=well_formed(lead_id.strip().lower()) or PREFIX)), None)
+        lead = next(self._leads(self._tallies(key=well_formed(lead_id.strip().lower()) or PREFIX)), None)
         if lead is None or lead.record_id:
             cause = f"Record {lead.record_id} covers it" if lead else "`hardwon review` lists those that do"
             raise NotFound(f"No lead with the id {ascii(lead_id)[:60]} waits. {cause}.")
@@ -80,11 +90,9 @@ class Leads:
     def draft_with_model(self) -> int:
         """Have the language model draft the leads in Review that it has not, and return how many it did."""
         settings = self._workspace.settings
-        wanted = (
-            [lead for lead in self.waiting(IN_REVIEW) if not lead.by_model]
-            if drafts.has_model(settings)
-            else []
-        )
+        if not drafts.has_model(settings):
+            return 0
+        wanted = [lead for lead in self.waiting(IN_REVIEW) if not lead.by_model]
 
         def write(lead: Lead) -> None:
             fields = drafts.by_model(settings, lead)
@@ -106,35 +114,42 @@ class Leads:
         harvest = self._workspace.settings.harvest
         yield from (tally for tally in self._index.tallies(key) if harvest or tally.kind != "note")
 
-    def _lead(self, tally: Tally) -> Lead | None:
-        """None for one that was dismissed, or whose text waits as a record, was retired or is in a rule file."""
+    def _leads(self, tallies: Iterator[Tally]) -> Iterator[Lead]:
+        return filter(None, map(self._lead, filter(None, map(self._candidate, tallies))))
+
+    def _candidate(self, tally: Tally) -> _Candidate | None:
+        """None for one that was dismissed, erased or withdrawn, or is in a rule file."""
         workspace = self._workspace
         decided = workspace.local.table(registry.LEADS).latest(tally.key)
         record = workspace.find(decided["record"]) if decided and decided.get("record") else None
         if decided and not (record and (record := record.current(workspace.find)).live):
             return None
-        entries = self._past.get(self._index.entries(tally.key, _READ))
-        found = [(e, clue) for e in entries for clue in self._clues_in(e) if clue.key == tally.key]
-        if not (found := [(entry, clue) for entry, clue in found if ERASED not in clue.text + clue.pattern]):
+        clues = self._index.latest(tally.key, _READ)
+        kept = [number for number, clue in clues.items() if ERASED not in clue.text + clue.pattern]
+        if not (found := [(entry, clues[entry.id]) for entry in self._past.get(kept)]):
             return None
         entry, clue = max(found, key=lambda pair: pair[1].strength)
         if clue.kind == "rule" and covering.is_in_rule_files(clue.text, self._rule_files):
             return None
         if clue.kind == "revert" and self._was_applied_again(*found[0]):
             return None
-        evidence = self._evidence(found)
+        return _Candidate(tally, found, entry, clue, record or covering.covering(workspace, clue))
+
+    def _lead(self, candidate: _Candidate) -> Lead | None:
+        """None for a doubtful error that nobody got round, and for a text that waits as a record or was retired."""
+        tally, found, _, clue, record = candidate
+        evidence, worktree = self._evidence(found), self._workspace.worktree
         if clue.kind == "error" and clue.strength == errors.DOUBTFUL and not any(s.worked for s in evidence):
             return None
-        record = record or covering.covering(workspace, clue)
-        written = self._index.draft(tally.key)
         try:
-            plain = draft(Record(), self._fields(entry, clue, evidence, found), workspace.worktree)
+            plain = draft(Record(), self._fields(candidate, evidence), worktree)
         except HardwonError:  # As when nothing is left of it but a secret. It could not be accepted.
             return None
         if not record and self._was_stored(plain):
             return None
         kind, record_id = "error" if clue.kind == "lint" else clue.kind, record.id if record else ""
-        best = draft(plain, written, workspace.worktree) if written else plain
+        written = self._index.draft(tally.key)
+        best = draft(plain, written, worktree) if written else plain
         return Lead(tally.key, kind, tally.sessions, tally.last, evidence, best, bool(written), record_id)
 
     def _evidence(self, found: Sequence[tuple[Entry, Clue]]) -> tuple[Sighting, ...]:
@@ -143,7 +158,7 @@ class Leads:
         for entry, clue in {entry.time: (entry, clue) for entry, clue in found}.values():  # Without copies.
             if entry.source not in sightings or not sightings[entry.source].worked:
                 command = entry.text if entry.kind == "command" else entry.call
-                worked = self._worked(entry, clue) if clue.kind == "error" else ()
+                worked = self._worked(entry) if clue.kind == "error" else ()
                 text = entry.text if entry.commit else clue.text
                 sighting = Sighting(entry.time, entry.session, entry.commit, text, command, worked)
                 if worked or entry.source not in sightings:
@@ -151,12 +166,12 @@ class Leads:
         best = sorted(sightings.values(), key=lambda seen: not seen.worked)[:_SHOWN]
         return tuple(sorted(best, key=lambda seen: -seen.time))
 
-    def _worked(self, failure: Entry, clue: Clue) -> tuple[str, ...]:
+    def _worked(self, failure: Entry) -> tuple[str, ...]:
         """The changed command that passed or, if the same one did, what was run in between."""
         tried = retries.outline(failure.text)
         between: list[str] = []
-        for later in self._past.get(self._index.beside(failure, "command", retries.PATIENCE)):
-            if later.failed or self._clues_in(later):
+        for later in self._past.beside(failure, "command", retries.PATIENCE):
+            if later.failed or reading.clues_in(later):
                 continue
             if later.text == failure.text:
                 return (*between[-2:], later.text) if between else ()
@@ -167,13 +182,11 @@ class Leads:
         return ()
 
     def _was_applied_again(self, revert: Entry, clue: Clue) -> bool:
-        word = max(re.findall(r"[a-z]+", clue.about), key=len, default="")
-        later = self._past.entries("commit", since=revert.time, after=revert.id, containing=word)
+        later = self._past.commits_after(revert, clue.about)
         return any(accounts.applies_again(commit.text, clue) for commit in later)
 
-    def _fields(
-        self, entry: Entry, clue: Clue, evidence: Sequence[Sighting], found: Sequence[tuple[Entry, Clue]]
-    ) -> drafts.Fields:
+    def _fields(self, candidate: _Candidate, evidence: Sequence[Sighting]) -> drafts.Fields:
+        _, found, entry, clue, _ = candidate
         if clue.kind in ("error", "lint"):
             return drafts.of_error(clue, evidence, [other.pattern for _, other in found])
         if clue.kind == "rule":
@@ -181,7 +194,7 @@ class Leads:
         if clue.kind == "revert":
             files = [path for path in entry.files if os.path.isfile(self._workspace.worktree / path)]
             return drafts.of_revert(clue, entry.commit, files if len(files) <= _FILES else [])
-        prompts = self._past.get(self._index.beside(entry, "prompt", -1))
+        prompts = self._past.beside(entry, "prompt", -1)
         return drafts.of_lesson(clue, prompts[0].text if prompts else "")
 
     def _was_stored(self, record: Record) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from hardwon.db.clues import ClueIndex
 from hardwon.db.workspace import Workspace
 from hardwon.leads import errors
-from hardwon.leads.clues import Clue
 from hardwon.model.history import Entry
+from hardwon.model.leads import Clue
 
 KINDS = ("command", "prompt", "rejection", "closing", "summary", "commit")
 _PAGE = 500
@@ -14,7 +14,7 @@ _PAGE = 500
 
 def clues_in(entry: Entry) -> list[Clue]:
     if entry.kind == "command":
-        return errors.in_errors(entry.text, entry.errors, failed=entry.failed)
+        return errors.in_errors(entry.text, entry.errors, failed=entry.failed) if entry.errors else []
     from hardwon.leads import accounts, sayings  # The hook reads only commands.
 
     match entry.kind:
@@ -33,9 +33,9 @@ def read_page(workspace: Workspace, kind: str) -> bool:
     """Read the next entries of a kind, and return whether there may be more."""
     index = ClueIndex(workspace.past.database)
     ids, through = index.unread(kind, _PAGE)
-    if ids:
-        found = [(clue, entry.id) for entry in workspace.past.get(ids) for clue in clues_in(entry)]
-        index.add(kind, through, [(c.key, c.kind, c.strength, c.least, number) for c, number in found])
+    if through:
+        found = [(entry.id, clue) for entry in workspace.past.get(ids) for clue in clues_in(entry)]
+        index.add(kind, through, found)
     return len(ids) == _PAGE
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from hardwon.continuity.intake import may_hold_rule
 from hardwon.continuity.rule_wording import lasting_rules, with_alternative
-from hardwon.leads.clues import Clue
+from hardwon.model.leads import Clue
 from hardwon.model.triggers import Trigger, suggested_by
 from hardwon.recall.everyday import EVERYDAY, subjects
 from hardwon.text.orders import FOR_NOW, LOOSE_END, ONWARDS, OPENERS, Force, judge

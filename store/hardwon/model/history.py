@@ -52,8 +52,11 @@ class Entry(NamedTuple):
 
     @property
     def source(self) -> str:
-        """What to cite it by."""
-        return f"commit {self.commit[:10]}" if self.commit else f"session {self.session}"
+        return citation(self.session, self.commit)
+
+
+def citation(session: str, commit: str) -> str:
+    return f"commit {commit[:10]}" if commit else f"session {session}"
 
 
 class PastSession(NamedTuple):
