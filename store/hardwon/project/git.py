@@ -42,6 +42,9 @@ def run(worktree: Path, *args: str, timeout: float = 4.0) -> str | None:
 
 def directories(worktree: Path) -> tuple[Path, Path] | None:
     """The worktree's own git directory and the one that all worktrees share, if it is the top of a checkout."""
+    # Every event asks this of each ancestor, and a Path is slow to make.
+    if not os.path.exists(f"{worktree}/.git"):
+        return None
     own = worktree / ".git"
     if os.path.isfile(own):
         own = (worktree / _first_line(own).removeprefix("gitdir:").strip()).resolve()

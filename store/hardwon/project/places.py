@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -252,14 +253,12 @@ def _checkout(location: Location) -> Checkout:
 
 def _load(file: Path) -> list[_Place]:
     try:
-        listed = json.loads(file.read_bytes())
-        if isinstance(listed, dict):  # As 0.1.0 wrote it.
-            roots = (listed["root_commit"],) if listed["root_commit"] else ()
-            traits = Traits(folder=listed["identity"], created=file.stat().st_mtime_ns, root_commits=roots)
-            return [_Place(listed["root"], listed["project"], traits)]
-        return [
-            _Place(**_tupled(place))._replace(traits=Traits(**_tupled(place["traits"]))) for place in listed
-        ]
+        if b'"traits"' in (data := file.read_bytes()):
+            return list(_parsed(data))
+        old = json.loads(data)  # As 0.1.0 wrote it.
+        roots = (old["root_commit"],) if old["root_commit"] else ()
+        traits = Traits(folder=old["identity"], created=file.stat().st_mtime_ns, root_commits=roots)
+        return [_Place(old["root"], old["project"], traits)]
     except FileNotFoundError:
         return []
     except (ValueError, TypeError, KeyError, AttributeError) as error:
@@ -267,6 +266,14 @@ def _load(file: Path) -> list[_Place]:
             f"{file}, which says where this project's memory is, is damaged. Delete it; if the project was "
             f"moved or linked, run `hardwon projects link` with its folder's name in {file.parent.parent / 'projects'}."
         ) from error
+
+
+@lru_cache(16)  # A resident process reads the same file for every event.
+def _parsed(data: bytes) -> tuple[_Place, ...]:
+    return tuple(
+        _Place(**_tupled(place))._replace(traits=Traits(**_tupled(place["traits"])))
+        for place in json.loads(data)
+    )
 
 
 def _tupled(fields: dict[str, Any]) -> dict[str, Any]:
