@@ -1,27 +1,20 @@
 """Brings one shared record and its file into step: takes theirs, writes ours, or asks a person."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import Any
+from functools import cache, partial
 
 from hardwon.db import provenance
-from hardwon.db.registry import PROPOSALS, SHARES
+from hardwon.db.registry import PROPOSALS
 from hardwon.errors import HardwonError
-from hardwon.model.record import Actor, Change, Origin, Record
-from hardwon.records import adding
-from hardwon.records.validation import CONTENT, content_digest
+from hardwon.model.record import Actor, Record
+from hardwon.records.validation import content_digest
 from hardwon.records.writer import Writer
 from hardwon.sharing import folder, git_history, shared_files, trust
+from hardwon.sharing.arrivals import Arrivals, with_content
+from hardwon.sharing.offers import CHANGED, DELETED, DISCARDED, ERASED, REVERTED, Offers, verb
 from hardwon.sharing.share import Share, digest_once_accepted
 from hardwon.sharing.shared_files import Version, anchors_of
 from hardwon.text.redaction import redact
-
-#: Why a file differs from its record, as the reason of the revision that follows it.
-_CHANGED = "it was changed in the repository"
-_ERASED = "it was erased in the repository"
-_REVERTED = "its edit was reverted in the repository"
-_DISCARDED = "its file went back to an earlier version, and no branch has the later one"
-_DELETED = "its file was deleted in the repository"
 
 
 class _NeedsHistory(Exception):
@@ -35,15 +28,12 @@ class Reconciler:
     def __init__(self, writer: Writer) -> None:
         self._workspace = workspace = writer.workspace.acting_as(Actor("sync"))
         self._writer = writer.on(workspace)
-        self._where = folder.checkout_key(workspace)
+        self._is_trusted = cache(partial(trust.is_trusted, workspace))
+        self._arrivals, self._offers = Arrivals(self._writer, self._is_trusted), Offers(workspace)
         self._proposals = workspace.local.table(PROPOSALS)
         self._history: git_history.GitHistory | None = None
         #: The records whose files here are older than they are, or missing.
         self.behind: set[str] = set()
-
-    @cached_property
-    def _trusted(self) -> bool:
-        return trust.is_trusted(self._workspace)
 
     def reconcile_each(self, ids: Sequence[str]) -> dict[str, str]:
         """Returns for each why its file cannot be used, or ""."""
@@ -84,125 +74,29 @@ class Reconciler:
         record = self._workspace.find(record_id)
         if record is None:
             if versions:
-                self._new_file(record_id, versions)
+                self._arrivals.new_file(record_id, versions)
         elif record.scope == "global":
             if versions:
                 raise HardwonError(f"{record_id} is a global record here, and those are never shared")
         else:
             share = Share.load(self._workspace, record_id)
-            record, share = self._end_lapsed_trust(record, share, versions)
+            record, share = self._arrivals.end_lapsed_trust(record, share, versions)
             if record.unreviewed and record.change.actor == "sync" and len(versions) < 2:
-                self._mirror(record, share, versions[0] if versions else None)
+                self._arrivals.mirror(record, share, versions[0] if versions else None)
             elif versions:
                 self._compare(record, share, versions)
             elif share.lineage or share.seen or share.offer:
-                self._missing_file(record, self._with_decision(record, share))
-
-    # Records that nobody here has accepted
-
-    def _new_file(self, record_id: str, versions: list[Version]) -> None:
-        if len(versions) > 1:
-            raise HardwonError("it has merge markers; resolve them in an editor")
-        if not versions[0].erased:
-            self._arrive(versions[0], None)
-        elif self._trusted:
-            Share(record_id).save(self._workspace)  # With no record, this keeps an older export's copy out.
-        else:
-            self._workspace.local.table(SHARES).discard(record_id)
-
-    def _mirror(self, record: Record, share: Share, theirs: Version | None) -> None:
-        """An unreviewed record says what its file says, and leaves Review when no checkout has the file."""
-        if (theirs is None or share.is_past(theirs)) and self._is_in_another_checkout(share):
-            return
-        if theirs is not None:
-            self._arrive(theirs._replace(record=_said(theirs, record)), record)
-        elif record.status == "pending":
-            self._withdraw(record, "its file is not on this branch")
-
-    def _arrive(self, theirs: Version, waiting: Record | None) -> None:
-        """The record is stored as `Record.unreviewed`, unless the repository is trusted and it has no guard."""
-        said = theirs.record
-        if said.guarded or not self._trusted:
-            said = said._replace(status="pending" if said.live else "forgotten")
-        origin = Origin("sync", source=folder.name_of(said.id))
-        record = self._with_content(waiting or Record(said.id, origin=origin), said, theirs)
-        # A forget that is trusted counts like one made here, and keeps older copies out.
-        verb = "forgotten" if self._trusted and record.status == "forgotten" else "arrived"
-        if waiting is None:
-            now = self._workspace.clock()
-            record = record._replace(created_at=min(said.created_at or now, now), updated_at=now)
-            self._writer.install(None, record._replace(change=Change(verb, "sync")))
-        elif record != waiting or verb == "forgotten":
-            self._writer.save(waiting, record, verb)
-        Share(said.id).after(theirs.lineage, theirs.mark).agreeing(record).save(self._workspace)
-
-    def _withdraw(self, record: Record, reason: str) -> Record:
-        Share(record.id).save(self._workspace)
-        folder.read_again_elsewhere(self._workspace, [record.id])  # One may have another version of it.
-        return self._writer.save(record, record._replace(status="forgotten"), "withdrawn", reason)
-
-    def _end_lapsed_trust(
-        self, record: Record, share: Share, versions: list[Version]
-    ) -> tuple[Record, Share]:
-        """Take back what was taken on trust: a rule once its file or the trust is gone, anything once both are."""
-        on_trust, approved = provenance.taken_on_trust(self._workspace, record)
-        if not on_trust:
-            return record, share
-        if approved and not record.live and all(map(share.leads_to, versions)):
-            return record, share  # Ending trust brings no retired record back.
-        in_a_file = any(map(share.leads_to, versions)) or self._is_in_another_checkout(share)
-        is_rule = any(each and (each.standing or each.kind == "constraint") for each in (record, approved))
-        if (in_a_file and self._trusted) if is_rule else (in_a_file or self._trusted):
-            return record, share
-        reason = "the repository is no longer trusted" if in_a_file else "it came from another branch"
-        self._proposals.discard(record.id)
-        if approved is None:
-            return self._withdraw(record, reason), Share(record.id)
-        folder.read_again_elsewhere(self._workspace, [record.id])
-        record = self._writer.save(record, approved, provenance.REVERTED, reason)
-        share = Share(record.id, share.approved_lineage, writes=share.writes).agreeing(record)
-        share.save(self._workspace)
-        return record, share
-
-    def _is_in_another_checkout(self, share: Share) -> bool:
-        """Whether another worktree has our version of the file, or a later one."""
-        for worktree in folder.other_checkouts(self._workspace):
-            try:
-                if any(map(share.leads_to, shared_files.read(worktree, share.record_id))):
-                    return True
-            except HardwonError:  # That checkout reports its own unreadable files.
-                continue
-        return False
-
-    # Records that are ours, or were accepted
-
-    def _with_decision(self, record: Record, share: Share) -> Share:
-        """`share`, with the offer that waits in Review, or with what a person decided about it."""
-        if share.agreed_anchors is None:
-            share = share._replace(agreed_anchors=anchors_of(record))
-        share = share._replace(writes=share.writes or record.origin.actor == "sync")
-        if proposal := self._proposals.latest(record.id):
-            return share._replace(offer=proposal.get("offer"))
-        offer, mine = share.offer, digest_once_accepted(record)
-        if not offer or mine not in (offer["mine"], offer["theirs"]):
-            return share
-        accepted = mine == offer["theirs"]
-        if offer.get("reason") == _DELETED:
-            return share._replace(offer=None, deleted_at=share.head).agreeing(record)
-        share = share.after(offer["lineage"], offer["mark"]).agreeing(record)
-        if accepted and offer.get("reason") in (_REVERTED, _DISCARDED):
-            share = share._replace(lineage=offer["lineage"])
-        return share._replace(agreed="" if offer["conflict"] else mine, writes=share.writes or accepted)
+                self._missing_file(record, self._offers.with_decision(record, share))
 
     def _compare(self, record: Record, share: Share, versions: list[Version]) -> None:
         proposal = self._proposals.latest(record.id)
         if proposal and "offer" not in proposal:
             raise HardwonError("an agent's change to the record waits in Review, and the file waits for that")
         offer = proposal["offer"] if proposal else share.offer
-        share = self._with_decision(record, share)
+        share = self._offers.with_decision(record, share)
         mine, marked = digest_once_accepted(record), len(versions) > 1
         theirs = _incoming(versions, share, mine, offer["mark"] if offer else "")
-        same, edited_here = content_digest(_said(theirs, record)) == mine, mine != share.agreed
+        same, edited_here = content_digest(theirs.said_of(record)) == mine, mine != share.agreed
         if same and not marked:
             self._proposals.discard(record.id)
             self._agree(record, share, theirs)
@@ -210,13 +104,13 @@ class Reconciler:
             follows = share.writes and share.leads_to(theirs)
             conflict = marked or not follows or (edited_here and not self._never_accepted(record))
             self._take_or_offer(
-                record, share, theirs, _ERASED if theirs.erased else _CHANGED, conflict=conflict
+                record, share, theirs, ERASED if theirs.erased else CHANGED, conflict=conflict
             )
         elif not marked and (reason := self._went_back(share, theirs)):
-            conflict = edited_here or (reason == _REVERTED and not self._was_committed_here(share.head))
+            conflict = edited_here or (reason == REVERTED and not self._was_committed_here(share.head))
             self._take_or_offer(record, share, theirs, reason, conflict=conflict)
         else:
-            share = self._without_lapsed_offer(share)
+            share = self._offers.without_lapsed(share)
             # Undoing an import is no reason for the whole team to forget a record.
             private = self._never_accepted(record) or (record.undone and record.change.reason == "imported")
             if share.writes and (marked or edited_here) and not (private or share.offer or theirs.erased):
@@ -235,10 +129,10 @@ class Reconciler:
         if confirmed_here and mine != theirs.anchors:
             self.write(share, record)
             return
-        if is_news and theirs.anchors not in (None, mine) and record.live and self._trusted:
-            anchored = self._with_content(record, record, theirs)
+        if is_news and theirs.anchors not in (None, mine) and record.live and self._is_trusted():
+            anchored = with_content(self._writer, record, record, theirs)
             if anchors_of(anchored) != mine:
-                self._take(record, anchored, share, "confirmed", _CHANGED)
+                self._take(record, anchored, share, "confirmed", CHANGED)
                 return
         share.agreeing(record).save(self._workspace)
 
@@ -250,10 +144,10 @@ class Reconciler:
         if self._history is None:
             raise _NeedsHistory(missing=False)
         if any(map(self._was_committed_here, share.lineage[: share.lineage.index(theirs.head)])):
-            return _REVERTED
-        if share.head in self._history.anywhere or self._is_in_another_checkout(share):
+            return REVERTED
+        if share.head in self._history.anywhere or share.is_in_another_checkout(self._workspace):
             return ""
-        return _DISCARDED
+        return DISCARDED
 
     def _was_committed_here(self, version: str) -> bool:
         return self._history is not None and version in self._history.here
@@ -269,69 +163,30 @@ class Reconciler:
                 raise _NeedsHistory(missing=True)
             if record.id in self._history.deleted:
                 gone = Version(record._replace(status="forgotten"), tuple(share.lineage))
-                self._offer(record, gone.record, share, gone, _DELETED, conflict=False)
+                self._offers.make(record, gone.record, share, gone, DELETED, conflict=False)
                 return
-        self._without_lapsed_offer(share).save(self._workspace)
+        self._offers.without_lapsed(share).save(self._workspace)
 
     def _take_or_offer(
         self, record: Record, share: Share, theirs: Version, reason: str, *, conflict: bool
     ) -> None:
-        new = self._with_content(record, _said(theirs, record), theirs)
+        new = with_content(self._writer, record, theirs.said_of(record), theirs)
         revives = record.status in ("forgotten", "pending") and new.status != "forgotten"
-        needs_consent = revives or reason == _DISCARDED or record.guard_terms() != new.guard_terms()
-        if conflict or needs_consent or not self._trusted:
-            self._offer(record, new, share, theirs, reason, conflict=conflict)
+        needs_consent = revives or reason == DISCARDED or record.guard_terms() != new.guard_terms()
+        if conflict or needs_consent or not self._is_trusted():
+            self._offers.make(record, new, share, theirs, reason, conflict=conflict)
             return
         self._proposals.discard(record.id)
         if not provenance.taken_on_trust(self._workspace, record)[0]:
             share = share._replace(approved_lineage=share.lineage)
         share = share.after(theirs.lineage, theirs.mark)
-        if reason == _REVERTED:
+        if reason == REVERTED:
             share = share._replace(lineage=theirs.lineage)
-        self._take(record, new, share, _verb(record, new), reason)
+        self._take(record, new, share, verb(record, new), reason)
 
     def _take(self, record: Record, new: Record, share: Share, verb: str, reason: str) -> None:
         self._writer.save(record, new, verb, reason)
         share.agreeing(new).save(self._workspace)
-
-    def _offer(
-        self, record: Record, new: Record, share: Share, theirs: Version, reason: str, *, conflict: bool
-    ) -> None:
-        """Put `new` in Review as a proposed change to `record`."""
-        offer: dict[str, Any] = {
-            "lineage": list(theirs.lineage),
-            "mark": theirs.mark,
-            "mine": digest_once_accepted(record),
-            "theirs": content_digest(new),
-            "conflict": conflict,
-            "where": self._where,
-            "reason": reason,
-        }
-        old = self._proposals.latest(record.id)
-        if not old or (old["offer"], old["revision"]) != (offer, record.revision):
-            proposed = new._replace(change=Change(_verb(record, new), "sync", reason=reason))
-            self._proposals.put(
-                {
-                    "key": record.id,
-                    "record_id": record.id,
-                    "revision": record.revision,
-                    "record": proposed.to_document(),
-                    "conflict": conflict,
-                    "offer": offer,
-                }
-            )
-        share._replace(offer=offer).save(self._workspace)
-
-    def _without_lapsed_offer(self, share: Share) -> Share:
-        """The file here no longer asks for it: the merge was given up, or the branch was left."""
-        offer = share.offer
-        if not offer or not self._proposals.latest(share.record_id):
-            return share._replace(offer=None)
-        # A decided offer is back in Review if the decision was undone.
-        if offer["where"] != self._where or offer["mark"] in share.seen[:1]:
-            return share
-        self._proposals.discard(share.record_id)
-        return share._replace(offer=None)
 
     def _share_replacements(self, record: Record) -> None:
         """Otherwise the team would be told that a record is retired, and not what holds instead."""
@@ -347,22 +202,6 @@ class Reconciler:
             passed.add(successor.id)
             yield (record := successor)
 
-    def _with_content(self, record: Record, said: Record, theirs: Version) -> Record:
-        """`record` saying what `said` says. Text that was forgotten or erased here is refused."""
-        new = record._replace(undone=False, **{name: getattr(said, name) for name in CONTENT})
-        if adding.text_key(new) != adding.text_key(record) or record.unreviewed:
-            new = new._replace(vouched=False)
-            for twin in adding.same_text(self._writer, new):
-                ours = (
-                    not self._workspace.local.table(SHARES).latest(twin.id) and twin.id not in new.supersedes
-                )
-                if ours and twin.status == "forgotten" != new.status and not twin.undone:
-                    raise adding.retired(twin)
-        cites_others = (new.files, new.symbols) != (record.files, record.symbols)
-        if cites_others or theirs.anchors not in (None, anchors_of(record)):
-            new = new._replace(anchors=theirs.anchors_for(new, self._workspace.worktree))
-        return new
-
     def _never_accepted(self, record: Record) -> bool:
         """What a person does to such a record, rejecting it above all, stays on this machine."""
         for past in reversed(self._workspace.history(record)):
@@ -371,15 +210,6 @@ class Reconciler:
             if past.status != "forgotten":
                 break
         return False
-
-
-def _said(theirs: Version, record: Record) -> Record:
-    """All that an erased record's file can ask of others is to forget it."""
-    return record._replace(status="forgotten") if theirs.erased else theirs.record
-
-
-def _verb(old: Record, new: Record) -> str:
-    return "forgotten" if new.status == "forgotten" != old.status else "edited"
 
 
 def _incoming(versions: list[Version], share: Share, mine: str, offered: str) -> Version:

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 from hardwon.db.registry import SHARES
 from hardwon.db.workspace import Workspace
+from hardwon.errors import HardwonError
 from hardwon.model.record import Record
 from hardwon.records.validation import content_digest
+from hardwon.sharing import folder, shared_files
 from hardwon.sharing.shared_files import LINEAGE, Version, anchors_of
 
 
@@ -64,6 +66,16 @@ class Share(NamedTuple):
     def leads_to(self, version: Version) -> bool:
         """Whether it is our version, or was made from it."""
         return not self.lineage or self.head in version.lineage
+
+    def is_in_another_checkout(self, workspace: Workspace) -> bool:
+        """Whether another worktree has our version of the file, or a later one."""
+        for worktree in folder.other_checkouts(workspace):
+            try:
+                if any(map(self.leads_to, shared_files.read(worktree, self.record_id))):
+                    return True
+            except HardwonError:  # That checkout reports its own unreadable files.
+                continue
+        return False
 
 
 def digest_once_accepted(record: Record) -> str:

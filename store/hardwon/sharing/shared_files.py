@@ -58,6 +58,10 @@ class Version(NamedTuple):
     def edited_by_hand(self) -> bool:
         return self.head != following(self.record, self.lineage[1:]).head
 
+    def said_of(self, record: Record) -> Record:
+        """What it says of our record. All that an erased one's file can ask of others is to forget it."""
+        return record._replace(status="forgotten") if self.erased else self.record
+
     def anchors_for(self, record: Record, worktree: Path) -> dict[str, Any]:
         """The anchors to store, so that a record that is stale for its author is stale here too."""
         if not (record.files or record.symbols):
