@@ -139,7 +139,7 @@ def _by_content(path: Path) -> Source:
 
 def _first_objects(start: bytes) -> list[Json]:
     """The objects that the start of a file holds, as one JSON value or as JSON Lines."""
-    ((_, whole),) = [*json_lines("", [start])] or [("", None)]
+    whole = next((value for _, value in json_lines("", [start])), None)
     if isinstance(whole, HardwonError):
         whole = [value for _, value in json_lines("", start.splitlines()[:100])] if start[:1] != b"[" else []
     return [value for value in (whole if isinstance(whole, list) else [whole]) if isinstance(value, dict)]

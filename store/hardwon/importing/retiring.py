@@ -10,6 +10,7 @@ from hardwon.db.workspace import Workspace
 from hardwon.model import file_ties
 from hardwon.model.exchange import ImportedItem
 from hardwon.model.file_ties import FileTies, checksum
+from hardwon.model.project import Project
 from hardwon.model.record import FINDING, Change, Record
 from hardwon.records.writer import Writer
 
@@ -70,14 +71,17 @@ def is_retired_by_import(record: Record) -> bool:
 
 
 def from_files(workspace: Workspace, contents: Contents) -> Iterator[str]:
-    """The ids of the live records that came from Markdown files, if this import says anything of such files."""
+    """The ids of the live records that may have left their Markdown files. It needs no lock."""
     for store in workspace.stores if contents.files or contents.would_find else ():
         documents = [
             *store.records.with_value("$.origin.actor", "import"),
             *store.records.with_value(file_ties.SOURCE_PATH, file_ties.OTHER),
         ]
         for record in map(store.read, {document.doc_id: document for document in documents}.values()):
-            if record.live and (FileTies.of(record) or is_untied_import(record)):
+            ties = FileTies.of(record)
+            if record.live and (
+                _left(workspace.project, contents, ties) if ties else is_untied_import(record)
+            ):
                 yield record.id
 
 
@@ -87,15 +91,16 @@ def retire_if_missing(
     """Inside an action, after the import's records. Yields the record's source, and what became of it."""
     if (record := writer.workspace.find(record_id)) and record.live:
         if ties := FileTies.of(record):
-            yield from _check_tied(writer, contents, record, ties)
+            if left := _left(writer.workspace.project, contents, ties):
+                name, source = next(iter(left.items()))
+                yield source, _untie(writer, record, ties.without(*left), name)
         elif is_untied_import(record):
             yield from _check_untied(writer, contents, record)
 
 
-def _check_tied(
-    writer: Writer, contents: Contents, record: Record, ties: FileTies
-) -> Iterator[tuple[Path, ImportedItem]]:
-    project, left = writer.workspace.project, {}
+def _left(project: Project, contents: Contents, ties: FileTies) -> dict[str, Path]:
+    """The files that no longer hold a record's text, each with the path of its source."""
+    left = {}
     for name, imported in ties.files.items():
         file = contents.resolved(project.worktree / name)
         if file in contents.files:
@@ -104,9 +109,7 @@ def _check_tied(
             missing = _is_deleted(contents, file) and not os.path.lexists(project.root / name)
         if missing:
             left[name] = contents.files.get(file, file)
-    if left:
-        name, source = next(iter(left.items()))
-        yield source, _untie(writer, record, ties.without(*left), name)
+    return left
 
 
 def _check_untied(writer: Writer, contents: Contents, record: Record) -> Iterator[tuple[Path, ImportedItem]]:

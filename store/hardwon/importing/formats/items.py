@@ -174,6 +174,14 @@ def optional(kind: type, raw: Json, key: str) -> Any:
     return kind() if raw.get(key) is None else expect(kind, raw[key], key)
 
 
+def versioned(value: Any) -> Json:
+    """A plugin's object in the only version of its format."""
+    raw: Json = expect(dict, value, "it")
+    if raw.get("version") != 1:
+        raise HardwonError(f"its version is {repr(raw.get('version'))[:20]}, and only 1 is known")
+    return raw
+
+
 def rest(raw: Json, *used: str) -> dict[str, Any]:
     return {key: value for key, value in raw.items() if key not in used}
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from hardwon.errors import HardwonError
 from hardwon.importing.formats.items import (
     Incoming,
     Item,
@@ -14,13 +13,12 @@ from hardwon.importing.formats.items import (
     expect,
     optional,
     rest,
+    versioned,
 )
 
 
 def read(source: Source) -> Iterator[Item]:
-    store = expect(dict, source.load(source.path), "it")
-    if store.get("version") != 1:
-        raise HardwonError(f"its version is {repr(store.get('version'))[:20]}, and only 1 is known")
+    store = versioned(source.load(source.path))
     for number, raw in enumerate(expect(list, store.get("entries"), "entries"), 1):
         yield converted(f"entry {number}", raw, _note)
 

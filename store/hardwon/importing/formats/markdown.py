@@ -59,8 +59,7 @@ def read_rules(source: Source, scope: str = "project") -> Iterator[Item]:
     if not _TITLE.match(body.lstrip()):
         named = file.stem if NEGATION.search(file.stem.replace("_", " ")) else ""
         above += _strings(fields.get("title") or fields.get("description") or named)
-    if front_matter:
-        yield LeftOut(f"{file.name} line 1", front_matter, "front matter")
+    yield from _left_out(file.name, front_matter)
     for passage in passages(body):
         item = passage_note(file, passage, above, scope=scope, kind=_kind(passage), triggers=triggers)
         yield _deferred(item) if paths or on_request else item
@@ -140,6 +139,10 @@ def _kind(passage: Passage) -> str:
     return "constraint" if rule else "fact"
 
 
+def _left_out(name: str, front_matter: str) -> list[LeftOut]:
+    return [LeftOut(f"{name} line 1", front_matter, "front matter")] if front_matter else []
+
+
 def _deferred(item: Incoming | LeftOut) -> Item:
     if isinstance(item, Incoming) and item.place:
         return item._replace(place=item.place._replace(deferred=True))
@@ -148,8 +151,7 @@ def _deferred(item: Incoming | LeftOut) -> Item:
 
 def _index(source: Source, file: Path) -> Iterator[Item]:
     front_matter, body = split_front_matter(read_text(source, file))
-    if front_matter:
-        yield LeftOut(f"{file.name} line 1", front_matter, "front matter")
+    yield from _left_out(file.name, front_matter)
     for passage in passages(body):
         if _INDEX_ENTRY.fullmatch(passage.text):
             passage = passage._replace(omitted="an entry of the index")
@@ -160,8 +162,7 @@ def _index(source: Source, file: Path) -> Iterator[Item]:
 
 def _bank_file(source: Source, file: Path) -> Iterator[Item]:
     front_matter, body = split_front_matter(read_text(source, file))
-    if front_matter:
-        yield LeftOut(f"{file.name} line 1", front_matter, "front matter")
+    yield from _left_out(file.name, front_matter)
     passing = file.stem.lower() in ("activecontext", "progress")
     for passage in passages(body):
         yield passage_note(file, passage, kind="summary" if passing else _kind(passage))
@@ -178,7 +179,7 @@ def _lesson(source: Source, file: Path, name: str, title: str = "", scope: str =
     missing = [title for title in titles if normalised(title) not in normalised(body)]
     text = re.sub(r"\A([^\n]*)\n{3,}", r"\1\n\n", "\n\n".join([*missing, body]).strip())
     if len(text) > FIELD_CHARS:  # Too long for one record, so each part goes under the title.
-        yield from [LeftOut(f"{name} line 1", front_matter, "front matter")] if front_matter else []
+        yield from _left_out(name, front_matter)
         yield from (passage_note(file, passage, missing, scope=scope) for passage in passages(numbered))
     elif text:
         metadata = fields.get("metadata")
@@ -219,9 +220,8 @@ def _fields(front_matter: str) -> Json:
     fence, *lines, _ = front_matter.split("\n")
     try:
         return load_fields("\n".join(lines), toml=fence.startswith("+"))
-    except (
-        ValueError
-    ):  # Cursor's globs have no quotes, and a model often leaves them off a text with a colon.
+    except ValueError:
+        # Cursor's globs have no quotes, and a model often leaves them off a text with a colon.
         pairs = re.findall(r"(?m)^([\w-]+):[ \t]*(.+)", front_matter)
         return {
             "front_matter": "\n".join(lines),

@@ -224,9 +224,8 @@ class _Outline:
             self._start_afresh()
         prose, earlier = block.detail or block.text, self._recent()
         if is_label(prose) and earlier and _introduces(earlier[-1]) and following.kind == "item":
-            self._introduce(
-                earlier[-1:]
-            )  # Two lead-ins in a row: the first is also for the lists after this.
+            # Two lead-ins in a row: the first is also for the lists after this.
+            self._introduce(earlier[-1:])
             self._paragraphs.pop()
         absorbed = following.kind == "item" or ENDS_IN_COLON.search(prose)
         passage = self._passage(block, _last_introduction(earlier))

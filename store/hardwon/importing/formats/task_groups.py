@@ -1,6 +1,7 @@
 """Codex's memory: a summary about the user, and groups of tasks that each say which folders they are for."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -37,10 +38,10 @@ def _file(source: Source, file: Path) -> Iterator[Item]:
     # Two groups may have the same title, so each is told by the line of its heading.
     starts = [number for number, line in enumerate(text.split("\n"), 1) if line.startswith("# Task Group")]
     in_order = sorted(passages(text), key=lambda passage: passage.line)
-    for start, found in groupby(in_order, lambda p: max((n for n in starts if n <= p.line), default=0)):
+    for in_group, found in groupby(in_order, lambda passage: bisect_right(starts, passage.line)):
         group = list(found)
         header = "\n".join(text for passage in group for text in (*passage.lead_ins, passage.text))
-        title = next((passage.headings[0] for passage in group if passage.headings), "") if start else ""
+        title = next((passage.headings[0] for passage in group if passage.headings), "") if in_group else ""
         projects = _projects(header, title)
         for passage in group:
             yield from _notes(file, passage, projects, title)

@@ -17,6 +17,7 @@ from hardwon.importing.formats.items import (
     optional,
     rest,
     seconds,
+    versioned,
 )
 from hardwon.model.record import LIVE, REPLACED, STRUCTURED
 
@@ -32,12 +33,7 @@ def read(source: Source) -> Iterator[Item]:
     records: dict[str, Json] = {}
     for file in sorted(source.path.glob("records/*.json")):
         try:
-            envelope = expect(dict, source.load(file), "it")
-            if envelope.get("version") != 1:
-                raise HardwonError(
-                    f"its version is {repr(envelope.get('version'))[:20]}, and only 1 is known"
-                )
-            raw = expect(dict, envelope.get("record"), "record")
+            raw = expect(dict, versioned(source.load(file)).get("record"), "record")
             for old in optional(list, raw, "supersedes"):
                 expect(str, old, "each of supersedes")
             optional(str, raw, "superseded_by")
