@@ -197,9 +197,8 @@ def _rule(line: str) -> Clue | None:
 
 
 def _complaint(line: str, strength: int) -> Clue | None:
-    message = re.sub(
-        _PREFIX, "", line.rsplit(" ", len(line) >= LINE_CHARS)[0]
-    )  # A long line ends in mid-word.
+    # A long line was cut in mid-word.
+    message = re.sub(_PREFIX, "", line.rsplit(" ", len(line) >= LINE_CHARS)[0])
     judged = re.sub(_STATE, "", message) if strength == DOUBTFUL else message
     if not re.search(_LAUNCH, message) and (
         re.search(_GENERIC, judged) or re.match(r"\S+\.\w+:\d+", message)

@@ -94,9 +94,8 @@ def from_shared(
             for name, fingerprint in fingerprints.items()
             if states.get(name, {}).get("fingerprint") != fingerprint
         }
-        if (
-            differing
-        ):  # The author's version of the file is not here, so no stamp or content may stand for it.
+        if differing:
+            # The author's version of the file is not here, so no stamp or content may stand for it.
             version = digest(repr((anchor.get("digest"), differing)).encode())
             anchor.update(stamp="", size=0, digest=version, symbols=states | differing)
     _bound_texts(anchors)

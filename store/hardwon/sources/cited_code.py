@@ -64,7 +64,6 @@ class CodeFile:
         return [name for name in self._symbols if is_named(parts, path, name)]
 
     def fingerprint(self, qualified_name: str) -> str:
-
         if qualified_name not in self._fingerprints:
             self._fingerprints[qualified_name] = fingerprint(s.node for s in self._symbols[qualified_name])
         return self._fingerprints[qualified_name]
