@@ -93,9 +93,10 @@ class Field(NamedTuple):
 
     def texts(self, value: Any) -> list[str]:
         """The free text in a value, without choices and blanks."""
-        if self.parts:
-            pairs = (pair for entry in value for pair in zip(self.parts, entry, strict=True))
-            return [text for part, text in pairs if text and not part.choices]
+        if parts := self.parts:
+            return [
+                text for entry in value for at, text in enumerate(entry) if text and not parts[at].choices
+            ]
         return list(value) if self.many else [value] if value and not self.choices else []
 
     def to_json(self, entry: Any) -> dict[str, str]:

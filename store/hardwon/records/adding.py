@@ -22,6 +22,7 @@ from hardwon.text.sameness import canonical
 _LETTERS = "abcdefghjkmnpqrstvwxyz"
 _SYMBOLS = _LETTERS + "0123456789"
 _SALT = "salt"
+_IDENTIFYING = tuple(field for field in FIELDS if field.identifies)
 
 
 def new_id(entropy: Callable[[int], bytes]) -> str:
@@ -70,7 +71,12 @@ def same_text(writer: Writer, record: Record) -> list[Record]:
         raise Retired("That text was erased from this memory for good, so it is not stored again.")
     docs = store.catalog.with_text_of(record)
     others = [other for other in store.numbered(docs).values() if other.id != record.id] if docs else []
-    return [other for other in others if text_key(other) == text_key(record)]
+    return [other for other in others if has_same_text(other, record)]
+
+
+def has_same_text(one: Record, other: Record) -> bool:
+    typed_alike = all(getattr(one, field.name) == getattr(other, field.name) for field in _IDENTIFYING)
+    return typed_alike or text_key(one) == text_key(other)
 
 
 def text_key(record: Record) -> bytes:
@@ -83,8 +89,8 @@ def text_key(record: Record) -> bytes:
             [canonical(part) for part in entry] if field.parts else canonical(entry)
             for entry in (value if field.many else [value])
         ]
-        for field in FIELDS
-        if field.identifies and (value := getattr(record, field.name))
+        for field in _IDENTIFYING
+        if (value := getattr(record, field.name))
     }
     return blake2b(json.dumps(said, sort_keys=True).encode(), digest_size=16).digest()
 

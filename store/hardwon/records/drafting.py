@@ -10,7 +10,7 @@ from hardwon.model.fields import ALIASES, BY_NAME, CONCLUSIONS, FIELDS, FINDING,
 from hardwon.model.record import Record
 from hardwon.model.redactions import Redaction, report
 from hardwon.text.paths import as_on_disk, cite
-from hardwon.text.redaction import find_secrets, redact
+from hardwon.text.redaction import find_secrets, marked
 from hardwon.text.safe import well_formed, without_injections
 
 FIELD_CHARS = 20_000
@@ -112,14 +112,13 @@ def _tidy(name: str, value: Any) -> str:
 
 def _redacted(name: str, text: str, keep: Collection[str], spared: list[str]) -> str:
     """A secret that lies within one of the texts in `keep` stays, and is added to `spared`."""
-    found = (
-        [Redaction(name, kind, text[start:end]) for start, end, kind in find_secrets(text)] if text else []
-    )
-    if not found:
+    if not text or not (found := find_secrets(text)):
         return text
-    spared += [secret.value for secret in found if any(secret.value in kept for kept in keep)]
-    report([secret for secret in found if secret.value not in spared])
-    return redact(text, spared)
+    values = {secret: text[secret.start : secret.end] for secret in found}
+    spared += [value for value in values.values() if any(value in kept for kept in keep)]
+    removed = [secret for secret in found if values[secret] not in spared]
+    report([Redaction(name, secret.kind, values[secret]) for secret in removed])
+    return marked(text, removed)
 
 
 class _Reader:

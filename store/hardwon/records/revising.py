@@ -182,7 +182,7 @@ def _edited(writer: Writer, old: Record, values: Mapping[str, Any]) -> Record:
     new = adding.under_authority(writer, new, old)
     if "standing" in values and writer.actor.kind == "person":
         new = new._replace(wants_standing=new.wants_standing and new.standing == old.standing)
-    if (adding.text_key(new), new.scope) != (adding.text_key(old), old.scope):
+    if new.scope != old.scope or not adding.has_same_text(new, old):
         for twin in adding.same_text(writer, new):
             if not twin.live and not twin.undone and writer.actor.kind != "person":
                 raise adding.retired(twin)

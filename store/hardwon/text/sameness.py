@@ -22,31 +22,41 @@ _FORMAT_LETTERS = r"(?:^|-)([A-Z])\1+(?:-|$)"
 _NESTED = r"\n[ \t]+[-*+] |[:{][ \t\r]*\n[ \t]++(?:[^\n:=(]*+[:=(]|return\b)"
 
 
-@lru_cache(maxsize=8)  # A write asks several times for each text.
+@lru_cache(maxsize=32)  # A write asks several times for each text.
 def canonical(text: str) -> str:
     """The form in which two texts are compared. Texts with the same form are also the same once `normalised`."""
-    return " ".join(spelling if code else spelling.lower() for spelling, code in words(text))
+    return " ".join(
+        [spelling if code else spelling.lower() for spelling, code in words(text, capitals_only=True)]
+    )
 
 
-def words(text: str) -> list[tuple[str, bool]]:
-    """The text between spaces, less a final stop, and for each piece whether its case matters."""
+def words(text: str, *, capitals_only: bool = False) -> list[tuple[str, bool]]:
+    """The text between spaces, less a final stop, and for each piece whether its case matters.
+
+    With `capitals_only`, that is not worked out for a piece in lower case.
+    """
     if not text.isascii():
         import unicodedata
 
         narrow = re.sub("[\uff00-\uffef]+", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
         text = unicodedata.normalize("NFC", narrow)
-    text = _with_depths(text.strip()) if "\n" in text else text
-    text = re.sub(r"(?<=[^\s./])[.。]$|(?<!\S)([^\W\d_]+)!$", r"\1", text.strip())
-    text = re.sub(_QUOTED_SPACE, r"`\g<0>`", text)
+    text = (_with_depths(text.strip()) if "\n" in text else text).strip()
+    if text.endswith((".", "。", "!")):
+        text = re.sub(r"(?<=[^\s./])[.。]$|(?<!\S)([^\W\d_]+)!$", r"\1", text)
+    if "'" in text or '"' in text:
+        text = re.sub(_QUOTED_SPACE, r"`\g<0>`", text)
     found: list[tuple[str, bool]] = []
     for place, piece in enumerate(re.split(_CODE_SPAN, text)):
         if place % 2:
             unwrapped = piece if piece.startswith("```") else " ".join(map(str.strip, piece.split("\n")))
             found.append((unwrapped, True))
             continue
-        chunks = re.findall(r"[\u3000-\u9fff]+|[^\s\u3000-\u9fff]+", piece)
+        chunks = (
+            piece.split() if piece.isascii() else re.findall(r"[\u3000-\u9fff]+|[^\s\u3000-\u9fff]+", piece)
+        )
         for before, chunk, after in zip(["", *chunks], chunks, [*chunks[1:], ""], strict=False):
-            found.append((chunk, _is_code(before.lower(), chunk, after.lower())))
+            passed_over = capitals_only and chunk.islower()
+            found.append((chunk, not passed_over and _is_code(before.lower(), chunk, after.lower())))
     return found
 
 

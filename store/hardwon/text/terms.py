@@ -34,6 +34,7 @@ _OPTIONAL = (
     "[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0640\u064b-\u065f\u0670\u200c\u200d]"
 )
 _WORD = re.compile(r"\w+")
+_NO_SIGNS = b"abcdefghijklmnopqrstuvwxyz0123456789 "
 _stemmer = snowballstemmer.stemmer("english")
 _stemmer.maxCacheSize = 0  # We cache whole chunks, and its own cache costs more than stemming does.
 _stemming = threading.Lock()  # A stemmer keeps state between calls.
@@ -93,8 +94,12 @@ def literal_form(text: str) -> str:
         import unicodedata
 
         text = unicodedata.normalize("NFKC", text)
-    folded = " ".join(text.casefold().split())
-    return f" {re.sub('[^a-z0-9 ]', lambda match: _set_apart(match[0]), folded)} "
+    folded = _single_spaced(text.casefold())
+    if not folded.isascii():
+        return f" {re.sub('[^a-z0-9 ]', lambda match: _set_apart(match[0]), folded)} "
+    for sign in set(folded.encode().translate(None, _NO_SIGNS).decode()):
+        folded = folded.replace(sign, _set_apart(sign))
+    return f" {folded} "
 
 
 def normalised(text: str) -> str:
@@ -103,7 +108,7 @@ def normalised(text: str) -> str:
         import unicodedata
 
         text = unicodedata.normalize("NFKC", text)
-    return " ".join(text.casefold().split()).rstrip(".。!")
+    return _single_spaced(text.casefold()).rstrip(".。!")
 
 
 def file_mark(path: str) -> str:
@@ -123,6 +128,12 @@ def tag_mark(tag: str) -> str:
 def literal_mark(text: str) -> str:
     """Stands among a search's terms for the text as it was typed, so that `spans` finds it. No index holds it."""
     return f'"{text}'
+
+
+def _single_spaced(text: str) -> str:
+    """Most texts need no splitting. Of all white space, only the space is printable."""
+    text = text.replace("\n", " ")
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _mark(sign: str, name: str) -> str:
@@ -162,6 +173,8 @@ def _bigrams(units: Sequence[str]) -> list[str]:
 
 
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
+    if chunk.isascii() and chunk.isalpha() and chunk.islower():  # Most are.
+        return (stem(chunk),) if 1 < len(chunk) <= LONGEST_TERM and chunk not in STOP_WORDS else ()
     found: list[str] = []
     if not chunk.isascii():
         import unicodedata

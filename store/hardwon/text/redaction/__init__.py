@@ -6,63 +6,37 @@ substring checks.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 REDACTED = "[redacted]"
 
 _NAME_CUES = (
-    *(
-        "pass",
-        "pw",
-        "psk",
-        "secret",
-        "token",
-        "key",
-        "cred",
-        "auth",
-        "bearer",
-        "cookie",
-        "sig=",
-        "signature=",
-    ),
+    *("pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "bearer", "cookie", "sig=", "signature="),
     *("identified ", "_pat", "salt", "pepper", "mnemonic"),
-)
+)  # fmt: skip
 _FOREIGN_NAME_CUES = (
-    *(
-        "密码",
-        "密碼",
-        "口令",
-        "密钥",
-        "密鑰",
-        "秘钥",
-        "私钥",
-        "金鑰",
-        "令牌",
-        "凭证",
-        "パスワード",
-        "トークン",
-    ),
+    *("密码", "密碼", "口令", "密钥", "密鑰", "秘钥", "私钥", "金鑰", "令牌", "凭证", "パスワード", "トークン"),
     *("비밀번호", "토큰", "пароль", "токен", "contraseña"),
-)
-_LOGIN_CUES = ("login", "log in", "logon", "log on", "signin", "sign in", "sign_in", "securestring")
-_COMMAND_CUES = (
-    " -",
-    '"-',
-    "'-",
-    ', "',
-    ", '",
-    "vault login",
-    "sqlplus",
-    "rabbitmqctl",
-    "chpasswd",
-    " / ",
-    "login is",
-    "credentials",
-    "/user:",
-)
+)  # fmt: skip
+#: These are in groups, each under a part that all its cues have. Most texts lack it, which is quick to see.
+_LOGIN_CUES = {
+    "log": ("login", "log in", "logon", "log on"),
+    "sign": ("signin", "sign in", "sign_in"),
+    "securestring": ("securestring",),
+}
+_COMMAND_CUES = {
+    "-": (" -", '"-', "'-"),
+    ",": (', "', ", '"),
+    "/": (" / ", "/user:"),
+    "q": ("sqlplus", "rabbitmqctl"),
+    "login": ("vault login", "login is"),
+    "chpasswd": ("chpasswd",),
+    "credentials": ("credentials",),
+}
 #: Turns each character that a token can hold into an "a", so that a long run of them is a substring.
 _TOKEN_CHARACTERS = bytes(97 if chr(byte).isalnum() or chr(byte) in "-_" else 32 for byte in range(256))
+_LONG_RUN = b"a" * 18
 _RESCANS = 3
 #: A text with more escapes than this is escaped throughout.
 _FEW_ESCAPES = 4
@@ -85,10 +59,12 @@ class Secret(NamedTuple):
 
 def find_secrets(text: str, name: str = "") -> list[Secret]:
     """The secrets in a text, in order and not overlapping. `name` is the key whose value the text is."""
-    found = _joined(_scan(text, name))
+    if not (found := _scan(text, name)):
+        return found
+    found = _joined(found)
     # With one secret gone, what stood around it may read as another. Redacting twice must change nothing more.
-    for _ in range(_RESCANS if found else 0):
-        more = _scan(_marked(text, found), name)
+    for _ in range(_RESCANS):
+        more = _scan(marked(text, found), name)
         if not more:
             break
         found = _joined([*found, *_in_original(more, found)])
@@ -97,7 +73,8 @@ def find_secrets(text: str, name: str = "") -> list[Secret]:
 
 def redact(text: str, keep: Collection[str] = (), name: str = "") -> str:
     """The text with a marker in place of each secret, except the values in `keep`."""
-    return _marked(text, [one for one in find_secrets(text, name) if text[one.start : one.end] not in keep])
+    found = find_secrets(text, name)
+    return marked(text, [one for one in found if text[one.start : one.end] not in keep]) if found else text
 
 
 def redact_all(value: Any, keep: Collection[str] = ()) -> Any:
@@ -116,7 +93,8 @@ def map_strings(value: Any, change: Callable[[str, str], str], name: str = "") -
     return value
 
 
-def _marked(text: str, secrets: list[Secret]) -> str:
+def marked(text: str, secrets: list[Secret]) -> str:
+    """The text with a marker in place of each of these, which `find_secrets` found in it."""
     pieces, position = [], 0
     for start, end, _ in secrets:
         pieces += [text[position:start], REDACTED]
@@ -149,11 +127,13 @@ def _in_original(secrets: list[Secret], replaced: list[Secret]) -> Iterator[Secr
 
 
 def _scan(text: str, name: str) -> list[Secret]:
-    spans = list(_detect_unescaped(text) if "\\" in text or "\x1b" in text or "^[" in text else _detect(text))
-    if name and text and (_cues(name.lower()) or not name.isascii()):
+    spans = list(_detect_unescaped(text)) if "\\" in text or "\x1b" in text or "^[" in text else _detect(text)
+    if name and text and (not name.isascii() or any(cue in name.lower() for cue in _NAME_CUES)):
         from hardwon.text.redaction import named
 
         spans += named.find_in_field(name, text)
+    if not spans:
+        return []
     return [Secret(*span) for span in spans if span[0] < span[1] and not _touches_marker(text, *span[:2])]
 
 
@@ -163,8 +143,8 @@ def _touches_marker(text: str, start: int, end: int) -> bool:
     return any(text.find(REDACTED, max(at - reach, 0), at + reach + 1) >= 0 for at in (start, end - 1))
 
 
-def _cues(lowered: str) -> list[str]:
-    return [cue for cue in _NAME_CUES if cue in lowered]
+def _present(groups: Mapping[str, tuple[str, ...]], lowered: str) -> list[str]:
+    return [cue for part in groups if part in lowered for cue in groups[part] if cue in lowered]
 
 
 def _is_odd(word: bytes) -> bool:
@@ -172,32 +152,35 @@ def _is_odd(word: bytes) -> bool:
     return len(word) >= 12 or (len(word) >= 8 and not word.rstrip(b".,?!:").isalpha())
 
 
-def _detect(text: str) -> Iterator[tuple[int, int, str]]:
+def _detect(text: str) -> list[tuple[int, int, str]]:
     # Only ASCII is lowered, so that positions in the copy are positions in the text.
     narrow = text.encode("ascii", "replace").lower()
     lowered = narrow.decode()
-    cues = _cues(lowered)
+    cues = [cue for cue in _NAME_CUES if cue in lowered]
     if not text.isascii():
         lowered = text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
         cues += [cue for cue in _FOREIGN_NAME_CUES if cue in lowered]
+    found: list[tuple[int, int, str]] = []
     if cues:
         from hardwon.text.redaction import named
 
-        yield from named.find(text, lowered, cues)
+        found += named.find(text, lowered, cues)
     runs = narrow.translate(_TOKEN_CHARACTERS)
-    if b"a" * 18 in runs or ("@" in text and ":" in text) or "PRIVATE KEY" in text or ":5432:" in text:
+    has_address = ":" in text and ("@" in text or ":5432:" in text)
+    if has_address or runs.find(_LONG_RUN) >= 0 or "PRIVATE KEY" in text:
         from hardwon.text.redaction import shapes
 
-        yield from shapes.find(text, runs)
-    if any(cue in lowered for cue in _COMMAND_CUES):
+        found += shapes.find(text, runs)
+    if _present(_COMMAND_CUES, lowered):
         from hardwon.text.redaction import commands
 
-        yield from commands.find(text)
-    cues += [cue for cue in _LOGIN_CUES if cue in lowered]
+        found += commands.find(text)
+    cues += _present(_LOGIN_CUES, lowered)
     if cues and any(map(_is_odd, narrow.split())):
         from hardwon.text.redaction import nearby
 
-        yield from nearby.find(text, lowered, cues)
+        found += nearby.find(text, lowered, cues)
+    return found
 
 
 def _detect_unescaped(text: str) -> Iterator[tuple[int, int, str]]:

@@ -203,9 +203,8 @@ def _is_secret(name: Name, bond: Bond, value: str) -> bool:
     look, password = judge(value), name.kind == "password"
     if look == Look.NO_VALUE:
         return False
-    if (
-        name.kind == "key" and len(value) == 16 and value.isupper() and is_hexadecimal(value)
-    ):  # A GPG key's id.
+    # A GPG key's id.
+    if name.kind == "key" and len(value) == 16 and value.isupper() and is_hexadecimal(value):
         return False
     if password and name.sure and re.fullmatch(_PASSPHRASE, value):
         return True

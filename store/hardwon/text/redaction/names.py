@@ -106,6 +106,7 @@ def name_around(text: str, at: int) -> tuple[int, int]:
     return at - len(before) + len(before.rstrip(letters)), at + len(rest)
 
 
+@lru_cache(maxsize=1024)
 def names_something_else(name: str, *, of_a_key: bool = False) -> bool:
     """Whether what follows this word is no secret: "commit ...", `request_id=...`, or the "cache" of "cache key"."""
     last = "".join(words_of(name.rstrip("0123456789"))[-1:])

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 from itertools import pairwise
 
 #: A span of the text and the kind of secret in it.
@@ -9,6 +10,8 @@ Found = tuple[int, int, str]
 
 #: The start of a value tells as much as the whole, and bounds the work.
 _JUDGED_CHARS = 80
+#: Each detector asks about a value several times, and a log repeats it.
+_VALUES_KEPT = 256
 #: The letters that commonly follow each letter: 95% of the pairs in the words of Python's standard library.
 _FOLLOWERS = (
     "abcdgiklmnprstuvwxy baeijlorsuy cacehiklmorstu dadeilorstu eabcdefgilmnopqrstvwxy faefilorstu gaehilnorsu "
@@ -69,16 +72,19 @@ class Look(IntEnum):
 
 
 def judge(value: str) -> Look:
-    value = value[:_JUDGED_CHARS]
+    return _judge(value[:_JUDGED_CHARS])
+
+
+@lru_cache(maxsize=_VALUES_KEPT)
+def _judge(value: str) -> Look:
     if len(value) < 4 or value.lower() in _NO_VALUES or "[redacted" in value or len(set(value)) == 1:
         return Look.NO_VALUE
     if value.endswith(("...", "…", "***")) or "****" in value or "xxxxx" in value.lower():  # Already masked.
         return Look.NO_VALUE
     if re.search(_REGULAR_EXPRESSION, value):
         return Look.NO_VALUE
-    if (
-        len(value) == 42 and value.startswith("0x") and is_hexadecimal(value[2:])
-    ):  # An address on a blockchain.
+    # An address on a blockchain.
+    if len(value) == 42 and value.startswith("0x") and is_hexadecimal(value[2:]):
         return Look.NO_VALUE
     oddness = _oddness(value)
     if oddness < 0.5 and (re.match(_REFERENCE, value) or _is_variable(value)):
@@ -212,6 +218,7 @@ def _is_variable(value: str) -> bool:
     )
 
 
+@lru_cache(maxsize=_VALUES_KEPT)
 def _oddness(value: str) -> float:
     """The share of neighbouring characters that words, numbers and identifiers seldom have side by side."""
     odd = 0.0
