@@ -77,3 +77,11 @@ def test_no_line_of_a_key_is_picked_out_of_a_log():
 def test_any_huge_text_is_a_valid_prompt(memory, stock, unit):
     stock()
     assert len(memory.recall(unit * 300_000).prompt) < excerpts.PROMPT_CHARS + 10
+
+
+def test_less_is_read_of_a_prompt_that_is_slow_to_redact_and_nothing_leaks(monkeypatch):
+    monkeypatch.setattr(excerpts, "_REDACTING_SECONDS", 0)
+    rows = "".join(f"user{n},Winter{n:04}!\n" for n in range(9000))
+    excerpt = excerpts.bounded(f"why does the import fail?\nname,password\n{rows}and only on Mondays")
+    assert excerpt.startswith("why does the import fail?") and excerpt.endswith("only on Mondays")
+    assert "user8999," in excerpt and "user4500," not in excerpt and "Winter" not in excerpt

@@ -1,14 +1,18 @@
 """The telling parts of a long prompt, such as a pasted log or stack trace."""
 
 import re
+import time
 from collections import Counter
 
-from hardwon.text.redaction import redact
+from hardwon.text.redaction import Secret, find_secrets, marked, redact
 from hardwon.text.sentences import sentences as split_sentences
 
 PROMPT_CHARS = 4000
 #: Of a longer prompt, only this much of the start and of the end is read.
 _READ_CHARS = 2_000_000
+#: Less is read, down to this, of a prompt so full of credentials' names that redacting it would take too long.
+_LEAST_READ_CHARS, _REDACTING_SECONDS = 32_000, 0.5
+_SAMPLES, _SAMPLE_CHARS = 32, 250
 _EDGE_CHARS = 1200
 _LINE_CHARS = 300
 #: A prompt with this many lines, or this long, holds something pasted.
@@ -29,11 +33,9 @@ def bounded(prompt: str) -> str:
     """About `PROMPT_CHARS` of a prompt: its start, its end, and the lines between that stand out."""
     if len(prompt) <= PROMPT_CHARS:
         return prompt
-    # Secrets go before any cut, which could leave a part of one that no longer looks like it.
-    if len(prompt) > 2 * _READ_CHARS:
-        text = f"{redact(prompt[:_READ_CHARS])}\n{redact(prompt[-_READ_CHARS:])[2 * PROMPT_CHARS :]}"
-    else:
-        text = redact(prompt)
+    text = _redacted(
+        prompt
+    )  # Before the cuts, which could leave a part of a secret that no longer looks like it.
     if len(text) <= PROMPT_CHARS:
         return text
     start = text.rfind("\n", _EDGE_CHARS // 2, _EDGE_CHARS) + 1 or _EDGE_CHARS
@@ -41,6 +43,45 @@ def bounded(prompt: str) -> str:
     room = PROMPT_CHARS - 2 * _EDGE_CHARS
     middle = "\n".join(_standing_out(_lines(text[start:end]))[:50])[:room]
     return "\n".join((text[:start].rstrip(), middle, text[end:]))
+
+
+def _redacted(prompt: str) -> str:
+    """The whole prompt, or as much of its start and its end as can be read in time."""
+    read = _READ_CHARS
+    head, tail = _ends(prompt, read)
+    while read > _LEAST_READ_CHARS and _is_slow_to_redact(head + tail):
+        head, tail = _ends(prompt, read := read // 4)
+    if not tail:
+        return redact(head)
+    # They are read as one, so that a table's rows keep their headings. What lies near the seam may be cut short.
+    secrets, start, end = find_secrets(head + tail), len(head) - PROMPT_CHARS, len(head) + 2 * PROMPT_CHARS
+    before, after = [one for one in secrets if one.end < start], [one for one in secrets if one.start > end]
+    for secret in secrets[len(before) : len(secrets) - len(after)]:
+        start, end = min(start, secret.start), max(end, secret.end)
+    return marked(head + tail, [*before, Secret(start, end, "seam"), *after])
+
+
+def _ends(text: str, chars: int) -> tuple[str, str]:
+    """About so much of its start and of its end, in whole lines if they are short. A short text is all start."""
+    if len(text) <= 2 * chars:
+        return text, ""
+    cuts = (chars, len(text) - chars)
+    first, second = (text.find("\n", at, at + PROMPT_CHARS) + 1 or at for at in cuts)
+    return text[:first], text[max(first, second) :]
+
+
+def _is_slow_to_redact(text: str) -> bool:
+    """Judged by samples from all over it. The first round may only have been slow to load the patterns."""
+    if len(text) <= 2 * _LEAST_READ_CHARS:
+        return False
+    stride = len(text) // _SAMPLES
+    for offset in (0, stride // 2):
+        sample = "\n".join(text[at : at + _SAMPLE_CHARS] for at in range(offset, len(text), stride))
+        began = time.thread_time()
+        redact(sample)
+        if (time.thread_time() - began) * len(text) / len(sample) < _REDACTING_SECONDS:
+            return False
+    return True
 
 
 def passages(prompt: str) -> list[str]:
