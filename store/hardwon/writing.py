@@ -11,7 +11,7 @@ def writer_for(workspace: Workspace) -> Writer:
     return Writer(workspace, _after_commit)
 
 
-def _after_commit(writer: Writer, verb: str, ids: Sequence[str]) -> None:
+def _after_commit(writer: Writer, ids: Sequence[str], in_series: bool) -> None:
     """Update shared files, and embed what was written. The workspace itself schedules backups."""
     # Imported here because most hook events write nothing.
     from hardwon.recall.embeddings import upkeep as embeddings
@@ -20,6 +20,6 @@ def _after_commit(writer: Writer, verb: str, ids: Sequence[str]) -> None:
     workspace, actor = writer.workspace, writer.actor
     if actor.kind != "sync":
         sync.publish(writer, ids)
-    # A hook cannot wait for the model, nor an import for all its records. The background process embeds those.
-    if actor.kind in ("person", "agent") and verb != "imported" and not workspace.hurried:
+    # A hook cannot wait for the model, nor a series for all its records. The background process embeds those.
+    if actor.kind in ("person", "agent") and not in_series and not workspace.hurried:
         workspace.follow_up(lambda: embeddings.embed_written(workspace, ids))

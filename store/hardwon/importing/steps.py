@@ -15,25 +15,25 @@ Write = Callable[[], None]
 
 VERB = "imported"
 _WRITES_A_STEP = 1000
-#: A step takes no further write after this long. Indexing what it wrote takes about twice as long again.
-_STEP_SECONDS = 0.15
-#: Long enough for a waiting writer to look at the lock again.
-_PAUSE_SECONDS = 0.003
+#: About how long a step holds the lock, with the indexing of what it wrote.
+_STEP_SECONDS = 0.4
 
 
 def commit(writer: Writer, writes: Iterator[Write], after_step: Callable[[], None]) -> None:
     """If it is cut short, the steps so far stay, as one undo."""
     series, ready = os.urandom(8).hex(), deque(islice(writes, _WRITES_A_STEP))
+    share = 0.25  # Of a step's time, that of its writes. The larger the store, the more goes to the indexes.
     while ready:
         with writer.action(VERB, batch=True, series=series):
-            end = time.monotonic() + _STEP_SECONDS
-            while ready and time.monotonic() < end:
+            began = time.monotonic()
+            ready.popleft()()
+            while ready and time.monotonic() - began < share * _STEP_SECONDS:
                 ready.popleft()()
+            writing = time.monotonic() - began
+        share = (share + writing / max(time.monotonic() - began, 0.001)) / 2
         after_step()
         ready += islice(writes, _WRITES_A_STEP - len(ready))
-        time.sleep(_PAUSE_SECONDS)
-    with writer.action(VERB):
-        undoing.join_series(writer)
+    undoing.join_series(writer, series)
 
 
 def rehearse(writer: Writer, writes: Iterator[Write], after_step: Callable[[], None]) -> None:

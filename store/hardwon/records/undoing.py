@@ -1,20 +1,26 @@
 """Undo and redo, read from a log in the store, so that they survive a restart."""
 
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from itertools import pairwise
 from typing import Any
 
+from tinydb.table import Document
+
 from hardwon.db.registry import ACTIONS, STATES
+from hardwon.db.tables import Table
 from hardwon.errors import Conflict, HardwonError
 from hardwon.model.audit import Action
 from hardwon.model.record import Record
 from hardwon.records import moving
-from hardwon.records.writer import Writer, net, undo_key
+from hardwon.records.writer import UNDO_DEPTH, Writer, net, undo_key
 
 #: They differ between any two revisions, and say nothing of what changed.
 _ALWAYS_DIFFERENT = ("revision", "updated_at", "change", "seen")
+#: An action on more records is reverted as a series, so that other writers get their turn.
+_RECORDS_A_COMMIT = 250
 
 
 def step(writer: Writer, *, back: bool) -> Action:
@@ -23,54 +29,134 @@ def step(writer: Writer, *, back: bool) -> Action:
     An action that another's change is in the way of raises `Conflict` once. After that it is passed over for as
     long as that change stands, so older actions can still be reached.
     """
-    word = "undo" if back else "redo"
+    word = _word(back)
     if writer.busy:
         raise HardwonError(f"Cannot {word} inside a batch.")
-    actions = writer.workspace.local.table(ACTIONS)
-    refusal = HardwonError(f"There is nothing to {word}.")
-    with ExitStack() as later, writer.action(word, undoable=False):
-        latest = actions.latest(key := undo_key(writer.actor, undone=not back))
-        if latest and (latest.get("series") or latest.get("refused")):  # A series may have been cut short.
-            join_series(writer)
-            latest = actions.latest(key)
-        stack = actions.find(key)[::-1] if latest and latest.get("refused") else [latest] if latest else []
-        for action in stack:
-            try:
-                records = [_revision_to_write(writer, *_directed(step, back)) for step in action["records"]]
-                documents = [_document_to_put(writer, *_directed(step, back)) for step in action["documents"]]
-                moved = moving.carry(
-                    writer, [_directed(step, back) for step in action.get("moves", ())], later
-                )
-            except Conflict as obstacle:
-                if action.get("refused"):
-                    refusal = Conflict(f"There is nothing more to {word}: {obstacle}.")
-                    continue
-                actions.put({**action, "refused": True}, action.doc_id)
-                refusal = Conflict(f"Cannot {word}: {obstacle}. Another {word} passes over this one.")
-                break
-            for current, wanted in records:
-                writer.save(current, wanted, "undone" if back else "redone", action["verb"])
-            for document in documents:
-                writer.put(*document)
-            actions.remove(doc_ids=[action.doc_id])
-            done = {name: value for name, value in action.items() if name != "refused"}
-            actions.insert(done | {"key": undo_key(writer.actor, undone=back)})
-            return Action(action["verb"], tuple(step[0] for step in (*action["records"], *moved)))
-    raise refusal  # After the commit, which keeps the note that it was refused.
+    refusal, passed_over = HardwonError(f"There is nothing to {word}."), set[int]()
+    while action := _next(writer, undo_key(writer.actor, undone=not back), passed_over):
+        revert = _revert if len(action["records"]) <= _RECORDS_A_COMMIT else _revert_as_series
+        try:
+            if (ids := revert(writer, action, back)) is not None:
+                return Action(action["verb"], tuple(ids))
+        except Conflict as obstacle:
+            if not action.get("refused"):
+                with writer.action(word):
+                    if refused := _reread(writer, action):
+                        _log(writer).put({**refused, "refused": True}, action.doc_id)
+                raise Conflict(f"Cannot {word}: {obstacle}. Another {word} passes over this one.") from None
+            refusal = Conflict(f"There is nothing more to {word}: {obstacle}.")
+            passed_over.add(action.doc_id)
+    raise refusal
 
 
-def join_series(writer: Writer) -> None:
-    """Make one entry of the log out of each series of actions, inside an action."""
-    actions, series = writer.workspace.local.table(ACTIONS), defaultdict(list)
-    for action in actions.having("$.series"):
-        series[action["series"]].append(action)
-    for *earlier, last in series.values():
-        changes = {
-            name: net(change for part in (*earlier, last) for change in part[name])
-            for name in ("records", "documents")
-        }
-        actions.put({"key": last["key"], "verb": last["verb"], **changes}, last.doc_id)
-        actions.remove(doc_ids=[part.doc_id for part in earlier])
+def join_series(writer: Writer, name: str) -> None:
+    """Make one entry of the log out of a series of actions. One that is partly undone makes one on each stack."""
+    log, stacks = _log(writer), defaultdict(list)
+    with writer.action("joined"):
+        for part in log.with_value("$.series", name):
+            stacks[part["key"]].append(part)
+        for *earlier, last in stacks.values():
+            changes = {
+                what: net(change for part in (*earlier, last) for change in part[what])
+                for what in ("records", "documents")
+            }
+            log.put({"key": last["key"], "verb": last["verb"], **changes}, last.doc_id)
+            log.remove(doc_ids=[part.doc_id for part in earlier])
+
+
+def _log(writer: Writer) -> Table:
+    return writer.workspace.local.table(ACTIONS)
+
+
+def _word(back: bool) -> str:
+    return "undo" if back else "redo"
+
+
+def _next(writer: Writer, stack: str, passed_over: set[int]) -> Document | None:
+    """The latest action on a stack that was not passed over."""
+    if passed_over:
+        earlier = (action for action in _log(writer).find(stack)[::-1] if action.doc_id not in passed_over)
+        action = next(earlier, None)
+    else:
+        action = _log(writer).latest(stack)
+    if action and "series" in action:  # It was cut short.
+        join_series(writer, action["series"])
+        return _next(writer, stack, passed_over)
+    return action
+
+
+def _reread(writer: Writer, action: Document) -> Document | None:
+    """An entry as it is now that the lock is held, or None if another process has dealt with it."""
+    for now in _log(writer).numbered([action.doc_id]):
+        if (now["key"], now.get("series")) == (action["key"], action.get("series")):
+            return now
+    return None
+
+
+def _revert(writer: Writer, entry: Document, back: bool) -> list[str] | None:
+    """Revert an entry in one commit, and put it on the other stack. Returns the ids, or None if it is gone."""
+    log, series = _log(writer), entry.get("series", "")
+    with ExitStack() as later, writer.action(_word(back), undoable=False, series=series):
+        if (action := _reread(writer, entry)) is None:
+            return None
+        records = [_revision_to_write(writer, *_directed(step, back)) for step in action["records"]]
+        documents = [_document_to_put(writer, *_directed(step, back)) for step in action["documents"]]
+        moved = moving.carry(writer, [_directed(step, back) for step in action.get("moves", ())], later)
+        for current, wanted in records:
+            writer.save(current, wanted, "undone" if back else "redone", action["verb"])
+        for document in documents:
+            writer.put(*document)
+        done = {name: value for name, value in action.items() if name != "refused"}
+        done["key"] = undo_key(writer.actor, undone=back)
+        if series:
+            log.put(done, action.doc_id)
+        else:
+            log.remove(doc_ids=[action.doc_id])
+            log.insert(done)
+        return [step[0] for step in (*action["records"], *moved)]
+
+
+def _revert_as_series(writer: Writer, entry: Document, back: bool) -> list[str] | None:
+    """Check all of it without the lock, then revert it a part at a time.
+
+    If it is cut short, the parts so far are on the other stack and the rest can still be reverted. If a record
+    changes in the meantime, the parts so far are taken back, and None is returned.
+    """
+    for step in entry["records"]:
+        _revision_to_write(writer, *_directed(step, back))
+    for step in entry["documents"]:
+        _document_to_put(writer, *_directed(step, back))
+    series = os.urandom(8).hex()
+    if not (parts := _split(writer, entry, series)):
+        return None
+    ids: list[str] = []
+    try:
+        for part in parts:
+            ids += _revert(writer, part, back) or ()
+    except Conflict:
+        reverted = undo_key(writer.actor, undone=back)
+        for part in parts:
+            _revert(writer, Document({**part, "key": reverted}, part.doc_id), not back)
+        join_series(writer, series)
+        return None
+    join_series(writer, series)
+    return ids
+
+
+def _split(writer: Writer, entry: Document, series: str) -> list[Document]:
+    """Put a series of small actions in the place of a large one. Empty if it is gone."""
+    log, parts = _log(writer), list[Document]()
+    with writer.action("split"):
+        if (action := _reread(writer, entry)) is None:
+            return []
+        log.remove(doc_ids=[action.doc_id])
+        steps = action["records"]
+        size = max(_RECORDS_A_COMMIT, len(steps) * 2 // UNDO_DEPTH)  # The log must hold them all.
+        for at in range(0, len(steps), size):
+            part = {"key": action["key"], "verb": action["verb"], "series": series}
+            part |= {"records": steps[at : at + size], "documents": [] if at else action["documents"]}
+            parts.append(Document(part, log.insert(part)))
+    return parts
 
 
 def _directed(step: Sequence[Any], back: bool) -> list[Any]:
@@ -84,7 +170,7 @@ def _revision_to_write(writer: Writer, record_id: str, start: int, end: int) -> 
     found = writer.workspace.find(record_id)
     if found is None or writer.barrier(found):
         raise Conflict(f"{record_id} {writer.barrier(found) if found else 'is no longer in this project'}")
-    current = writer.get(record_id)
+    current = writer.get(record_id) if writer.busy and found.scope == "global" else found  # That locks it.
     history = writer.workspace.history(current)
     revisions = {past.revision: past for past in history}
     if not {start, end} <= {0, *revisions}:

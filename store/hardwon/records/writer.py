@@ -1,6 +1,7 @@
 """Actions: a group of writes that commit together, are audited together and are undone together."""
 
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -14,7 +15,9 @@ from hardwon.model.record import Actor, Change, Record
 
 T = TypeVar("T")
 #: How many actions of all actors together can still be undone.
-_UNDO_DEPTH = 2000
+UNDO_DEPTH = 2000
+#: Between the commits of a series, long enough for a waiting writer to look at the lock again.
+_PAUSE_SECONDS = 0.003
 _IDS_IN_AN_ENTRY = 200
 
 
@@ -60,9 +63,12 @@ class Writer:
     """Made by `hardwon.writing.writer_for`."""
 
     def __init__(
-        self, workspace: Workspace, committed: Callable[["Writer", str, Sequence[str]], None]
+        self, workspace: Workspace, committed: Callable[["Writer", Sequence[str], bool], None]
     ) -> None:
-        """`committed` gets the verb and the ids written or proposed for, after each commit and outside the lock."""
+        """`committed` is called after each commit, outside the lock.
+
+        It gets the ids written or proposed for, and whether the commit is one of a series.
+        """
         self.workspace, self.actor = workspace, workspace.actor
         self._committed = committed
         self._open = workspace.keep(_Open)
@@ -130,18 +136,24 @@ class Writer:
             del state.steps[steps:], state.afterwards[callbacks:]
             raise
         if outermost:
-            done, afterwards = state.steps, state.afterwards
-            state.steps, state.afterwards = [], []
-            for callback in afterwards:
-                callback()
-            self._audit([step for step in done if isinstance(step, RecordStep)])
-            ids = [
-                s.id if isinstance(s, RecordStep) else s.key
-                for s in done
-                if isinstance(s, RecordStep) or s.table == registry.PROPOSALS
-            ]
-            if done:
-                self._committed(self, verb, list(dict.fromkeys(ids)))
+            self._after_commit(in_series=bool(series))
+
+    def _after_commit(self, *, in_series: bool) -> None:
+        state = self._open
+        done, afterwards = state.steps, state.afterwards
+        state.steps, state.afterwards = [], []
+        for callback in afterwards:
+            callback()
+        self._audit([step for step in done if isinstance(step, RecordStep)])
+        ids = [
+            step.id if isinstance(step, RecordStep) else step.key
+            for step in done
+            if isinstance(step, RecordStep) or step.table == registry.PROPOSALS
+        ]
+        if done:
+            self._committed(self, list(dict.fromkeys(ids)), in_series)
+        if in_series:
+            time.sleep(_PAUSE_SECONDS)
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
@@ -285,36 +297,26 @@ class Writer:
 
     def remember(self, verb: str, steps: Sequence[RecordStep | DocumentStep] = (), **more: Any) -> None:
         """Add to the undo log, inside an action."""
-        records, documents = net_effect(steps)
+        records = net(step[:3] for step in steps if isinstance(step, RecordStep))
+        documents = net(step for step in steps if isinstance(step, DocumentStep))
         actions = self.workspace.local.table(registry.ACTIONS)
-        actions.discard(undo_key(self.actor, undone=True))
+        # What was undone can no longer be redone, except a series, which another process may be in the middle of.
+        undone = actions.find(undo_key(self.actor, undone=True))
+        if outdated := [action.doc_id for action in undone if "series" not in action]:
+            actions.remove(doc_ids=outdated)
         action = {"key": undo_key(self.actor), "verb": verb, "records": records, "documents": documents}
-        actions.drop_through(actions.insert(action | more) - _UNDO_DEPTH)
+        actions.drop_through(actions.insert(action | more) - UNDO_DEPTH)
 
     def _audit(self, steps: Sequence[RecordStep]) -> None:
         groups: dict[str, list[RecordStep]] = {}
         for step in steps:
-            name = (
-                "created"
-                if not step.before
-                else "forgotten"
-                if step.change.verb == "forgotten"
-                else "revised"
-            )
-            groups.setdefault(f"record-{name}", []).append(step)
+            changed = "forgotten" if step.change.verb == "forgotten" else "revised"
+            groups.setdefault(f"record-{changed if step.before else 'created'}", []).append(step)
         for name, group in groups.items():
             ids, change = list(dict.fromkeys(step.id for step in group)), group[-1].change
             self.workspace.log(
                 name, ids[:_IDS_IN_AN_ENTRY], change.reason, {"verb": change.verb, "count": len(ids)}
             )
-
-
-def net_effect(steps: Sequence[RecordStep | DocumentStep]) -> tuple[list[list[Any]], list[list[Any]]]:
-    """For each record and each document: what it was before the first step, and after the last."""
-    return (
-        net(step[:3] for step in steps if isinstance(step, RecordStep)),
-        net(step for step in steps if isinstance(step, DocumentStep)),
-    )
 
 
 def net(changes: Iterable[Sequence[Any]]) -> list[list[Any]]:
