@@ -31,6 +31,20 @@ def test_another_projects_guards_hold_for_what_is_done_in_it(shop, blog):
     assert not denied(blog, "claude-code", "Write", {"file_path": str(blog / "db/prices/a.sql")})
 
 
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("cd ../shop && git push --force", True),
+        ("git -C ../shop push --force", True),
+        ("git push --force && cd ../shop && make", False),
+        ("(cd ../shop; make); git push --force", False),
+        ("cd ../shop && make && cd ../blog && git push --force", False),
+    ],
+)
+def test_they_hold_for_the_commands_that_a_cd_takes_there(blog, line, expected):
+    assert denied(blog, "claude-code", "Bash", {"command": line}) is expected
+
+
 def test_writing_in_an_unknown_project_does_not_register_it(home, tmp_path, shop, blog):
     (tmp_path / "stranger/.hardwon").mkdir(parents=True)
     assert not denied(shop, "claude-code", "Write", {"file_path": str(tmp_path / "stranger/a")})

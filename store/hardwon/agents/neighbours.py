@@ -1,27 +1,38 @@
 """Finds where a call reaches beyond its session's project, since the guards of the project there hold too."""
 
 import os
+from collections.abc import Iterator
 
 from hardwon.agents.events import Event, Notice
-from hardwon.text.shell import written_paths
+from hardwon.text import shell
+
+_MOST_FOLDERS = 20
 
 
-def reached(notice: Notice, worktree: str) -> list[tuple[str, Event]]:
+def reached(notice: Notice, worktree: str) -> Iterator[tuple[str, Event]]:
     """Each other worktree that the call works or writes in, with the event that its guards are to judge."""
-    found = []
     for event in notice.events:
         paths = list(event.files) if event.kind == "edit" else []
-        ran_in = ""
         if event.kind == "command":
-            paths = [os.path.join(event.key or notice.cwd, path) for path in written_paths(event.text)]
-            if event.key not in ("", notice.cwd) and (ran_in := _other_worktree(event.key, worktree)):
-                found.append((ran_in, event))
+            folder = event.key or notice.cwd
+            paths = [os.path.join(folder, path) for path in shell.written_paths(event.text)]
+            if folder != notice.cwd and (top := _other_worktree(folder, worktree)):
+                yield top, event
+            yield from _after_cd(event.text, folder, worktree)
         written: dict[str, list[str]] = {}
         for path in paths:
-            written.setdefault(_other_worktree(path, worktree), []).append(path)
-        for top in written.keys() - {"", ran_in}:
-            found.append((top, event._replace(kind="edit", files=tuple(written[top]))))
-    return found
+            if top := _other_worktree(path, worktree):
+                written.setdefault(top, []).append(path)
+        for top, files in written.items():
+            yield top, event._replace(kind="edit", files=tuple(files))
+
+
+def _after_cd(line: str, cwd: str, worktree: str) -> Iterator[tuple[str, Event]]:
+    for folder, commands in list(shell.run_elsewhere(line).items())[:_MOST_FOLDERS]:
+        if top := _other_worktree(folder := os.path.join(cwd, folder), worktree):
+            import shlex  # Few commands leave their project.
+
+            yield top, Event("command", "; ".join(map(shlex.join, commands)), key=folder)
 
 
 def _other_worktree(path: str, own: str) -> str:

@@ -36,7 +36,7 @@ def settles(notice: Notice) -> bool:
         return False
     if any(_is_of_note(notice, event) for event in notice.events) or activity.is_piling_up(project_folder):
         return False
-    if neighbours.reached(notice, worktree):
+    if any(neighbours.reached(notice, worktree)):
         return False
     asking = [event for event in notice.events if event.kind != "read"]
     if asking and any(_may_match(store, notice, asking, worktree) for store in stores):

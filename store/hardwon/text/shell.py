@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import dropwhile, pairwise
 from os.path import expanduser
@@ -52,16 +52,12 @@ def simple_commands(line: str) -> list[list[str]]:
 
 def written_paths(line: str) -> list[str]:
     """The files that it redirects to, or gives to a program such as `rm` or `sed -i`. It follows `cd`."""
-    folders, paths = [""], []
-    for words, outputs, depth in _read(line[:MOST_CHARS]):
-        folders = (folders + folders[-1:] * depth)[: depth + 1]  # A subshell's `cd` ends with it.
-        words = list(dropwhile(_ASSIGNMENT.match, words))
+    paths = []
+    for folder, words, outputs in _in_folders(line):
         if words[:2] in (["git", "rm"], ["git", "mv"]) and "--cached" not in words:
             words = words[1:]
         name, operands = program(words), [word for word in words[1:] if not word.startswith("-")]
-        if name in ("cd", "pushd") and operands:
-            folders[-1] = posixpath.join(folders[-1], expanduser(operands[0]))
-        elif name == "sed" and not only_looks(words):
+        if name == "sed" and not only_looks(words):
             operands = [operand for operand in operands if operand][1:]  # The first is the script.
         elif name == "cp":
             operands = [after for word, after in pairwise(words) if word == "-t"] or operands[-1:]
@@ -75,9 +71,31 @@ def written_paths(line: str) -> list[str]:
             *outputs,
             *(operands if name in _WRITERS and (name == "tee" or not only_looks(words)) else ()),
         ]
-        paths += [posixpath.join(folders[-1], expanduser(path)) for path in written]
+        paths += [posixpath.join(folder, expanduser(path)) for path in written]
     # Where a variable leads is not known.
     return [path for path in dict.fromkeys(paths) if not path.startswith(("$", "/dev/"))][:_MOST_PATHS]
+
+
+def run_elsewhere(line: str) -> dict[str, list[list[str]]]:
+    """The simple commands that run in a folder to which `cd` or `git -C` led, by that folder."""
+    found: dict[str, list[list[str]]] = {}
+    for folder, words, _ in _in_folders(line):
+        if words[:2] == ["git", "-C"] and words[2:]:
+            folder = posixpath.join(folder, expanduser(words[2]))
+        if folder and words:
+            found.setdefault(folder, []).append(words)
+    return found
+
+
+def _in_folders(line: str) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Each command's folder, its words without assignments, and the files that it redirects to."""
+    folders = [""]
+    for words, outputs, depth in _read(line[:MOST_CHARS]):
+        folders = (folders + folders[-1:] * depth)[: depth + 1]  # A subshell's `cd` ends with it.
+        words = list(dropwhile(_ASSIGNMENT.match, words))
+        yield folders[-1], words, outputs
+        if program(words) in ("cd", "pushd") and (operands := [w for w in words[1:] if w[:1] != "-"]):
+            folders[-1] = posixpath.join(folders[-1], expanduser(operands[0]))
 
 
 def patched_paths(patch: str) -> list[str]:
