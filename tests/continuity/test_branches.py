@@ -1,5 +1,7 @@
 """Which branch a state belongs to, when branches are renamed, deleted and made again."""
 
+from hardwon.model.state import Freshness
+
 
 def test_state_follows_a_branch_through_renames(repo, git, continuity):
     git(repo, "switch", "-c", "wip")
@@ -7,6 +9,7 @@ def test_state_follows_a_branch_through_renames(repo, git, continuity):
     git(repo, "branch", "-m", "cards")
     git(repo, "branch", "-m", "shop/cards")
     assert continuity.state().task.title == continuity.history()[0].task.title == "Gift cards"
+    assert continuity.freshness(continuity.state()) == Freshness("fresh")
     assert continuity.update(1, next=["Redeem"]).task.title == "Gift cards"
     assert [state.branch for state in continuity.branches()] == ["shop/cards"]
 

@@ -18,8 +18,13 @@ def judge(workspace: Workspace, state: State, now: GitFacts) -> Freshness:
     if not (saved.branch or saved.head) or not (now.branch or now.head):
         return Freshness("unknown")
     moved = f"Git has moved on: this was saved on {saved.describe()}, and is now {now.describe()}."
-    if saved.branch != now.branch:
+    if saved.branch != now.branch and not _was_renamed(workspace, state, now.branch):
         return Freshness("branch-changed", moved)
     # An imported commit may be abbreviated.
     same = now.head.startswith(saved.head) if saved.head else not now.head
     return Freshness("fresh") if same else Freshness("advanced", moved)
+
+
+def _was_renamed(workspace: Workspace, state: State, branch: str) -> bool:
+    """Whether this branch is the one that the state was saved on, under a new name."""
+    return bool(branch) and state.branch not in ("", branch) and state == states.current(workspace, branch)
