@@ -17,18 +17,19 @@ from typing import TYPE_CHECKING, Any
 
 from hardwon.agents.events import Answer, Event, Notice
 from hardwon.agents.watchdog import MOST_SECONDS
-from hardwon.project.home import default_home, make_private
+from hardwon.project.home import default_home, make_private, run_folder
 
 if TYPE_CHECKING:
     import _socket
 
 _GREETING_SECONDS = 0.5
+#: A further hook is not greeted until one of these has its answer.
+_MOST_AT_ONCE = 32
 _SHELLS = (b"sh", b"bash", b"dash", b"zsh", b"ksh", b"fish")
 
 
 def folder() -> Path:
-    """For what the processes of running sessions tell each other."""
-    return default_home() / "run"
+    return run_folder(default_home())
 
 
 def harness_process() -> str:
@@ -65,7 +66,7 @@ def ask(notice: Notice) -> Answer | None:
 
 
 class Listener:
-    """The server's end. `answer` is called on a thread for each notice."""
+    """The server's end. `answer` is called from several threads."""
 
     def __init__(self, answer: Callable[[Notice], Answer]) -> None:
         self._answer, self._stamp = answer, _stamp()
@@ -76,6 +77,7 @@ class Listener:
         """Listen, unless another server of this harness does, or the system or the home's path allows no socket."""
         import socket
         import threading
+        from concurrent.futures import ThreadPoolExecutor
 
         if self._listening or not hasattr(socket, "AF_UNIX"):
             return
@@ -93,8 +95,10 @@ class Listener:
         self._listening = True
 
         def accept() -> None:
+            # Its threads are used again: each has its own connections to the stores, which are slow to open.
+            workers = ThreadPoolExecutor(_MOST_AT_ONCE)
             while True:
-                threading.Thread(target=self._serve, args=(listener.accept()[0],), daemon=True).start()
+                workers.submit(self._serve, listener.accept()[0])
 
         threading.Thread(target=accept, daemon=True).start()
 

@@ -1,5 +1,7 @@
 """The triggers of the live records, so that an event finds its few without reading any record."""
 
+from functools import lru_cache
+
 from hardwon.db.sqlite import Database
 from hardwon.db.tables import encode
 from hardwon.model.record import Record
@@ -37,17 +39,26 @@ class TriggerIndex:
     def worth_trying(self, kind: str, searchable: str) -> list[tuple[int, Trigger]]:
         """Document id and trigger of each one of this kind whose needle is in the text."""
         # Python finds a text in a long output several times faster than SQLite's instr.
-        needles = self._database.value(
-            "SELECT group_concat(needle, char(10)) FROM triggers WHERE kind = ?", (kind,)
+        sql = "SELECT group_concat(needle, char(10)) FROM triggers WHERE kind = ?"
+        if (needles := self._database.value(sql, (kind,))) is None:
+            return []
+        by_word = _by_inner_word(needles)
+        likely = (
+            needle for word in by_word.keys() & {"", *searchable.split(" ")} for needle in by_word[word]
         )
-        if needles is None or not (
-            found := [needle for needle in needles.split("\n") if needle in searchable]
-        ):
+        if not (found := [needle for needle in likely if needle in searchable]):
             return []
         sql = (
             "SELECT doc, pattern FROM triggers WHERE kind = ? AND needle IN (SELECT value FROM json_each(?))"
         )
-        return [
-            (doc, Trigger(**{kind: pattern}))
-            for doc, pattern in self._database.rows(sql, (kind, encode(found)))
-        ]
+        rows = self._database.rows(sql, (kind, encode(found)))
+        return [(doc, Trigger(**{kind: pattern})) for doc, pattern in rows]
+
+
+@lru_cache(maxsize=16)
+def _by_inner_word(needles: str) -> dict[str, list[str]]:
+    """Each line under its longest word between spaces, or "". A text that holds the line has that word whole."""
+    grouped: dict[str, list[str]] = {}
+    for needle in needles.split("\n"):
+        grouped.setdefault(max(needle.split(" ")[1:-1], key=len, default=""), []).append(needle)
+    return grouped

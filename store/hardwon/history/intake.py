@@ -10,7 +10,7 @@ from hardwon.db.history import LIVE, READ, Row
 from hardwon.db.workspace import Workspace
 from hardwon.model.history import Entry
 from hardwon.records.erased_history import ErasedText
-from hardwon.text.error_lines import HINT, LINE_CHARS, error_lines
+from hardwon.text.error_lines import LINE_CHARS, error_lines, may_hold_errors
 from hardwon.text.redaction import redact
 from hardwon.text.safe import ends, well_formed, without_injections
 from hardwon.text.shell import actions
@@ -91,7 +91,7 @@ def _errors(entry: Entry) -> tuple[str, ...]:
     if entry.failed:
         # Its last lines are kept however they read, and may be a secret only by what came before them.
         return tuple(error_lines(_redacted(output), failed=True))
-    if not re.search(HINT, output.lower()):
+    if not may_hold_errors(output):
         return ()
     if not actions(entry.text[: _CHARACTERS["command"]]):  # What it shows of a file is no error of its own.
         output = "\n".join(re.findall(_COMPLAINT, output[:2_000]))

@@ -27,6 +27,11 @@ def default_home() -> Path:
     return Path(named if os.path.isabs(named) else default).expanduser() / "hardwon"
 
 
+def run_folder(home: Path) -> Path:
+    """For what the processes of running sessions tell each other. A file `task-*` holds a subagent's task."""
+    return home / "run"
+
+
 def make_private(folder: Path) -> None:
     """Create a folder, and any missing parents, closed to other users."""
     if not folder.is_dir():

@@ -144,8 +144,8 @@ def _named(
     for store in stores:
         if store.triggers.any_of(kind):
             tried = store.triggers.worth_trying(kind, well_formed(searchable(text)))
-            matched = {doc: trigger for doc, trigger in tried if test(trigger)}
-            yield from ((record, matched[doc]) for doc, record in store.numbered(matched).items())
+            if matched := {doc: trigger for doc, trigger in tried if test(trigger)}:
+                yield from ((record, matched[doc]) for doc, record in store.numbered(matched).items())
 
 
 def of_command_triggers(stores: Sequence[Store], line: str) -> Iterator[Match]:
