@@ -172,7 +172,7 @@ def _check(memory: Memory, _: str) -> str:
     imports, documents = memory.sources.check_architecture(), memory.sources.check_docs()
     found = [violation.describe() for violation in imports.violations]
     found += [problem.describe() for problem in imports.problems + documents.problems]
-    more = [f"{len(found) - _FAULTS_SHOWN:,} more are not shown."] * (len(found) > _FAULTS_SHOWN)
+    more = [f"{len(found) - _FAULTS_SHOWN:,} more are not shown."] if len(found) > _FAULTS_SHOWN else []
     verdict = f"Architecture: {imports.verdict}. Problems in the documents: {len(documents.problems):,}."
     return "\n".join([verdict, *found[:_FAULTS_SHOWN], *more])
 
