@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hardwon import HardwonError
 from hardwon.model.record import Attempt, Record
 from hardwon_tui.forms import as_yaml
-from hardwon_tui.forms.fields import values_of
+from hardwon_tui.forms.drafts import values_of
 from tests.support.driving import running
 
 awkward = st.lists(

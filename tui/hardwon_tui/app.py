@@ -31,7 +31,8 @@ class HardwonApp(BaseApp):
     """The app over an open memory. The caller closes the memory."""
 
     TITLE = "Hardwon"
-    CSS_PATH = [Path(__file__).parent / name for name in ("app.tcss", "forms/form.tcss")]  # noqa: RUF012
+    # All at once: for each sheet that is read later, Textual parses every other one again.
+    CSS_PATH = sorted(Path(__file__).parent.rglob("*.tcss"))
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False)]
 

@@ -11,10 +11,11 @@ import click
 import hardwon
 from hardwon.agents.harnesses import NAMES
 from hardwon.errors import HardwonError
+from hardwon.text.phrases import counted
 from hardwon.text.redaction import redact
 from hardwon.text.safe import one_line, printable
 from hardwon_tui.cli.history import offer
-from hardwon_tui.cli.output import confirm, console, counted, emit, say, when
+from hardwon_tui.cli.output import confirm, console, emit, say, when
 from hardwon_tui.cli.parsing import Group, json_option, yes_option
 
 if TYPE_CHECKING:

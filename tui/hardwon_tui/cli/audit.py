@@ -6,8 +6,9 @@ import hardwon
 from hardwon.model.audit import AuditEntry
 from hardwon.model.history import PastSession
 from hardwon.model.timeline import Moment
+from hardwon.text.phrases import counted
 from hardwon.text.safe import one_line, shorten
-from hardwon_tui.cli.output import counted, emit, say, table, when
+from hardwon_tui.cli.output import emit, say, table, when
 from hardwon_tui.cli.parsing import Group, json_option
 from hardwon_tui.replay.moments import session_counts, told
 

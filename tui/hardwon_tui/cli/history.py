@@ -9,8 +9,9 @@ import click
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.history import Learned, Unread
+from hardwon.text.phrases import counted
 from hardwon.text.safe import one_line, printable, shorten
-from hardwon_tui.cli.output import confirm, counted, emit, plain, progress, say, table, when
+from hardwon_tui.cli.output import confirm, emit, plain, progress, say, table, when
 from hardwon_tui.cli.parsing import PATH, Group, yes_option
 
 commands = Group()

@@ -11,7 +11,6 @@ import click
 
 from hardwon.errors import HardwonError
 from hardwon.model.record import Record
-from hardwon.text.phrases import counted as counted
 from hardwon.text.safe import one_line, printable, shorten
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ import click
 
 import hardwon
 from hardwon.model.project import Project
+from hardwon.text.phrases import counted
 from hardwon.text.safe import one_line
-from hardwon_tui.cli.output import confirm, counted, emit, record_line, say, table
+from hardwon_tui.cli.output import confirm, emit, record_line, say, table
 from hardwon_tui.cli.parsing import Group, json_option, yes_option
 
 commands = Group()

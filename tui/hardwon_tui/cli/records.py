@@ -11,10 +11,12 @@ import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.audit import Action
 from hardwon.model.fields import BY_NAME, CORRECTION_PARAMETERS, FINDING, NOTE_KINDS
+from hardwon.model.review import Reach
+from hardwon.text.phrases import counted
+from hardwon.text.safe import one_line
 from hardwon_tui.cli.field_options import given, text_or_stdin, with_options
-from hardwon_tui.cli.output import confirm, counted, emit, record_line, say
+from hardwon_tui.cli.output import confirm, emit, record_line, say, when
 from hardwon_tui.cli.parsing import Group, json_option, yes_option
-from hardwon_tui.cli.review import show_reach
 from hardwon_tui.cli.trials import show_edit_trials
 
 commands = Group()
@@ -128,7 +130,7 @@ def correct(
         f"{revised.id} is {revised.status}" + (f", and {replacement.id} replaces it." if replacement else ".")
     )
     if reach:
-        show_reach(reach, retired=retired)
+        _show_reach(reach, retired)
 
 
 @commands.command()
@@ -199,6 +201,18 @@ def redo(as_json: bool) -> None:
     """Repeat the action that you last undid."""
     with hardwon.Memory.open() as memory:
         _report("Redid", memory.redo(), as_json)
+
+
+def _show_reach(reach: Reach, retired: Sequence[str]) -> None:
+    """After a correction: the copies that it left alone, and the sessions that will be told."""
+    if left := [copy.record for copy in reach.copies if copy.record.id not in retired]:
+        say("These records may make the same claim, and are still recalled:")
+        for record in left:
+            say(record_line(record))
+    if reach.sessions:
+        say("These sessions were given it. One that still holds it is told at its next prompt:")
+        for session, time, recall_id in reach.sessions:
+            say(f"  {one_line(session)}  {when(time)}  recall {recall_id}")
 
 
 def _report(done: str, action: Action, as_json: bool) -> None:

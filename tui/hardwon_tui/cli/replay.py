@@ -10,8 +10,9 @@ import click
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.recall import REHEARSED_EVENTS, Recall, Replay
+from hardwon.text.phrases import counted
 from hardwon.text.safe import one_line, shorten
-from hardwon_tui.cli.output import console, counted, emit, say, table
+from hardwon_tui.cli.output import console, emit, say, table
 from hardwon_tui.cli.parsing import PATH, Group, json_option
 
 commands = Group()

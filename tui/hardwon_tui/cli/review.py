@@ -1,6 +1,6 @@
 """`hardwon review`, `merge` and `preview`: see what needs a look, decide, and try a change first."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,12 +18,12 @@ from hardwon.model.review import (
     UNUSED_DAYS,
     Evidence,
     Preview,
-    Reach,
     ReviewItem,
     differences,
 )
+from hardwon.text.phrases import counted
 from hardwon.text.safe import one_line, printable, shorten
-from hardwon_tui.cli.output import confirm, counted, emit, plain, record_line, say, table, when
+from hardwon_tui.cli.output import confirm, emit, plain, say, table, when
 from hardwon_tui.cli.parsing import Group, json_option, yes_option
 from hardwon_tui.cli.projects import all_projects_option, described, tell_problems
 from hardwon_tui.cli.trials import show_edit_trials, show_trials, trials_of
@@ -144,18 +144,6 @@ def preview(change: str, arguments: Sequence[str], take: Sequence[str], last: in
         if change == "edit" and not as_json:
             show_edit_trials(memory, arguments[0], _edits(memory, arguments[0], arguments[1:]))
     return emit(found) if as_json else _show_preview(found)
-
-
-def show_reach(reach: Reach, retired: Collection[str] = ()) -> None:
-    """After a correction: the copies that it left alone, and the sessions that will be told."""
-    if left := [copy.record for copy in reach.copies if copy.record.id not in retired]:
-        say("These records may make the same claim, and are still recalled:")
-        for record in left:
-            say(record_line(record))
-    if reach.sessions:
-        say("These sessions were given it. One that still holds it is told at its next prompt:")
-        for session, time, recall_id in reach.sessions:
-            say(f"  {one_line(session)}  {when(time)}  recall {recall_id}")
 
 
 def _fitting(items: Sequence[ReviewItem], action: str) -> list[ReviewItem]:

@@ -1,1 +1,1 @@
-"""Dialogs that several screens and forms open."""
+"""Dialogs that each ask one thing, and answer it to the flow or screen that opened them."""

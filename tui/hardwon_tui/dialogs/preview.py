@@ -1,7 +1,6 @@
 """Previews a change before it is saved: its effect on past recalls, and the copies of a retired record."""
 
 from collections.abc import Callable, Collection, Iterator
-from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from textual import on
@@ -13,11 +12,12 @@ from textual.widgets import Static
 from hardwon import Memory
 from hardwon.model.record import Record
 from hardwon.model.review import Preview, Reach, Resemblance
+from hardwon.text.phrases import counted
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import call, in_thread
 from hardwon_tui.dialogs.common import Dialog
 from hardwon_tui.widgets.sheet import Block, Heading, Row, Sheet
-from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, ago, counted, line, plain, spread
+from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, ago, line, plain, spread
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 T = TypeVar("T")
@@ -86,7 +86,6 @@ def preview_blocks(preview: Preview, now: float, most: int | None = None) -> Ite
 class PreviewDialog(Dialog[list[str]]):
     """Answers with the ids of the copies to retire as well, which may be none."""
 
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,y,ctrl+s", "save", "save", priority=True),
         Binding("n", "cancel", show=False),

@@ -11,13 +11,14 @@ from textual.content import Content
 from hardwon import Memory
 from hardwon.model.everywhere import Found, Waiting
 from hardwon.model.project import Project
+from hardwon.text.phrases import counted
 from hardwon_tui.calls import call
 from hardwon_tui.dialogs.common import Option, Picker
 from hardwon_tui.dialogs.record_picker import SearchingPicker
 from hardwon_tui.places import Place
 from hardwon_tui.widgets.record_view import record_blocks, standing_of
 from hardwon_tui.widgets.sheet import Block, Sheet
-from hardwon_tui.widgets.text import BAD, MUTED, UNSURE, counted, dotted, line, plain
+from hardwon_tui.widgets.text import BAD, MUTED, UNSURE, dotted, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 _HITS, _ITEMS_A_PROJECT = 50, 200

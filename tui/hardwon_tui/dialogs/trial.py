@@ -1,7 +1,6 @@
 """Shows what triggers would have matched in past sessions, before they are saved."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
@@ -55,7 +54,6 @@ def trial_blocks(trials: Sequence[Trial], now: float) -> Iterator[Block]:
 class GuardDialog(Dialog[dict[str, Any]]):
     """Chooses a guard and one more trigger, tried on the past as they change. Answers with the fields to set."""
 
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,ctrl+s", "save", "save", priority=True),
         Binding("tab", "turn(1)", "guard", priority=True),

@@ -12,7 +12,7 @@ from ruamel.yaml.tokens import BlockEntryToken, ScalarToken, ValueToken
 from hardwon.errors import HardwonError
 from hardwon.model.fields import SHOWN, Field, spelt
 from hardwon.model.record import Record
-from hardwon_tui.forms.fields import Values, values_of
+from hardwon_tui.forms.drafts import Values, values_of
 
 _TRUTH = {"true": True, "false": False}
 

@@ -8,15 +8,9 @@ from hardwon_tui.calls import in_thread
 from hardwon_tui.dialogs.common import Confirm, Option, Picker
 from hardwon_tui.dialogs.trial import tried
 from hardwon_tui.editor import edit_draft
-from hardwon_tui.forms.fields import Values, values_of
-from hardwon_tui.forms.record_form import RecordForm, Task, Unsaved
+from hardwon_tui.forms.drafts import Task, Unsaved, Values, differences, values_of
+from hardwon_tui.forms.record_form import RecordForm
 from hardwon_tui.widgets.diff import record_diff
-
-
-def differences(start: Record, values: Values) -> dict[str, object]:
-    """The values that are not as they were."""
-    before = values_of(start)
-    return {name: value for name, value in values.items() if before.get(name) != value}
 
 
 async def in_form(screen: BaseScreen, task: Task, draft: Unsaved | None = None) -> bool:
@@ -98,7 +92,7 @@ async def _with_kept_values(screen: BaseScreen, task: Task, values: Values) -> V
 async def _tried(screen: BaseScreen, task: Task, values: Values) -> bool:
     """Show what new triggers would have matched; all of them, if the guard is new. False if the person goes back."""
     old = task.start if task.start.id else Record()
-    new = await in_thread(lambda: screen.memory.draft(differences(task.start, values), task.start))
+    new = await _drafted(screen, task, values)
     guard = new.guard != "off"
     known = () if guard and new.guard != old.guard else old.triggers
     return await tried(screen, [trigger for trigger in new.triggers if trigger not in known], guard=guard)
@@ -116,6 +110,10 @@ async def _edit_again(screen: BaseScreen, saved: bytes, trouble: str) -> bytes |
 
 
 async def _review(screen: BaseScreen, task: Task, values: Values) -> bool:
-    new = await in_thread(lambda: screen.memory.draft(differences(task.start, values), task.start))
+    new = await _drafted(screen, task, values)
     changes = record_diff(task.start, new) or "Once tidied, it is the same as before."
     return bool(await screen.app.push_screen_wait(Confirm(task.title, changes, "Save", safe=True)))
+
+
+async def _drafted(screen: BaseScreen, task: Task, values: Values) -> Record:
+    return await in_thread(lambda: screen.memory.draft(differences(task.start, values), task.start))

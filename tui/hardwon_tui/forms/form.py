@@ -30,8 +30,7 @@ class Form(Dialog[T]):
         self.app.drafts.append(self.edited)
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
-        # Styling every input twice is a quarter of the opening. Once is enough only because the app loads
-        # `form.tcss` at its start: a screen's own CSS_PATH may be read after its widgets are mounted.
+        # The inputs were styled as they were mounted, and doing it again is a quarter of the opening.
         event.refresh_styles = False
 
     def on_unmount(self) -> None:

@@ -38,6 +38,10 @@ class Text(TextArea):
     def value(self) -> str:
         return self._given if self.text == self._shown else self.text
 
+    def update_node_styles(self, animate: bool = True) -> None:
+        if self.is_attached:  # Mounting styles it anyway, and a text area is slow to style.
+            super().update_node_styles(animate)
+
     def on_mount(self) -> None:
         self.move_cursor(self.document.end)
 
@@ -74,7 +78,7 @@ class Choice(Widget, can_focus=True):
             self.choice = choice
 
     def __init__(self, value: Any, choices: Sequence[Any], hint: str = "", *, brief: bool = False) -> None:
-        super().__init__(classes="-brief" if brief else "")
+        super().__init__()
         self.value, self._hint, self._brief = value, hint, brief
         self._choices = list(choices) if value in choices else [value, *choices]
 
@@ -125,8 +129,8 @@ class Item(HorizontalGroup):
             else Text(given.get(part.name, ""), part.hint)
             for part in parts
         }
-        super().__init__(*self._inputs.values())
-        self.set_class(not value, "-blank")
+        self._inputs[parts[0].name].add_class("-main")
+        super().__init__(*self._inputs.values(), classes="" if value else "-blank")
 
     def render(self) -> Content:
         """Without it, a wrapped entry would look like two."""

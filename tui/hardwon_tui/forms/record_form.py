@@ -1,7 +1,7 @@
 """The form for adding, editing and correcting a record."""
 
-from collections.abc import Awaitable, Callable, Iterator
-from typing import Any, ClassVar, Literal, NamedTuple
+from collections.abc import Iterator
+from typing import Any, ClassVar, Literal
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -11,27 +11,9 @@ from textual.widgets import Static
 
 from hardwon.model.fields import SHOWN, Field
 from hardwon.model.record import FINDING, Record
-from hardwon_tui.forms.fields import Values, values_of
+from hardwon_tui.forms.drafts import Task, Unsaved, values_of
 from hardwon_tui.forms.form import Form
 from hardwon_tui.forms.inputs import Choice, Labelled, Text, input_for, rows_for
-
-
-class Task(NamedTuple):
-    """What a form or an editor is opened for."""
-
-    title: str
-    start: Record
-    #: Takes the values and the reason. False means that the person went back, and a refusal keeps the draft.
-    save: Callable[[Values, str], Awaitable[bool]]
-    #: The hint for the reason. Without one, none is asked for.
-    why: str = ""
-
-
-class Unsaved(NamedTuple):
-    """A draft that goes on in the editor."""
-
-    values: Values
-    reason: str
 
 
 class RecordForm(Form[Literal[True] | Unsaved]):

@@ -1,4 +1,4 @@
-"""What saving a draft does: add a record, revise one, or replace one."""
+"""What saving a draft does: add a record, revise one, replace one, or accept a lead."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,9 +8,7 @@ from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
 from hardwon_tui.dialogs.common import Confirm
 from hardwon_tui.dialogs.preview import approved
-from hardwon_tui.forms.edit_flow import differences
-from hardwon_tui.forms.fields import Values
-from hardwon_tui.forms.record_form import Task
+from hardwon_tui.forms.drafts import Task, Values, differences
 from hardwon_tui.widgets.diff import record_diff
 from hardwon_tui.widgets.sheet import BLANK
 from hardwon_tui.widgets.text import plain
@@ -80,6 +78,17 @@ def correcting(screen: BaseScreen, records: Sequence[Record]) -> Task:
         return bool(agreed)
 
     return Task(f"Correct {start.id}: write what is true instead", start, save, "what showed it to be wrong")
+
+
+def accepting(screen: BaseScreen, lead_id: str, draft: Record) -> Task:
+    async def save(values: Values, reason: str) -> bool:
+        await screen.write(
+            lambda: screen.memory.curation.accept_lead(lead_id, **values),
+            lambda record: f"Accepted the lead as {record.id}.",
+        )
+        return True
+
+    return Task("Accept a lead", draft, save)
 
 
 def _only(records: Sequence[Record]) -> Record:

@@ -1,1 +1,1 @@
-"""The five main screens, and the dialogs that open over them."""
+"""The five main screens, what they share, the playground and the settings editor."""

@@ -215,9 +215,9 @@ class MainScreen(BaseScreen):
         self.app.push_screen(Playground(self))
 
     def action_exchange(self, name: str) -> None:
-        from hardwon_tui.screens import exchange_flows
+        from hardwon_tui.flows import exchange
 
-        flow(self, lambda: getattr(exchange_flows, name)(self))
+        flow(self, lambda: getattr(exchange, name)(self))
 
     def action_faults(self) -> None:
         flow(self, lambda: menus.show_faults(self.app))
@@ -226,10 +226,10 @@ class MainScreen(BaseScreen):
         self.action_projects("switch_project")
 
     def action_projects(self, name: str) -> None:
-        from hardwon_tui.screens import project_flows
+        from hardwon_tui.flows import projects
 
         app = self.app  # This screen ends when the project changes.
-        flow(app, lambda: getattr(project_flows, name)(app))
+        flow(app, lambda: getattr(projects, name)(app))
 
     def action_choose_theme(self) -> None:
         flow(self, lambda: menus.choose_theme(self.app))

@@ -1,4 +1,4 @@
-"""Help, the command palette, the list of faults, and the pickers of theme and project."""
+"""Help, the command palette, the list of faults, and the theme picker."""
 
 import time
 

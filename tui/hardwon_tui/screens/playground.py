@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from textual import events, on
@@ -18,9 +17,9 @@ from hardwon.text.safe import one_line
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import call, flow
 from hardwon_tui.dialogs.common import Dialog
+from hardwon_tui.flows import recalls
+from hardwon_tui.flows.settings import save_settings
 from hardwon_tui.replay.rows import denial, outcome
-from hardwon_tui.screens import recall_flows
-from hardwon_tui.screens.setting_flows import save_settings
 from hardwon_tui.widgets.line_input import LineInput, PromptInput
 from hardwon_tui.widgets.panes import Pane
 from hardwon_tui.widgets.ranking_knobs import Knobs
@@ -50,7 +49,6 @@ _EVENTS = (
 
 
 class Playground(Dialog[None]):
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
     FOOTER = ("tab", "ctrl+n", "h", "l", "0", "ctrl+s", "enter", "plus", "minus", "W", "ctrl+l")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "cancel", "close"),
@@ -197,7 +195,7 @@ class Playground(Dialog[None]):
 
     def action_why_not(self, record_id: str | None = None) -> None:
         async def steps() -> None:
-            if self.recall and (lift := await recall_flows.why_not(self._host, self.recall, record_id)):
+            if self.recall and (lift := await recalls.why_not(self._host, self.recall, record_id)):
                 self.knobs.turn_to(lift.values if lift.kind == "setting" else {})
 
         flow(self, steps)
@@ -205,7 +203,7 @@ class Playground(Dialog[None]):
     def action_expect(self, recalled: bool) -> None:
         async def steps() -> None:
             if self.recall and (row := self.ranking.row):
-                await recall_flows.expect(self._host, self.recall, row.id, recalled)
+                await recalls.expect(self._host, self.recall, row.id, recalled)
                 self.rehearse()
 
         flow(self, steps)

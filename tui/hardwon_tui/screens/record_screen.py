@@ -49,7 +49,7 @@ class RecordScreen(MainScreen):
         """Called after an action changed these records, before the screen reloads."""
 
     def action_record(self, verb: str) -> None:
-        from hardwon_tui.screens import record_flows
+        from hardwon_tui.flows import records as record_flows
 
         steps: Callable[[RecordScreen, list[Record]], Awaitable[bool]] = getattr(record_flows, verb)
         ids = self.chosen_ids()

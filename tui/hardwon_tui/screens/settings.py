@@ -1,6 +1,5 @@
 """The settings editor: each value, where it comes from, and a check before it is saved."""
 
-from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import on
@@ -14,7 +13,7 @@ from hardwon.model.settings import Setting, Settings
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import call, flow
 from hardwon_tui.dialogs.common import STEERING, Dialog, Prompt
-from hardwon_tui.screens.setting_flows import save_settings
+from hardwon_tui.flows.settings import save_settings
 from hardwon_tui.widgets.line_input import LineInput
 from hardwon_tui.widgets.text import BAD, KEY, MUTED, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
@@ -24,7 +23,6 @@ _LEVELS = {"project": "this project", "user": "every project"}
 
 
 class SettingsEditor(Dialog[None]):
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "change", "change", priority=True),
         *STEERING,

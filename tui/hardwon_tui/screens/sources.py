@@ -17,6 +17,7 @@ from textual.worker import get_current_worker
 from hardwon.errors import HardwonError
 from hardwon.model.record import Record
 from hardwon.model.sources import Entry, IndexReport, IndexTotals, SourceHit
+from hardwon.text.phrases import counted
 from hardwon.text.terms import terms
 from hardwon_tui.calls import call, flow
 from hardwon_tui.dialogs.common import Option, Picker, Reader
@@ -26,7 +27,7 @@ from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.record_view import record_blocks, record_label, record_row
 from hardwon_tui.widgets.sheet import Block, Sheet
 from hardwon_tui.widgets.source_view import link_blocks, preview_blocks, source_row
-from hardwon_tui.widgets.text import MUTED, counted, dotted, line, plain
+from hardwon_tui.widgets.text import MUTED, dotted, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 Found = SourceHit | Record
@@ -54,7 +55,6 @@ class SourcesScreen(MainScreen):
         "Narrow a search with path:docs/, kind:class or status:deprecated."
     )
     FOOTER = ("slash", "o", "E", "f", "y", "U")
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("E", "edit", "editor", tooltip="Open the file at this line in $VISUAL or $EDITOR"),
         Binding("e", "edit", "edit"),

@@ -7,9 +7,10 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
+from hardwon.text.phrases import counted
 from hardwon_tui.places import SCREENS
 from hardwon_tui.widgets.panes import SearchBox
-from hardwon_tui.widgets.text import BAD, KEY, MUTED, counted, dotted, hint, line, spread
+from hardwon_tui.widgets.text import BAD, KEY, MUTED, dotted, hint, line, spread
 
 
 class _Bar(Widget):

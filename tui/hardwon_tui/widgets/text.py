@@ -6,7 +6,6 @@ from datetime import datetime
 from textual.content import Content, Span
 from textual.style import Style
 
-from hardwon.text.phrases import counted as counted
 from hardwon.text.safe import one_line, printable
 from hardwon.text.terms import spans
 from hardwon_tui.places import Place

@@ -1,6 +1,5 @@
 """Where the work stands, what a new session is told, and how the project's memory is doing."""
 
-from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from textual import on
@@ -11,6 +10,7 @@ from textual.widgets import Sparkline, Static
 
 from hardwon.model.continuity import Baseline, Compaction, Overview, Vital, Week
 from hardwon.model.state import Freshness, GitFacts, State
+from hardwon.text.phrases import counted
 from hardwon_tui.calls import call, flow, in_thread
 from hardwon_tui.dialogs.common import Option, Picker, Reader
 from hardwon_tui.screens.main_screen import MainScreen
@@ -18,7 +18,7 @@ from hardwon_tui.screens.project import views
 from hardwon_tui.screens.project.forms import HandOffForm, StateForm
 from hardwon_tui.widgets.panes import Pane
 from hardwon_tui.widgets.sheet import Sheet
-from hardwon_tui.widgets.text import MUTED, ago, counted, dotted, line, plain
+from hardwon_tui.widgets.text import MUTED, ago, dotted, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 _REVISIONS = 500
@@ -35,7 +35,6 @@ class _Work(NamedTuple):
 class ProjectScreen(MainScreen):
     NAME = "project"
     ABOUT = "Where the work stands, what a new session is told, and how this project's memory is doing."
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("e", "edit", "edit", tooltip="Edit the task state"),
         Binding("h", "hand_off", "hand off", tooltip="Hand off: say what is done and what is next"),

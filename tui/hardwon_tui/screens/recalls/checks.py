@@ -7,10 +7,11 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from hardwon.model.expectations import Outcome
+from hardwon.text.phrases import counted
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import call, flow
 from hardwon_tui.dialogs.common import CLOSING, Dialog
-from hardwon_tui.widgets.text import BAD, GOOD, MUTED, counted, line, plain
+from hardwon_tui.widgets.text import BAD, GOOD, MUTED, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 _NONE = "No expectations yet. On a record in a replay, + says that it should be recalled, and - that it should not."

@@ -7,6 +7,7 @@ from textual.content import Content
 from hardwon.model.audit import AuditEntry
 from hardwon.model.recall import Recall
 from hardwon.model.record import Record
+from hardwon.text.phrases import counted
 from hardwon_tui.places import Place
 from hardwon_tui.replay.rows import outcome, remarks, tally
 from hardwon_tui.widgets.ranking_text import budget_used, injected_text
@@ -18,7 +19,6 @@ from hardwon_tui.widgets.text import (
     MUTED,
     UNSURE,
     ago,
-    counted,
     dotted,
     line,
     link,

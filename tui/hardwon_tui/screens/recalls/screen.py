@@ -1,7 +1,6 @@
 """The audit trail or a session's story above; below it, the row under the cursor, replayed if it is a recall."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import ClassVar
 
 from textual import events, on
@@ -14,9 +13,9 @@ from hardwon.model.recall import Recall, Replay
 from hardwon.model.timeline import Moment
 from hardwon_tui.calls import call, flow
 from hardwon_tui.dialogs.common import Reader
+from hardwon_tui.flows import recalls
 from hardwon_tui.places import Place
 from hardwon_tui.replay.rows import difference
-from hardwon_tui.screens import recall_flows
 from hardwon_tui.screens.playground import Playground
 from hardwon_tui.screens.recalls import entries, filters, opening
 from hardwon_tui.screens.recalls.checks import ChecksDialog
@@ -43,7 +42,6 @@ class RecallsScreen(RecordScreen):
         "store, and Δ marks a recall that would differ. A score is the sum of its signals. Record keys act "
         "on the row under the ranking's cursor. A session's timeline adds what the agent did."
     )
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
     FOOTER = (
         *("enter", *ANSWERS, "W", "V", "plus", "minus", "L", "B", "a", "ctrl+a", "P", "t", "v", "f", "n"),
         *("slash", "l", "X", "u"),
@@ -260,12 +258,12 @@ class RecallsScreen(RecordScreen):
     def action_add(self) -> None:
         if moment := self.moment:
             self.trail_pane.pause()
-            flow(self, lambda: recall_flows.add_record(self, moment))
+            flow(self, lambda: recalls.add_record(self, moment))
 
     def action_trigger(self) -> None:
         if moment := self.moment:
             self.trail_pane.pause()
-            flow(self, lambda: recall_flows.add_trigger(self, moment))
+            flow(self, lambda: recalls.add_trigger(self, moment))
 
     def action_filter(self) -> None:
         async def steps() -> None:
@@ -293,14 +291,14 @@ class RecallsScreen(RecordScreen):
         if recall := self.recall:
             self.trail_pane.pause()
             self.ranking.bars_now, row = True, self.ranking.row
-            flow(self, lambda: recall_flows.expect(self, recall, row and row.id, recalled))
+            flow(self, lambda: recalls.expect(self, recall, row and row.id, recalled))
 
     def action_lift(self) -> None:
         self.action_why_not(*self.chosen_ids())
 
     def action_why_not(self, record_id: str | None = None) -> None:
         async def steps() -> None:
-            if recall and (lifted := await recall_flows.why_not(self, recall, record_id)):
+            if recall and (lifted := await recalls.why_not(self, recall, record_id)):
                 self.ranking.bars_now, self._lifted = True, lifted.after.id
                 self.open_entry()
                 if lifted.kind == "setting":
@@ -323,4 +321,4 @@ class RecallsScreen(RecordScreen):
 
     def action_export(self) -> None:
         if recall := self.recall:
-            flow(self, lambda: recall_flows.export(self, recall, self.ranking.now))
+            flow(self, lambda: recalls.export(self, recall, self.ranking.now))

@@ -7,6 +7,7 @@ from textual.content import Content
 from hardwon.model.history import HistoryHit, PastSession
 from hardwon.model.recall import Recall
 from hardwon.model.timeline import Moment
+from hardwon.text.phrases import counted
 from hardwon_tui.places import Place
 from hardwon_tui.replay.moments import session_counts, told
 from hardwon_tui.widgets import text
@@ -18,7 +19,6 @@ from hardwon_tui.widgets.text import (
     KEY,
     MUTED,
     ago,
-    counted,
     dotted,
     hint,
     line,

@@ -8,15 +8,16 @@ from textual.content import Content
 from hardwon.agents.first_steps import Step, first_steps
 from hardwon.agents.install import Setup
 from hardwon.model.project import Relative
+from hardwon.text.phrases import counted
 from hardwon.text.redaction import redact
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import call, in_thread
 from hardwon_tui.dialogs.common import Confirm, Reader
+from hardwon_tui.flows.exchange import import_records
 from hardwon_tui.places import Place
-from hardwon_tui.screens.exchange_flows import import_records
 from hardwon_tui.widgets.diff import unified_diff
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, Row, Sheet
-from hardwon_tui.widgets.text import BAD, GOOD, KEY, MUTED, UNSURE, counted, line, plain
+from hardwon_tui.widgets.text import BAD, GOOD, KEY, MUTED, UNSURE, line, plain
 
 _MARKS = {"done": ("✓", GOOD), "open": ("○", "bold"), "nothing": ("–", MUTED), "problem": ("✗", BAD)}
 

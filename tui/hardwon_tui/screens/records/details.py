@@ -12,13 +12,14 @@ from hardwon.model.recall import SENT
 from hardwon.model.record import Record
 from hardwon.model.sources import Drift
 from hardwon.model.timeline import parent_session
+from hardwon.text.phrases import counted
 from hardwon.text.safe import shorten
 from hardwon_tui.dialogs.history import revision_line
 from hardwon_tui.places import Place
 from hardwon_tui.widgets.diff import record_diff
 from hardwon_tui.widgets.record_view import INDENT, badge, record_blocks
 from hardwon_tui.widgets.sheet import Block, Heading, Row
-from hardwon_tui.widgets.text import GOOD, MUTED, UNSURE, ago, counted, dotted, line, link, moment, plain
+from hardwon_tui.widgets.text import GOOD, MUTED, UNSURE, ago, dotted, line, link, moment, plain
 
 #: How many revisions and recalls the page lists. A key leads to the rest.
 RECENT = 5

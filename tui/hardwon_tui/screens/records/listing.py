@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from hardwon import HardwonError, Memory
 from hardwon.model.outcomes import Outcome
 from hardwon.model.record import COUNTS, INACTIVE, KINDS, LIVE, SCOPES, STATUSES, Filter, Record
+from hardwon.text.phrases import counted
 from hardwon_tui.dialogs.common import Option
 from hardwon_tui.screens.records.details import RECENT, Details
-from hardwon_tui.widgets.text import counted
 
 UNFORGOTTEN = Filter(statuses=tuple(status for status in STATUSES if status != "forgotten"))
 _OWN = Filter(statuses=(), scope="project")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import on
@@ -46,7 +45,6 @@ class RecordsScreen(RecordScreen):
         "What agents believe about this project. A finding keeps what was observed, inferred, tried and "
         "concluded apart; a note is one statement. Only active and confirmed records are recalled."
     )
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "add", "add", tooltip="Add a record"),
         Binding("f", "filter", "filter", tooltip="Filter by status, kind, scope, file or tag"),

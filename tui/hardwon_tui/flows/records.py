@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from textual.content import Content
 
 from hardwon.model.record import Record
+from hardwon.text.phrases import counted
 from hardwon.text.safe import printable
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
@@ -13,12 +14,12 @@ from hardwon_tui.dialogs.common import Confirm, Prompt
 from hardwon_tui.dialogs.history import History
 from hardwon_tui.dialogs.preview import approved
 from hardwon_tui.dialogs.record_picker import RecordPicker
-from hardwon_tui.screens.exchange_flows import share as share
-from hardwon_tui.screens.guard_flows import guard as guard
-from hardwon_tui.screens.project_flows import move as move
+from hardwon_tui.flows.exchange import share as share
+from hardwon_tui.flows.guards import guard as guard
+from hardwon_tui.flows.projects import move as move
 from hardwon_tui.widgets.record_view import record_blocks, record_listing
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, as_text
-from hardwon_tui.widgets.text import BAD, MUTED, counted, plain
+from hardwon_tui.widgets.text import BAD, MUTED, plain
 
 Step = Callable[[Record], object]
 

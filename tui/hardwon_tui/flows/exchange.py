@@ -6,12 +6,13 @@ from pathlib import Path
 
 from hardwon.model.exchange import SHARED_STATES, TRUST_WARNING, ImportReport, SourceReport, tally
 from hardwon.model.record import Record
+from hardwon.text.phrases import counted
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
 from hardwon_tui.dialogs.common import Confirm, Option, Picker, Prompt, Reader
 from hardwon_tui.widgets.record_view import record_listing
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, Row
-from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, counted, line, plain
+from hardwon_tui.widgets.text import BAD, GOOD, MUTED, UNSURE, line, plain
 
 _SHOWN = 30
 _STYLES = {"unreadable": BAD, "conflict": BAD, "skipped": UNSURE, "waiting": UNSURE, "absent": MUTED}

@@ -12,7 +12,9 @@ from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
 from hardwon_tui.dialogs.common import Prompt
 from hardwon_tui.dialogs.record_picker import RecordPicker
-from hardwon_tui.screens.why_not import WhyNotDialog
+from hardwon_tui.dialogs.why_not import WhyNotDialog
+from hardwon_tui.flows import guards
+from hardwon_tui.forms.drafts import Unsaved, values_of
 
 
 async def expect(screen: BaseScreen, recall: Recall, chosen: str | None, recalled: bool) -> None:
@@ -47,21 +49,17 @@ async def why_not(screen: BaseScreen, recall: Recall, record_id: str | None = No
 
 async def add_record(screen: BaseScreen, moment: Moment) -> None:
     from hardwon_tui.forms import edit_flow, tasks
-    from hardwon_tui.forms.fields import values_of
-    from hardwon_tui.forms.record_form import Unsaved
 
     task = tasks.adding(screen, lambda record: None)
     await edit_flow.in_form(screen, task, Unsaved(values_of(task.start._replace(**moment.draft())), ""))
 
 
 async def add_trigger(screen: BaseScreen, moment: Moment) -> None:
-    from hardwon_tui.screens import guard_flows
-
     like = " ".join((*moment.errors[:1], moment.text))
     picker = RecordPicker(screen.memory, "Which record should this bring up?", like=like)
     if record_id := await screen.app.push_screen_wait(picker):
         record = await in_thread(lambda: screen.memory.get(record_id))
-        await guard_flows.add_trigger(screen, record, moment.triggers())
+        await guards.add_trigger(screen, record, moment.triggers())
 
 
 async def export(screen: BaseScreen, then: Recall, now: Recall | None) -> None:

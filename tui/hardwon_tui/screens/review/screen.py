@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import ClassVar
 
 from textual import on
@@ -18,20 +17,21 @@ from hardwon import HardwonError
 from hardwon.model.outcomes import Trial
 from hardwon.model.record import Record
 from hardwon.model.review import DONE, REASONS, Evidence, Preview, ReviewItem
+from hardwon.text.phrases import counted
 from hardwon_tui.calls import call, flow, in_thread
 from hardwon_tui.dialogs.common import Confirm, Option, Picker
+from hardwon_tui.dialogs.merge import MergeDialog
 from hardwon_tui.dialogs.preview import approved, preview_blocks
 from hardwon_tui.dialogs.question import Answer
 from hardwon_tui.dialogs.trial import trial_blocks
 from hardwon_tui.places import Place
-from hardwon_tui.screens import answers, lead_flows
-from hardwon_tui.screens.merge import MergeDialog
+from hardwon_tui.screens import answers
 from hardwon_tui.screens.record_screen import ANSWERS, RecordScreen
-from hardwon_tui.screens.review_view import decided, evidence_blocks, item_row, opening_blocks, reason_badge
+from hardwon_tui.screens.review.views import decided, evidence_blocks, item_row, opening_blocks, reason_badge
 from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.record_view import record_label
 from hardwon_tui.widgets.sheet import Block, Heading, Row, Sheet
-from hardwon_tui.widgets.text import BAD, MUTED, counted, hint, line, plain
+from hardwon_tui.widgets.text import BAD, MUTED, hint, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 #: How long the cursor rests on an item before past recalls are run for it.
@@ -50,7 +50,6 @@ _ALL_CLEAR = (
 class ReviewScreen(RecordScreen):
     NAME = "review"
     ABOUT = "Each item says why it is here and what acting would change. A decision moves on to the next."
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("A", "decide('accept')", "accept", tooltip="Accept what was written or changed"),
         Binding("R", "decide('reject')", "reject", tooltip="Reject it: forget a new record, revert a change"),
@@ -110,7 +109,7 @@ class ReviewScreen(RecordScreen):
         if not item or item.reason != "lead" or self.chosen_ids():
             super().action_record(verb)
         elif verb in ("edit", "edit_outside"):
-            flow(self, partial(lead_flows.edit, self, item, outside=verb == "edit_outside"))
+            flow(self, partial(self._edit_lead, item, outside=verb == "edit_outside"))
         else:
             self.app.announce("A lead is not a record yet. c accepts it, and = edits it first.")
 
@@ -295,6 +294,13 @@ class ReviewScreen(RecordScreen):
         if await self.app.push_screen_wait(Confirm(f"{word}: {many}?", body, yes=word)):
             self.rows.set_marks(set())
             self._settle(items, job, f"{many} {DONE[decision]}.")
+
+    async def _edit_lead(self, item: ReviewItem, *, outside: bool) -> None:
+        from hardwon_tui.forms import edit_flow, tasks
+
+        evidence = await in_thread(lambda: self.memory.curation.evidence(item))
+        task = tasks.accepting(self, item.record_id, evidence.record)
+        await (edit_flow.in_editor if outside else edit_flow.in_form)(self, task)
 
     async def _merge(self, item: ReviewItem) -> None:
         pair = await in_thread(lambda: [self.memory.get(i) for i in (item.other_id or "", item.record_id)])

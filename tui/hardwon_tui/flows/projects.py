@@ -5,11 +5,11 @@ import os
 from hardwon import HardwonError, Memory
 from hardwon.model.project import Project
 from hardwon.model.record import Record
+from hardwon.text.phrases import counted
 from hardwon_tui.base import BaseApp, BaseScreen
 from hardwon_tui.calls import in_thread
 from hardwon_tui.dialogs.common import Confirm, Option, Picker
 from hardwon_tui.dialogs.projects import AllProjects, ProjectPicker
-from hardwon_tui.widgets.text import counted
 
 
 async def switch_project(app: BaseApp) -> None:

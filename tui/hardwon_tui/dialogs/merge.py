@@ -1,7 +1,6 @@
 """Two records side by side, to choose what the merged one takes from each."""
 
 from itertools import zip_longest
-from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from textual import on
@@ -31,7 +30,6 @@ class Merge(NamedTuple):
 
 
 class MergeDialog(Dialog[Merge]):
-    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,ctrl+s", "merge", "merge", priority=True),
         Binding("left,h", "take('kept')", "take left", priority=True),
