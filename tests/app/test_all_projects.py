@@ -61,6 +61,41 @@ async def test_the_app_leads_to_what_waits_and_to_what_was_found(memory, notes):
         assert notes["shop"].text in person.sees
 
 
+async def test_an_item_is_answered_in_its_project_and_escape_comes_back_to_the_list(tmp_path, memory, notes):
+    with Memory.open(tmp_path / "api", actor=Actor("agent")) as api:
+        for text in ("Tokens last an hour", "The mascot is a heron"):
+            api.remember(text)
+        first, second, third = (item.title for item in memory.everywhere.waiting(api.project).items)
+        async with running(memory, (80, 24)) as person:
+            await person.press("ctrl+f", "down", "down", "down", "enter")
+            assert "esc goes back to the list of all projects" in person.sees
+            await person.press("c", "escape")
+            assert person.app.memory is memory and "4 to review in 3 projects" in person.sees
+            assert f"▌ {third[:12]}" in person.sees and first[:12] in person.sees
+            await person.type("api queue\n")
+            await person.press("escape", "escape")
+            assert person.app.screen.box.value == "api queue"
+            await person.press("escape")
+            assert person.app.current_mode == "records" and "goes back" not in person.sees
+        assert [r.title for r in api.get_many(api.browse()) if r.status == "confirmed"] == [second]
+
+
+async def test_an_item_that_was_settled_meanwhile_is_said_to_be_gone(memory, notes):
+    async with running(memory) as person:
+        await person.press("ctrl+f")
+        memory.curation.decide(memory.curation.review()[:1], "accept")
+        await person.press("enter")
+        assert "no longer in Review" in person.told
+
+
+def test_a_command_decides_an_item_of_another_project(tmp_path, shop, notes):
+    both = hardwon(shop, "review", "confirm", notes["api"].id, notes["shop"].id, "--all-projects")
+    assert both.returncode == 1 and "several projects" in both.stderr
+    done = hardwon(shop, "review", "confirm", notes["api"].id, "--all-projects")
+    assert f"run in {tmp_path / 'api'}" in done.stdout
+    assert hardwon_json(tmp_path / "api", "show", notes["api"].id)["status"] == "confirmed"
+
+
 async def test_a_project_whose_folder_has_gone_says_how_to_get_it_back(tmp_path, memory, notes):
     shutil.rmtree(tmp_path / "api")
     async with running(memory) as person:

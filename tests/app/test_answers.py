@@ -55,6 +55,16 @@ async def test_only_answers_that_apply_are_offered(memory):
         assert "not worth keeping" in person.sees and "It is wrong" not in person.sees
 
 
+async def test_an_answer_can_be_given_from_the_palette_during_a_search(memory):
+    note = memory.remember("Logs rotate weekly")
+    async with running(memory) as person:
+        await person.type("/logs")
+        await person.press("ctrl+p")
+        await person.type("should go\n")
+        await person.press("d")
+    assert memory.get(note.id).status == "forgotten"
+
+
 async def test_an_answer_never_lands_on_another_record(memory, agent):
     other, asked = agent.remember("Logs rotate weekly"), agent.remember("The mascot is a heron")
     async with running(memory, start=Place("records", asked.id)) as person:

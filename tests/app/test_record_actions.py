@@ -83,6 +83,15 @@ async def test_erase_asks_names_who_quotes_it_and_leaves_nothing(memory, home):
     assert not any(b"quokka" in path.read_bytes() for path in home.rglob("*") if path.is_file())
 
 
+async def test_an_erase_that_leaves_text_in_a_file_says_so(memory):
+    memory.remember("the zanzibar host is flaky")
+    backup = memory.project.folder / "backups" / "memory-1.db"
+    backup.mkdir(parents=True)  # It can be neither cleaned nor deleted.
+    async with running(memory) as person:
+        await person.press("D", "y")
+        assert memory.unfinished_erase() and "may still be on disk" in person.sees
+
+
 async def test_confirm_accepts_a_held_write(memory):
     memory.settings.set("hold_agent_writes", True)
     held = memory.acting_as(Actor("agent", "s")).remember("Deploys go out on Fridays")

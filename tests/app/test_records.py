@@ -186,5 +186,9 @@ async def test_an_empty_project_teaches_and_offers_what_it_found(memory, shop, t
     async with running(memory) as person:
         assert "shop has no records yet" in person.sees
         assert "AGENTS.md" in person.sees
-        await person.press("e")
-        assert "no record under the cursor" in person.told
+        for screen in "31":
+            await person.press(screen, "e", "c", "delete")
+            assert "should go" not in person.sees and not person.told
+        memory.remember("Logs rotate weekly")
+        await person.notice()
+        assert "c right  = needs fixing  del should go" in person.sees

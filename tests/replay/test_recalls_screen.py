@@ -138,4 +138,4 @@ async def test_erased_hostile_and_unlogged_text(memory, story):
 async def test_an_empty_trail_teaches_and_every_key_is_safe(memory):
     async with running(memory, start=RECALLS) as person:
         await person.press(*"[]PFnv+-LWxjwVaB", "ctrl+a", "P", "enter", "escape", "escape")
-        assert "hardwon install" in person.sees
+        assert "No recalls yet" in person.sees

@@ -11,9 +11,6 @@ from textual.keys import _character_to_key
 from hardwon_tui import calls
 from hardwon_tui.app import HardwonApp
 
-#: Workers in these groups may run for as long as the app does.
-ENDLESS = (calls.FLOW, "watch")
-
 
 @asynccontextmanager
 async def running(memory, size=(120, 36), start=None):
@@ -33,7 +30,8 @@ async def settle(pilot):
             return
         assert time.monotonic() < deadline, "the app never came to rest"
         await pilot.pause(0)
-        busy = calls.running or any(not w.is_finished and w.group not in ENDLESS for w in app.workers)
+        busy = calls.running or calls.long_jobs
+        busy = busy or any(not w.is_finished and w.group != calls.FLOW for w in app.workers)
         busy = busy or app.screen._layout_required or app.screen._callbacks or app.screen._dirty_widgets
         quiet = 0 if busy else quiet + 1
         await asyncio.sleep(0.005 if busy else 0.001)

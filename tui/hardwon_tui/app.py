@@ -1,9 +1,7 @@
 """The terminal app: it wires the main screens together and notices other processes' writes."""
 
-import asyncio
 import gc
 import sys
-from concurrent.futures import wait
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -15,11 +13,13 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from hardwon import HardwonError, Memory
+from hardwon.model.project import Project
 from hardwon_tui import calls, themes
 from hardwon_tui.background import BackgroundJobs
 from hardwon_tui.base import BaseApp, Stamp
 from hardwon_tui.dialogs.common import Confirm
 from hardwon_tui.places import SCREENS, Place
+from hardwon_tui.projects import open_project
 from hardwon_tui.screens.main_screen import MainScreen
 from hardwon_tui.typeahead import Typeahead
 from hardwon_tui.undo_stack import UndoStack
@@ -41,7 +41,7 @@ class HardwonApp(BaseApp):
         self._start = start or Place("records")
         self.background = BackgroundJobs(self)
         self._typeahead = Typeahead(self)
-        self._opened: list[Memory] = []
+        self._given = memory
         self._own_writes = 0
         self.animation_level = "none"
         for theme in (themes.DARK, themes.LIGHT):
@@ -72,10 +72,9 @@ class HardwonApp(BaseApp):
             await super().on_event(event)
 
     async def on_unmount(self) -> None:
-        # A store must not be closed under a call that is still reading it.
-        await asyncio.to_thread(wait, list(calls.running))
-        for memory in self._opened:
-            memory.close()
+        await calls.all_ended()
+        if self.memory is not self._given:
+            self.memory.close()
 
     async def run_action(self, *args: Any, **options: Any) -> bool:
         """Shows a refusal from the store as a notification, where Textual would crash."""
@@ -93,15 +92,21 @@ class HardwonApp(BaseApp):
         question = Confirm("Quit, and discard the draft?", "What you typed is not saved.", "Quit")
         self.push_screen(question.add_class("-quitting"), lambda agreed: self.exit() if agreed else None)
 
-    async def switch_to(self, memory: Memory) -> None:
-        name = self.current_mode
-        await self.switch_mode("between")
-        for mode in SCREENS:
-            await self.remove_mode(mode)
-            self.add_mode(mode, partial(_make_screen, mode))
-        self._opened.append(memory)
-        self.memory, self.undo_stack, self.badges, self._came_from = memory, UndoStack(memory), {}, []
-        await self._show_place(Place(name))
+    async def switch_to(self, project: Project, place: Place) -> None:
+        left = self.memory
+        if project[:2] != left.project[:2]:
+            memory = self._given
+            if project[:2] != memory.project[:2]:
+                memory = await calls.in_thread(lambda: open_project(left, project))
+            await self.switch_mode("between")
+            for mode in SCREENS:
+                await self.remove_mode(mode)
+                self.add_mode(mode, partial(_make_screen, mode))
+            self.memory, self.undo_stack, self.badges = memory, UndoStack(memory), {}
+            if left is not self._given:
+                calls.start(self, partial(_close, left), "closing")
+        self._came_from, self.back_to_all_projects = [], None
+        await self._show_place(place)
         self.changed()
 
     def poll(self) -> None:
@@ -126,6 +131,13 @@ class HardwonApp(BaseApp):
         if stamp != self.stamp:
             self.stamp = stamp
             self._refresh_main_screen()
+
+
+async def _close(memory: Memory) -> None:
+    try:
+        await calls.all_ended()
+    finally:
+        memory.close()
 
 
 def _audit_stamp(memory: Memory) -> int:

@@ -1,8 +1,9 @@
-"""Background jobs: loading the model, counting Review's items, and checking for shared files and faults."""
+"""Background jobs: loading ahead, counting Review's items, and checking for shared files and faults."""
 
 import asyncio
 import time
 from collections.abc import Callable
+from importlib import import_module
 from typing import TypeVar
 
 from hardwon import HardwonError, Memory
@@ -16,6 +17,10 @@ _CHECK_SECONDS = 2
 #: With more records, counting the review takes seconds, so it waits until a person opens Review.
 _MOST_COUNTED = 20_000
 _FAULT_NEWS_SECONDS = 86_400
+#: Imported after the first screen is drawn, and before a key needs them.
+_NEXT_NEEDED = tuple(
+    f"hardwon_tui.{name}" for name in ("flows.records", "forms.edit_flow", "screens.recalls")
+)
 
 
 class BackgroundJobs:
@@ -26,6 +31,7 @@ class BackgroundJobs:
 
     def start(self) -> None:
         self._when_idle("model", lambda memory: memory.model.warm_up(), lambda _: None)
+        self._when_idle("imports", lambda _: [import_module(name) for name in _NEXT_NEEDED], lambda _: None)
         self.count_review()
         self.check_for_news()
         self._app.set_interval(_CHECK_SECONDS, self.check_for_news)
@@ -43,11 +49,7 @@ class BackgroundJobs:
             "pull", lambda memory: memory.exchange.notice(), lambda new: app.changed() if new else None
         )
         self._when_idle("trouble", _trouble, app.show_trouble)
-        self._when_idle(
-            "faults",
-            lambda memory: memory.faults(),
-            self._count_new_faults,
-        )
+        self._when_idle("faults", lambda memory: memory.faults(), self._count_new_faults)
 
     def _count_new_faults(self, faults: list[Fault]) -> None:
         since = max(self._oldest_fault, self._app.faults_seen_at)
@@ -67,6 +69,8 @@ class BackgroundJobs:
             await asyncio.sleep(_IDLE_SECONDS)
             while calls.running:
                 await asyncio.sleep(_IDLE_SECONDS)
+            if memory is not app.memory:  # It is being closed.
+                return
             calls.call(
                 app,
                 lambda: job(memory),

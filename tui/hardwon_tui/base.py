@@ -8,6 +8,7 @@ from textual.content import Content
 from textual.screen import Screen
 
 from hardwon import Memory
+from hardwon.model.project import Project
 from hardwon.model.redactions import describe, redactions
 from hardwon.text.safe import printable, shorten
 from hardwon_tui.calls import in_thread
@@ -41,14 +42,16 @@ class BaseApp(App[None]):
         self.trouble = ""
         #: When the list of faults was last opened, or 0.
         self.faults_seen_at = 0.0
+        #: After a jump from the list of all projects, what `escape` does to get back there.
+        self.back_to_all_projects: Callable[[], None] | None = None
         self._came_from: list[str] = []
 
     def changed(self) -> None:
         """Say that this app wrote something, so that screens reload now."""
         raise NotImplementedError
 
-    async def switch_to(self, memory: Memory) -> None:
-        """Show another project, on new screens. The app closes this memory."""
+    async def switch_to(self, project: Project, place: Place) -> None:
+        """Show a place in any project of this home. Another project gets new screens."""
         raise NotImplementedError
 
     @property
@@ -59,7 +62,8 @@ class BaseApp(App[None]):
     def go(self, place: Place) -> None:
         """Show a place. If it names more than a screen, `escape` comes back."""
         if not any(place[1:]):
-            self._came_from.clear()
+            self._came_from, self.back_to_all_projects = [], None
+            self._refresh_main_screen()
         elif place.screen != self.current_mode:
             self._came_from.append(self.current_mode)
         self.call_later(self._show_place, place)
@@ -67,6 +71,9 @@ class BaseApp(App[None]):
     def go_back(self) -> None:
         if self._came_from:
             self.call_later(self._show_place, Place(self._came_from.pop()))
+        elif back := self.back_to_all_projects:
+            self.back_to_all_projects = None
+            back()
 
     async def _show_place(self, place: Place) -> None:
         await self.switch_mode(place.screen)

@@ -1,8 +1,10 @@
 """Runs store calls off the screen's thread, because another process may hold the lock."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from threading import Event, Lock
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -17,15 +19,55 @@ T = TypeVar("T")
 FLOW = "flow"
 #: The store calls that are queued or running.
 running: set[Future[Any]] = set()
-_threads = ThreadPoolExecutor(4, "store")
+#: The long jobs under way. Other calls do not wait for them.
+long_jobs: set[Future[Any]] = set()
+#: Takes how much is done, and the total.
+Progress = Callable[[int, int], None]
+_PROGRESS_SECONDS = 0.2
+_threads, _long_threads = ThreadPoolExecutor(4, "store"), ThreadPoolExecutor(2, "long")
 _turns: WeakKeyDictionary[DOMNode, dict[str, Lock]] = WeakKeyDictionary()
+
+
+class _Abandoned(Exception):
+    """Ends a long job that nobody waits for any more."""
 
 
 async def in_thread(job: Callable[[], T]) -> T:
     """Run `job` in a worker thread, and return its result."""
-    future = _threads.submit(job)
-    running.add(future)
-    future.add_done_callback(running.discard)
+    return await _tracked(_threads.submit(job), running)
+
+
+async def with_progress(job: Callable[[Progress], T], show: Progress) -> T:
+    """Run a long job in a thread, and `show` its progress on this one. If cancelled, it stops at its next report."""
+    loop, abandoned, shown_at = asyncio.get_running_loop(), Event(), time.monotonic()
+    context = copy_context()  # Textual finds the running app through it.
+
+    def show_if_wanted(done: int, total: int) -> None:
+        if not abandoned.is_set():
+            show(done, total)
+
+    def report(done: int, total: int) -> None:
+        nonlocal shown_at
+        if abandoned.is_set():
+            raise _Abandoned
+        if total and time.monotonic() - shown_at >= _PROGRESS_SECONDS:
+            shown_at = time.monotonic()
+            loop.call_soon_threadsafe(show_if_wanted, done, total, context=context)
+
+    try:
+        return await _tracked(_long_threads.submit(job, report), long_jobs)
+    finally:
+        abandoned.set()
+
+
+async def all_ended() -> None:
+    """Wait for the calls and jobs that are under way now. A store must not be closed under them."""
+    await asyncio.to_thread(wait, [*running, *long_jobs])
+
+
+async def _tracked(future: Future[T], among: set[Future[Any]]) -> T:
+    among.add(future)
+    future.add_done_callback(among.discard)
     return await asyncio.wrap_future(future)
 
 

@@ -16,3 +16,5 @@ class Place(NamedTuple):
     symbol: str = ""
     tag: str = ""
     session: str = ""
+    #: The key of an item in Review.
+    item: str = ""

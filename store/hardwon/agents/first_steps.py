@@ -43,6 +43,8 @@ def _learned(memory: Memory) -> tuple[str, str]:
     learning, known = memory.past.survey(), memory.past.counts()
     # Only learning brings commits, and what has happened since is no reason to call it undone.
     if learning and not known["commit"]:
+        if memory.project.is_off:
+            return "nothing", "memory is off here"
         transcripts = sum(unread.transcripts for unread in learning.unread)
         unread = [counted(transcripts, "past session")] * bool(transcripts)
         return "open", f"found {' and '.join(unread + ['a git log'] * learning.has_commits)}"
@@ -67,6 +69,8 @@ def _indexed(memory: Memory) -> tuple[str, str]:
     totals = memory.sources.totals()
     if totals.documents or totals.code_files or totals.failures:
         return "done", f"{counted(totals.documents, 'document')}, {counted(totals.symbols, 'symbol')}"
+    if totals.indexed_at is not None or not memory.sources.has_files():
+        return "nothing", "no documents or code"
     return "open", "its documents and code, for search"
 
 

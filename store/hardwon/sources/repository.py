@@ -63,6 +63,10 @@ class Repository:
         """Whether the worktree is a home or root folder, which is never indexed as a whole."""
         return is_too_wide(self.worktree)
 
+    def has_files(self) -> bool:
+        """Whether any file of the worktree may be a document or code."""
+        return any(map(may_hold_entries, walk.list_files(self.worktree)))
+
     def index(
         self,
         path: str | Path = "",

@@ -2,9 +2,9 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -23,15 +23,6 @@ if TYPE_CHECKING:
     from hardwon.agents.doctor import Report
 
 commands = Group()
-
-names_argument = click.argument(
-    "names",
-    nargs=-1,
-    metavar="[HARNESS]...",
-    help=f"Of {', '.join(sorted(NAMES))}. Default: those found here.",
-)
-dry_run_option = click.option("--dry-run", is_flag=True, help="Show the change and stop.")
-project_option = click.option("--project", is_flag=True, help="For this project only, not all of yours.")
 
 _FAULTS_SHOWN = 5
 
@@ -63,34 +54,37 @@ def _arguments() -> object:
         raise HardwonError(f"The arguments on stdin are not JSON: {error}.") from error
 
 
-@commands.command()
-@names_argument
-@yes_option
-@dry_run_option
-@project_option
-@json_option
-def install(names: Sequence[str], yes: bool, dry_run: bool, project: bool, as_json: bool) -> None:
+def _set_up_command(action: Callable[..., None]) -> click.Command:
+    harnesses = f"Of {', '.join(sorted(NAMES))}. Default: those found here."
+    for parameter in (
+        json_option,
+        click.option("--project", is_flag=True, help="For this project only, not all of yours."),
+        click.option("--dry-run", is_flag=True, help="Show the change and stop."),
+        yes_option,
+        click.argument("names", nargs=-1, metavar="[HARNESS]...", help=harnesses),
+    ):
+        action = parameter(action)
+    return commands.command()(action)
+
+
+@_set_up_command
+def install(**options: Any) -> None:
     """Connect coding agents to Hardwon, and fetch the embedding model."""
-    _set_up(list(names), yes, dry_run, project, as_json, connect=True)
+    _set_up(**options, connect=True)
 
 
-@commands.command()
-@names_argument
-@yes_option
-@dry_run_option
-@project_option
-@json_option
-def uninstall(names: Sequence[str], yes: bool, dry_run: bool, project: bool, as_json: bool) -> None:
+@_set_up_command
+def uninstall(**options: Any) -> None:
     """Take Hardwon out of coding agents' settings. Your records stay."""
-    _set_up(list(names), yes, dry_run, project, as_json, connect=False)
+    _set_up(**options, connect=False)
 
 
 def _set_up(
-    names: list[str], yes: bool, dry_run: bool, project: bool, as_json: bool, *, connect: bool
+    names: Sequence[str], yes: bool, dry_run: bool, project: bool, as_json: bool, *, connect: bool
 ) -> None:
     from hardwon.agents.install import Setup
 
-    setup = Setup(names, Path.cwd() if project else None, connect=connect)
+    setup = Setup(list(names), Path.cwd() if project else None, connect=connect)
     changes = setup.changes
     if not as_json:
         for change in changes:

@@ -1,7 +1,7 @@
 """`hardwon learn`, and searching what it has read."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
@@ -9,9 +9,10 @@ import click
 import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.history import Learned, Unread
+from hardwon.model.leads import IN_REVIEW
 from hardwon.text.phrases import counted
 from hardwon.text.safe import one_line, printable, shorten
-from hardwon_tui.cli.output import confirm, emit, plain, progress, say, table, when
+from hardwon_tui.cli.output import agrees, confirm, emit, plain, progress, say, table, when
 from hardwon_tui.cli.parsing import PATH, Group, yes_option
 
 commands = Group()
@@ -35,17 +36,22 @@ def learn(path: Path, yes: bool, as_json: bool, clear: bool) -> None:
             _tell("Deleted the history.")
         else:
             memory.project.require_on()
-            _learn(memory, yes, as_json)
+            if learning := memory.past.survey():
+                _announce(memory, learning.unread, commits=learning.has_commits)
+                confirm("Read them?", yes)
+            _learn(memory, learning.run, anything=bool(learning), as_json=as_json)
 
 
 def offer(*, ask: bool = True) -> None:
     """After installing: say what there is to learn here and, on a terminal, ask whether to."""
     try:
         with hardwon.Memory.open() as memory:
-            if memory.project.is_off or not memory.past.survey():
+            if memory.project.is_off or not (learning := memory.past.survey()):
                 return
-            if ask and sys.stdin.isatty():
-                _learn(memory, yes=False, as_json=False)
+            if ask := ask and sys.stdin.isatty():
+                _announce(memory, learning.unread, commits=learning.has_commits)
+            if ask and agrees("Read them?"):
+                _learn(memory, learning.run, anything=True, as_json=False)
             else:
                 say("To start with what this project's past sessions and commits know, run `hardwon learn`.")
     except HardwonError as error:
@@ -73,13 +79,9 @@ def search(query: str, limit: int, kind: str, as_json: bool) -> None:
         say(f"Nothing in the history matches.{advice}")
 
 
-def _learn(memory: "hardwon.Memory", yes: bool, as_json: bool) -> None:
-    learning = memory.past.survey()
-    if anything := bool(learning):
-        _announce(memory, learning.unread, commits=learning.has_commits)
-        confirm("Read them?", yes)
+def _learn(memory: "hardwon.Memory", run: Callable[..., Learned], *, anything: bool, as_json: bool) -> None:
     with progress("Reading") as report:
-        learned = learning.run(report)
+        learned = run(report)
     for problem in learned.problems:
         _tell(f"hardwon: {problem}")
     _tell(_summary(learned) if anything else f"Nothing new to read for {memory.project.name}.")
@@ -88,13 +90,16 @@ def _learn(memory: "hardwon.Memory", yes: bool, as_json: bool) -> None:
             memory.curation.draft_leads()
     except HardwonError as error:
         _tell(f"hardwon: The language model drafted no more leads. {error}")
-    leads = memory.curation.leads()
+    leads = memory.curation.leads(None if as_json else IN_REVIEW)
     if as_json:
         emit([lead.to_json() for lead in leads])
     elif leads:
         rows = [(lead.kind, lead.sessions or "", shorten(lead.title, 160)) for lead in leads[:_LEADS_SHOWN]]
         table(("KIND", "SESSIONS", "LEAD"), rows)
-        say(f"{counted(len(leads), 'lead')} to accept or dismiss: Review in the app, or `hardwon review`.")
+        more = " More follow as you decide." * (len(leads) == IN_REVIEW)
+        say(
+            f"{counted(len(leads), 'lead')} to accept or dismiss: Review in the app, or `hardwon review`.{more}"
+        )
     else:
         say("No leads yet. `hardwon search --type history WORDS` searches what was read.")
 

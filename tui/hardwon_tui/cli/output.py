@@ -91,15 +91,16 @@ def _fit(text: str, width: int) -> str:
     return set_cell_size(text, width - 1) + "…"
 
 
+def agrees(question: str) -> bool:
+    try:
+        return click.confirm(printable(question), default=False, err=True)
+    except click.Abort:
+        return False
+
+
 def confirm(question: str, yes: bool) -> None:
     """Go on only with `--yes` or a typed yes."""
-    if yes:
-        return
-    try:
-        agreed = click.confirm(printable(question), default=False, err=True)
-    except click.Abort:
-        agreed = False
-    if not agreed:
+    if not (yes or agrees(question)):
         raise HardwonError("Nothing was changed. Answer y, or pass --yes.")
 
 

@@ -1,6 +1,7 @@
 """`hardwon review`, `merge` and `preview`: see what needs a look, decide, and try a change first."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -9,6 +10,7 @@ import hardwon
 from hardwon.errors import HardwonError
 from hardwon.model.everywhere import Waiting
 from hardwon.model.leads import PREFIX, Lead
+from hardwon.model.project import Project
 from hardwon.model.record import Record
 from hardwon.model.review import (
     DECISIONS,
@@ -68,13 +70,23 @@ def review(
     """List what needs a look and why, or decide on it."""
     if action not in ("", "show", *DECISIONS):
         raise HardwonError(f"Choose show, {', '.join(DECISIONS)} or nothing, not {action[:40]!r}.")
-    if action and all_projects:
-        raise HardwonError(f"--all-projects only lists. To {action} an item, run this in its project.")
+    if everything and all_projects:
+        raise HardwonError("With --all-projects, name the items: each project has its own undo.")
     if action and bool(ids) == everything:
         raise HardwonError(f"Name the records to {action}, or pass --all, but not both.")
-    with hardwon.Memory.open() as memory:
+    with ExitStack() as opened:
+        memory, where = opened.enter_context(hardwon.Memory.open()), ""
         if all_projects:
-            return _list_everywhere(list(memory.everywhere.review(reason, unused_days=unused_days)), as_json)
+            reviews = list(memory.everywhere.review(reason, unused_days=unused_days))
+            if not action:
+                return _list_everywhere(reviews, as_json)
+            if (project := _project_of(reviews, ids)).id != memory.project.id:
+                from hardwon_tui.projects import open_project
+
+                memory, where = (
+                    opened.enter_context(open_project(memory, project)),
+                    f", run in {project.root},",
+                )
         items = memory.curation.review(reason, unused_days=unused_days)
         if not action:
             return _list(items, as_json)
@@ -88,7 +100,7 @@ def review(
         done = memory.curation.decide(items, action, because)
     if as_json:
         return emit({"decision": action, "count": len(done), "items": [_described(item) for item in done]})
-    undo = " `hardwon undo` reverts this." if done else ""
+    undo = f" `hardwon undo`{where} reverts this." if done else ""
     return say(f"{counted(len(done), 'item')} {DONE[action]}.{undo}")
 
 
@@ -164,6 +176,19 @@ def _named(
             raise HardwonError(f"{record_id} is not in Review. {hint}.")
         chosen += _fitting(own, action) or own
     return chosen
+
+
+def _project_of(reviews: Sequence[Waiting], ids: Sequence[str]) -> Project:
+    """The one project whose Review has these items."""
+    found = [waiting.project for waiting in reviews if any(item.record_id in ids for item in waiting.items)]
+    if not found:
+        raise HardwonError(
+            f"{ids[0][:40]} is in no project's Review. `hardwon review --all-projects` lists what is."
+        )
+    if found[1:]:
+        names = ", ".join(project.name for project in found)
+        raise HardwonError(f"These wait in several projects ({names}). Take one project's at a time.")
+    return found[0]
 
 
 def _described(item: ReviewItem) -> dict[str, Any]:

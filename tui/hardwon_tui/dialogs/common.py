@@ -190,7 +190,7 @@ class Picker(Dialog[T], Generic[T]):
 
     def on_mount(self) -> None:
         self.choices.styles.height = min(len(self.options), 14) or 14
-        self.narrow("")
+        self.narrow(self._typed)
         if self._start is not None:
             self.choices.select(self._start)
 

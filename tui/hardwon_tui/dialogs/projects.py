@@ -3,9 +3,11 @@
 import os
 from collections.abc import Sequence
 from functools import partial
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from hardwon import Memory
@@ -22,8 +24,7 @@ from hardwon_tui.widgets.text import BAD, MUTED, UNSURE, dotted, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 _HITS, _ITEMS_A_PROJECT = 50, 200
-#: A place in a project. The text tells apart two rows that lead to the same one.
-Destination = tuple[Project, Place, str]
+Destination = tuple[Project, Place]
 
 
 def project_option(project: Project, size: int | None, waiting: Waiting | None = None) -> Option:
@@ -35,7 +36,7 @@ def project_option(project: Project, size: int | None, waiting: Waiting | None =
             line(f"{len(waiting.items):,} to review" if waiting and waiting.items else "", UNSURE),
             line(counted(size, "record"), MUTED),
         )
-    return Option(f"{project.name}  {project.root.parent}", note)
+    return Option(f"{project.name} ({project.root})", note)
 
 
 class ProjectPicker(Picker[Project]):
@@ -72,8 +73,15 @@ class AllProjects(SearchingPicker[Destination]):
     AllProjects.-large #frame > Sheet { border-top: solid $foreground 25%; }
     """
 
-    def __init__(self, memory: Memory, projects: Sequence[Project]) -> None:
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "pick", "open it in its project", priority=True)
+    ]
+
+    def __init__(self, memory: Memory, projects: Sequence[Project], typed: str, row: int) -> None:
+        """It opens on a search for what is `typed`, with the cursor on a `row`."""
         super().__init__("All projects", {})
+        self.box.value = self._typed = typed
+        self._row = row
         self.add_class("-large")
         self.box.placeholder = "type to search every project"
         self._everywhere, self._projects = memory.everywhere, projects
@@ -89,6 +97,15 @@ class AllProjects(SearchingPicker[Destination]):
 
     def on_mount(self) -> None:
         self._review_next()
+
+    def on_input_changed(self) -> None:
+        if self.box.value != self._typed:
+            self._row = 0
+        super().on_input_changed()
+
+    def action_steer(self, rows: int) -> None:
+        self._row = 0
+        super().action_steer(rows)
 
     def narrow(self, typed: str) -> None:
         if typed.strip():
@@ -106,11 +123,11 @@ class AllProjects(SearchingPicker[Destination]):
         if waiting.problem:
             self._waiting |= self._trouble(project, waiting.problem)
         for item in waiting.items[:_ITEMS_A_PROJECT]:
-            key = (project, Place("review", item.record_id), item.key)
+            key = (project, Place("review", item=item.key))
             self._waiting[key] = Option(item.title, dotted(line(item.reason, UNSURE), project.name))
             self._details[key] = [_where(project), plain(item.title, "bold"), plain(item.why, UNSURE)]
         if more := len(waiting.items[_ITEMS_A_PROJECT:]):
-            self._waiting[project, Place("review"), "more"] = Option(f"and {more:,} more", project.name)
+            self._waiting[project, Place("review")] = Option(f"and {more:,} more", project.name)
         if not self.box.value.strip():
             self._list_waiting(keep_cursor=True)
         self._review_next()
@@ -126,7 +143,7 @@ class AllProjects(SearchingPicker[Destination]):
         options = {}
         for located in found.hits:
             project, hit = located
-            key = (project, Place("records", hit.id), "")
+            key = (project, Place("records", hit.id))
             options[key] = Option(
                 hit.record.title, dotted(line(standing_of(hit.record), MUTED), located.place)
             )
@@ -138,7 +155,7 @@ class AllProjects(SearchingPicker[Destination]):
         self._list(options, best + counted(len(found.hits), "record"), "No record matches.")
 
     def _trouble(self, project: Project, problem: str) -> dict[Destination, Option]:
-        key = (project, Place("records"), "problem")
+        key = (project, Place("records"))
         self._details[key] = [_where(project), plain(problem, BAD)]
         return {key: Option(f"✗ {project.name}", line("cannot be read", BAD))}
 
@@ -147,6 +164,8 @@ class AllProjects(SearchingPicker[Destination]):
     ) -> None:
         self.query_one("#frame").border_title = dotted(self.heading, summary)
         self.choices.show(list(options), options, empty=plain(empty, MUTED), keep_cursor=keep_cursor)
+        if self._row:  # Until the person moves: projects come in one by one.
+            self.choices.move_to(self._row)
         self.show_details()
 
     @on(VirtualList.Highlighted)

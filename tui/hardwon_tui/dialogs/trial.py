@@ -131,4 +131,7 @@ class GuardDialog(Dialog[dict[str, Any]]):
         return {"guard": self._guard, "triggers": [*self._record.triggers, typed]}
 
     def _refused(self, error: HardwonError) -> None:
-        self._sheet.show([plain(f"✗ {error}", BAD)])
+        """Before anything is typed, it is advice."""
+        self._sheet.show(
+            [plain(f"✗ {error}", BAD) if self._input.value.strip() else plain(str(error), MUTED)]
+        )

@@ -1,15 +1,13 @@
 """Going to another project, moving records there, and turning memory off and on."""
 
-import os
-
-from hardwon import HardwonError, Memory
-from hardwon.model.project import Project
+from hardwon import HardwonError
 from hardwon.model.record import Record
 from hardwon.text.phrases import counted
 from hardwon_tui.base import BaseApp, BaseScreen
-from hardwon_tui.calls import in_thread
+from hardwon_tui.calls import flow, in_thread
 from hardwon_tui.dialogs.common import Confirm, Option, Picker
 from hardwon_tui.dialogs.projects import AllProjects, ProjectPicker
+from hardwon_tui.places import Place
 
 
 async def switch_project(app: BaseApp) -> None:
@@ -17,17 +15,23 @@ async def switch_project(app: BaseApp) -> None:
     sizes = await in_thread(lambda: {p: memory.projects.size(p) for p in memory.projects.all()})
     project = await app.push_screen_wait(ProjectPicker(memory, sizes))
     if project and project[:2] != memory.project[:2]:
-        await app.switch_to(await in_thread(lambda: _opened(memory, project)))
+        await app.switch_to(project, Place(app.current_mode))
 
 
-async def all_projects(app: BaseApp) -> None:
-    memory = app.memory
-    projects = await in_thread(lambda: memory.everywhere.projects())
-    if chosen := await app.push_screen_wait(AllProjects(memory, projects)):
-        project, place, _ = chosen
-        if project.id != memory.project.id:
-            await app.switch_to(await in_thread(lambda: _opened(memory, project)))
-        app.go(place)
+async def all_projects(app: BaseApp, typed: str = "", row: int = 0) -> None:
+    """A row opens in its own project, and `escape` comes back from there to this project and that row."""
+    memory, screen = app.memory, Place(app.current_mode)
+    dialog = AllProjects(memory, await in_thread(lambda: memory.everywhere.projects()), typed, row)
+    if not (chosen := await app.push_screen_wait(dialog)):
+        return
+    typed, row = dialog.box.value, dialog.choices.cursor
+
+    async def come_back() -> None:
+        await app.switch_to(memory.project, screen)
+        await all_projects(app, typed, row)
+
+    await app.switch_to(*chosen)
+    app.back_to_all_projects = lambda: flow(app, come_back)
 
 
 async def turn(app: BaseApp) -> None:
@@ -59,15 +63,3 @@ async def move(screen: BaseScreen, records: list[Record]) -> bool:
         ids = [record.id for record in records]
         await screen.write(lambda: memory.move(ids, to), f"Moved {what} to {names[to]}.")
     return bool(to)
-
-
-def _opened(memory: Memory, project: Project) -> Memory:
-    """A folder may have gone, or have come to hold another project."""
-    if os.path.isdir(project.root):
-        opened = memory.open_project(project.root)
-        if opened.project.id == project.id:
-            return opened
-        opened.close()
-    raise HardwonError(
-        f"{project.name} is no longer at {project.root}. Where it is now, run `hardwon projects relink {project.id}`."
-    )

@@ -10,7 +10,7 @@ from hardwon.text.phrases import counted
 from hardwon.text.safe import printable
 from hardwon_tui.base import BaseScreen
 from hardwon_tui.calls import in_thread
-from hardwon_tui.dialogs.common import Confirm, Prompt
+from hardwon_tui.dialogs.common import Confirm, Prompt, Reader
 from hardwon_tui.dialogs.history import History
 from hardwon_tui.dialogs.preview import approved
 from hardwon_tui.dialogs.record_picker import RecordPicker
@@ -70,12 +70,13 @@ async def invalidate(screen: BaseScreen, records: list[Record]) -> bool:
         Prompt(f"Invalidate {_named(records)}", question, "", "a reason, or just enter")
     )
 
+    if reason is None:
+        return False
+
     def step(record: Record) -> None:
         why = reason or "Marked wrong in the app"
         screen.memory.correct(record.id, "invalidated", why, expect_revision=record.revision)
 
-    if reason is None:
-        return False
     write = await approved(
         screen,
         f"Invalidate {_named(records)}?",
@@ -140,6 +141,8 @@ async def erase(screen: BaseScreen, records: list[Record]) -> bool:
         return False
     await screen.write(lambda: screen.memory.erase(*ids))
     screen.app.announce(f"Erased {_named(records)}.")
+    if unfinished := await in_thread(screen.memory.unfinished_erase):
+        await screen.app.push_screen_wait(Reader("The erase is not finished", [plain(unfinished, BAD)]))
     return True
 
 

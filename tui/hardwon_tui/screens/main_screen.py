@@ -17,11 +17,12 @@ from hardwon_tui.screens import menus
 from hardwon_tui.widgets.bars import KeyBar, TabBar
 from hardwon_tui.widgets.panes import Pane, SearchBox
 from hardwon_tui.widgets.sheet import Sheet
-from hardwon_tui.widgets.text import plain
+from hardwon_tui.widgets.text import hint, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 #: Under this many columns, one pane shows at a time.
 WIDE = 100
+_VISITING = hint("esc", "goes back to the list of all projects")
 _OFF = "Memory is off in this project: agents store and hear nothing. Z resumes."
 
 
@@ -55,7 +56,7 @@ class MainScreen(BaseScreen):
         Binding(
             "exclamation_mark", "faults", "faults", tooltip="Faults that hooks kept out of an agent's way"
         ),
-        Binding("p", "switch_project", "project", tooltip="Switch project"),
+        Binding("p", "projects('switch_project')", "project", tooltip="Switch project"),
         Binding("ctrl+f", "projects('all_projects')", "everywhere", tooltip="Search and review all projects"),
         Binding("Z", "projects('turn')", "off", tooltip="Turn memory off in this project, or on"),
         Binding("ctrl+t", "choose_theme", "theme", tooltip="Change the theme"),
@@ -112,7 +113,8 @@ class MainScreen(BaseScreen):
         self._status = status
         self.query_one(TabBar).show(self.memory.project.name, status, self.app.badges)
         trouble = plain(self.app.trouble and f"✗ {self.app.trouble}")
-        caption = plain(_OFF) if self.memory.project.is_off else self.app.caption
+        caption = _VISITING if self.app.back_to_all_projects else self.app.caption
+        caption = plain(_OFF) if self.memory.project.is_off else caption
         for name, content in (("#caption", caption), ("#trouble", trouble)):
             banner = self.query_one(name, Static)
             if banner.display or content:
@@ -221,9 +223,6 @@ class MainScreen(BaseScreen):
 
     def action_faults(self) -> None:
         flow(self, lambda: menus.show_faults(self.app))
-
-    def action_switch_project(self) -> None:
-        self.action_projects("switch_project")
 
     def action_projects(self, name: str) -> None:
         from hardwon_tui.flows import projects

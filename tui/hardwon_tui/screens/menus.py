@@ -38,16 +38,22 @@ def key_sections(screen: type[BaseScreen]) -> dict[str, list[tuple[str, str]]]:
     return sections
 
 
-def first_keys(screen: BaseScreen) -> list[tuple[str, str]]:
-    """The ten keys that matter: the first of the screen's footer, and those for getting around."""
-    bound = {
+def bindings_of(screen: type[BaseScreen]) -> dict[str, Binding]:
+    """What each key does on a screen, whatever has the focus."""
+    return {
         key: binding
-        for owner in (VirtualList, *reversed(type(screen).__mro__))
+        for owner in (VirtualList, *reversed(screen.__mro__))
         for binding in vars(owner).get("BINDINGS", ())
         if isinstance(binding, Binding) and binding.tooltip
         for key in binding.key.split(",")
     }
-    own = [key for key in screen.FOOTER if key in bound and screen.check_action(bound[key].action, ())]
+
+
+def first_keys(screen: BaseScreen) -> list[tuple[str, str]]:
+    """The ten keys that matter: the first of the screen's footer, and those for getting around."""
+    bound = bindings_of(type(screen))
+    own = [key for key in screen.FOOTER if key in bound]
+    own.sort(key=lambda key: not screen.check_action(bound[key].action, ()))
     keys = list(dict.fromkeys((*own[:6], "tab", "escape", "colon", "u", "q")))[:9]
     return [*((format_key(key), bound[key].tooltip) for key in keys), ("1 to 5", "Go to another screen")]
 

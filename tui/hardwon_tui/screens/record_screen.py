@@ -9,7 +9,7 @@ from hardwon.model.record import Record
 from hardwon_tui.calls import flow, in_thread
 from hardwon_tui.dialogs.question import Answer, Question
 from hardwon_tui.places import Place
-from hardwon_tui.screens import answers
+from hardwon_tui.screens import answers, menus
 from hardwon_tui.screens.main_screen import MainScreen
 from hardwon_tui.widgets.record_view import record_listing
 
@@ -44,6 +44,13 @@ class RecordScreen(MainScreen):
     def chosen_ids(self) -> Sequence[str]:
         """The marked records, or else the one under the cursor, or none."""
         raise NotImplementedError
+
+    def has_chosen(self) -> bool:
+        """Whether the record keys have anything to act on. The footer asks this for each key."""
+        return bool(self.chosen_ids())
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("record", "ask", "why") or self.has_chosen()
 
     def acted(self, verb: str, ids: Sequence[str]) -> None:
         """Called after an action changed these records, before the screen reloads."""
@@ -80,7 +87,7 @@ class RecordScreen(MainScreen):
             if key and self.chosen_ids() != ids:
                 self.app.announce("The list changed meanwhile, so nothing was done.")
             elif key:
-                await self.app.run_action(self.active_bindings[key].binding.action, self)
+                await self.app.run_action(menus.bindings_of(type(self))[key].action, self)
 
         flow(self, run)
 

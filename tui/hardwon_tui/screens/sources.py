@@ -1,7 +1,6 @@
-"""Screen 4: search the repository's documents and symbols together with the records."""
+"""Search the repository's documents and symbols together with the records."""
 
-import time
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
@@ -10,16 +9,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.message import Message
 from textual.widgets import Input
-from textual.worker import get_current_worker
 
 from hardwon.errors import HardwonError
 from hardwon.model.record import Record
 from hardwon.model.sources import Entry, IndexReport, IndexTotals, SourceHit
 from hardwon.text.phrases import counted
 from hardwon.text.terms import terms
-from hardwon_tui.calls import call, flow
+from hardwon_tui.calls import call, flow, in_thread, start, with_progress
 from hardwon_tui.dialogs.common import Option, Picker, Reader
 from hardwon_tui.places import Place
 from hardwon_tui.screens.main_screen import MainScreen
@@ -44,10 +41,6 @@ class _Search(NamedTuple):
     target: Entry | None = None
 
 
-class _ScreenClosed(Exception):
-    """The screen was closed while it was indexing."""
-
-
 class SourcesScreen(MainScreen):
     NAME = "sources"
     ABOUT = (
@@ -65,28 +58,24 @@ class SourcesScreen(MainScreen):
         ),
     ]
 
-    class Indexing(Message):
-        """Carries a callback from the indexing thread to the screen's thread."""
-
-        def __init__(self, show: Callable[[], object]) -> None:
-            super().__init__()
-            self.show = show
-
     def __init__(self) -> None:
         super().__init__()
         self._search = _Search()
         self._earlier: list[_Search] = []
         self._terms: frozenset[str] = frozenset()
         self._indexing = False
-
-    def compose_panes(self) -> ComposeResult:
         self.box = SearchBox("/ search documents, symbols and records")
         self.rows: VirtualList[str, Found] = VirtualList(self._draw, row_height=2)
         self.preview, self.links = Sheet(), Sheet()
+
+    def compose_panes(self) -> ComposeResult:
         yield Pane(self.box, self.rows, title="Sources", id="found")
         with Vertical(id="detail"):
             yield Pane(self.preview, id="preview")
             yield Pane(self.links, title="Links", id="links")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("edit", "copy", "open_link") or bool(self.rows.keys)
 
     def on_screen_resume(self) -> None:
         self.action_index(False)
@@ -165,7 +154,7 @@ class SourcesScreen(MainScreen):
             self._search = search._replace(key="")
         title = "Sources" if search.type == "all" else f"Sources: {_TYPES[search.type].lower()}"
         cut = len(rows) >= (_HITS if words.strip() else _LISTED)
-        self.query_one("#found", Pane).label(title, f"{len(rows):,}{'+' if cut else ''}")
+        self.query_one("#found", Pane).label(title, f"{len(rows):,}{'+' if cut else ''}" if rows else "")
         if self.rows.current == before:
             self._show_detail(keep_scroll=keep_cursor)
 
@@ -226,7 +215,7 @@ class SourcesScreen(MainScreen):
 
     def action_filter(self) -> None:
         async def choose() -> None:
-            options = {name: Option(label, "") for name, label in _TYPES.items()}
+            options = {name: Option(label) for name, label in _TYPES.items()}
             if chosen := await self.app.push_screen_wait(Picker("Show", options, self._search.type)):
                 self._find(_Search(self._search.query, chosen))
 
@@ -255,33 +244,23 @@ class SourcesScreen(MainScreen):
     def action_index(self, asked: bool) -> None:
         if not self._indexing and (asked or not self.memory.sources.too_wide):
             self._indexing = True
-            self.run_worker(lambda: self._index(asked), thread=True, group="index")
+            start(self, partial(self._index, asked), "index")
 
-    def _index(self, asked: bool) -> None:
-        worker, told = get_current_worker(), time.monotonic()
+    def _show_progress(self, done: int, total: int) -> None:
+        self.query_one("#found", Pane).label(note=f"indexing {done:,} of {total:,} files")
 
-        def advance(done: int, total: int, _: str) -> None:
-            nonlocal told
-            if worker.is_cancelled:
-                raise _ScreenClosed
-            if time.monotonic() - told > 0.2:
-                told = time.monotonic()
-                self.post_message(self.Indexing(lambda: self.show_status(f"indexing {done:,} of {total:,}")))
-
+    async def _index(self, asked: bool) -> None:
+        sources = self.memory.sources
         try:
-            report = self.memory.sources.index(summarise=asked, progress=advance)
-            totals = self.memory.sources.totals()
-        except _ScreenClosed:
-            return
+            report = await with_progress(
+                lambda advance: sources.index(
+                    summarise=asked, progress=lambda done, of, _: advance(done, of)
+                ),
+                self._show_progress,
+            )
+            totals = await in_thread(sources.totals)
         except HardwonError as error:
             report, totals, asked = IndexReport(notes=(str(error),)), IndexTotals(), False
-        self.post_message(self.Indexing(lambda: self._indexed(report, totals, asked)))
-
-    @on(Indexing)
-    def hear_from_indexing(self, event: Indexing) -> None:
-        event.show()
-
-    def _indexed(self, report: IndexReport, totals: IndexTotals, asked: bool) -> None:
         self._indexing = False
         failed = f" · {totals.failures:,} failed" if totals.failures else ""
         self.show_status(

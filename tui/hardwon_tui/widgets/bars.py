@@ -39,7 +39,9 @@ class TabBar(_Bar):
     def render(self) -> Content:
         tabs = Content("").join(self._tab(number, name) for number, name in enumerate(SCREENS, 1))
         room = self.size.width - tabs.cell_length - 1
-        project = line(self._project, "bold").stylize(Style.from_meta({"action": "switch_project"}))
+        project = line(self._project, "bold").stylize(
+            Style.from_meta({"action": "projects('switch_project')"})
+        )
         parts = [project, *(line(part, MUTED) for part in self._status.split(" · "))]
         if faults := self._badges.get("faults"):
             parts.insert(

@@ -105,6 +105,11 @@ class VirtualList(ScrollView, Generic[K, V], can_focus=True):
             return [key for key in self.keys if key in self.marks]
         return list(self.keys[self.cursor : self.cursor + 1])
 
+    @property
+    def in_view(self) -> Sequence[K]:
+        first = self.scroll_offset.y // self._height
+        return self.keys[first : first + self.size.height // self._height + 1]
+
     def show(
         self,
         keys: Sequence[K],
@@ -116,6 +121,8 @@ class VirtualList(ScrollView, Generic[K, V], can_focus=True):
         """Replace the rows. The cursor stays on its key, and on its line of the screen; else at its position."""
         before, position = self.current, self.cursor
         wheeled_away = not 0 <= position * self._height - self.scroll_offset.y < max(self.size.height, 1)
+        if bool(keys) != bool(self.keys):
+            self.call_later(self.refresh_bindings)
         self.keys = keys
         # Old values are drawn until fresh ones arrive, so that a refresh does not flicker.
         self.values = {**(self.values if self._fetch else {}), **(values or {})}
@@ -160,7 +167,9 @@ class VirtualList(ScrollView, Generic[K, V], can_focus=True):
         self.post_message(self.Marked(self))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self._markable or action not in ("mark", "mark_all")
+        if action in ("mark", "mark_all"):
+            return self._markable and bool(self.keys)
+        return action != "choose" or bool(self.keys)
 
     def action_move(self, rows: int) -> None:
         self.move_to(self.cursor + rows)
@@ -175,13 +184,11 @@ class VirtualList(ScrollView, Generic[K, V], can_focus=True):
         self.move_to(len(self.keys))
 
     def action_choose(self) -> None:
-        if self.keys:
-            self.post_message(self.Chosen(self))
+        self.post_message(self.Chosen(self))
 
     def action_mark(self) -> None:
-        if self.keys:
-            self.set_marks(self.marks ^ {self.keys[self.cursor]})
-            self.action_move(1)
+        self.set_marks(self.marks ^ {self.keys[self.cursor]})
+        self.action_move(1)
 
     def action_mark_all(self) -> None:
         self.set_marks(set() if len(self.marks) == len(self.keys) else set(self.keys))

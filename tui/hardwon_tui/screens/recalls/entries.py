@@ -29,9 +29,7 @@ from hardwon_tui.widgets.text import (
 
 NO_RECALLS = Content.assemble(
     ("No recalls yet.\n", "bold"),
-    ("Run ", MUTED),
-    ("hardwon install", KEY),
-    (" to connect an agent; each prompt then shows up here. Press ", MUTED),
+    ("Each prompt to a connected agent shows up here. Press ", MUTED),
     ("t", KEY),
     (" to try a prompt now, ", MUTED),
     ("B", KEY),
@@ -55,13 +53,12 @@ _SIGNS = {"command": "$ ", "edit": "edit ", "output": "output "}
 
 class Listed(NamedTuple):
     entry: AuditEntry
-    #: Whether other records would go in today.
-    differs: bool = False
     #: Of the one record that a write changed.
     title: str = ""
 
 
-def entry_row(listed: Listed, width: int, now: float) -> Content:
+def entry_row(listed: Listed, width: int, now: float, *, differs: bool) -> Content:
+    """`differs` is whether other records would go in today."""
     entry, recall = listed.entry, listed.entry.recall
     when = plain(ago(entry.time, now).rjust(8) + " ", MUTED)
     if recall is None:
@@ -75,7 +72,7 @@ def entry_row(listed: Listed, width: int, now: float) -> Content:
         GOOD if recall.parts else MUTED,
     )
     session = line(entry.session, MUTED).truncate(22, ellipsis=True) if width >= 96 else Content("")
-    notes = [plain("Δ now", UNSURE) if listed.differs else Content(""), session, result]
+    notes = [plain("Δ now", UNSURE) if differs else Content(""), session, result]
     return spread(when + _prompt(recall), Content("  ").join(note for note in notes if note), width)
 
 

@@ -31,7 +31,6 @@ from hardwon_tui.widgets.text import MUTED, UNSURE, line, plain
 from hardwon_tui.widgets.virtual_list import VirtualList
 
 _ON_A_RECALL = ("switch_bars", "read_text", "export")
-_ON_A_CANDIDATE = ("lift", "record", "ask", "why")
 _HISTORY_SECONDS = 1
 
 
@@ -138,9 +137,9 @@ class RecallsScreen(RecordScreen):
             return bool(self.recall and self.recall.repeatable and (pickable or self.chosen_ids()))
         if action in ("lift", "why_not") and not (self.recall and self.recall.comparable):
             return False
-        if action in _ON_A_CANDIDATE:
-            return bool(self.chosen_ids())
-        return action not in _ON_A_RECALL or self.recall is not None
+        if action == "lift":
+            return self.has_chosen()
+        return self.recall is not None if action in _ON_A_RECALL else super().check_action(action, parameters)
 
     def reload(self) -> None:
         self.trail_pane.reload((self.app.stamp.records, self.app.stamp.own))

@@ -9,6 +9,7 @@ from textual.timer import Timer
 from textual.widgets import Input
 
 from hardwon import Memory
+from hardwon.model.audit import AuditEntry
 from hardwon.model.history import HistoryHit, PastSession
 from hardwon.model.timeline import Moment
 from hardwon_tui.calls import call
@@ -43,9 +44,11 @@ class TrailPane(Pane):
         self._memory = memory
         self._wanted: Key | None = None
         self._player: Timer | None = None
-        #: Whether each recall would differ, for one state of the store.
-        self._differing: dict[int, bool] = {}
-        self._differing_at: object = None
+        #: Whether each recall would differ today. The last answers are drawn until those for a new state arrive.
+        self._differs: dict[Key, bool] = {}
+        self._compared: dict[Key, bool] = {}
+        self._compared_at: object = None
+        self._comparison_due = False
 
     @property
     def row(self) -> int | Past | None:
@@ -67,8 +70,8 @@ class TrailPane(Pane):
 
     def reload(self, state: object = None) -> None:
         """List the entries again. `state` changes whenever a replay's result could."""
-        if state not in (None, self._differing_at):
-            self._differing, self._differing_at = {}, state
+        if state not in (None, self._compared_at):
+            self._compared, self._compared_at = {}, state
         where, memory = self.where, self._memory
         if where.view == "trail":
             call(self, lambda: where.numbers(memory), lambda numbers: self._show(numbers, {}), group="trail")
@@ -166,24 +169,36 @@ class TrailPane(Pane):
         self.entries.select(next((m.key for m in moments if m.logged and m.logged.id == key), key))
 
     def _fetch(self, keys: Sequence[Key]) -> dict[Key, Listed]:
-        memory, differing = self._memory, self._differing
-        listed: dict[Key, Listed] = {}
-        numbers = [key for key in keys if isinstance(key, int)]
-        entries = memory.audit_entries(numbers)
+        entries = self._memory.audit_entries([key for key in keys if isinstance(key, int)])
         written = {
             e.id: e.records[0] for e in entries if e.action.startswith("record-") and len(e.records) == 1
         }
-        titles = {record.id: record.title for record in memory.get_many(list(written.values()))}
-        for entry in entries:
-            if (number := int(entry.id)) not in differing and entry.recall and entry.recall.comparable:
-                then, now = replay = memory.replay(number)
-                # Every record written since gets a line, which would mark every baseline.
-                grown = then.injected == now.injected and set(then.listed) <= set(now.listed)
-                differing[number] = replay.differs and not grown
-            listed[number] = Listed(
-                entry, differing.get(number, False), titles.get(written.get(entry.id, ""), "")
-            )
-        return listed
+        titles = {record.id: record.title for record in self._memory.get_many(list(written.values()))}
+        return {int(e.id): Listed(e, titles.get(written.get(e.id, ""), "")) for e in entries}
+
+    def _compare(self) -> None:
+        """Replay the recalls in view. Their rows are drawn first, since this takes far longer than reading them."""
+        self._comparison_due = False
+        memory, compared = self._memory, self._compared
+        rows = {
+            key: row
+            for key in self.entries.in_view
+            if isinstance(row := self.entries.values.get(key), Listed)
+        }
+
+        def compare() -> dict[Key, bool]:
+            for key, row in rows.items():
+                if key not in compared:
+                    compared[key] = _differs(memory, row.entry)
+            return {key: compared[key] for key in rows}
+
+        def show(differs: dict[Key, bool]) -> None:
+            if any(self._differs.get(key, False) != does for key, does in differs.items()):
+                self.entries.refresh()
+            self._differs |= differs
+
+        # The replay of the row under the cursor shows any refusal.
+        call(self, compare, show, group="compare", refused=lambda error: None)
 
     def _draw(self, row: Listed | Past, width: int) -> Content:
         now = self._memory.now()
@@ -191,4 +206,21 @@ class TrailPane(Pane):
             return story.moment_row(row, width)
         if isinstance(row, PastSession):
             return story.session_row(row, width, now)
-        return story.hit_row(row, width, now) if isinstance(row, HistoryHit) else entry_row(row, width, now)
+        if isinstance(row, HistoryHit):
+            return story.hit_row(row, width, now)
+        number = int(row.entry.id)
+        if number not in self._compared and not self._comparison_due:
+            self._comparison_due = True
+            self.call_after_refresh(self._compare)
+        return entry_row(
+            row, width, now, differs=self._compared.get(number, self._differs.get(number, False))
+        )
+
+
+def _differs(memory: Memory, entry: AuditEntry) -> bool:
+    if not (entry.recall and entry.recall.comparable):
+        return False
+    then, now = replay = memory.replay(entry.id)
+    # Every record written since gets a line, which would mark every baseline.
+    grown = then.injected == now.injected and set(then.listed) <= set(now.listed)
+    return replay.differs and not grown

@@ -1,7 +1,6 @@
 """An empty project's checklist, and the dialogs that take its steps."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from functools import partial
 
 from textual.content import Content
 
@@ -11,14 +10,15 @@ from hardwon.model.project import Relative
 from hardwon.text.phrases import counted
 from hardwon.text.redaction import redact
 from hardwon_tui.base import BaseScreen
-from hardwon_tui.calls import call, in_thread
+from hardwon_tui.calls import call, in_thread, with_progress
 from hardwon_tui.dialogs.common import Confirm, Reader
 from hardwon_tui.flows.exchange import import_records
-from hardwon_tui.places import Place
 from hardwon_tui.widgets.diff import unified_diff
 from hardwon_tui.widgets.sheet import BLANK, Block, Heading, Row, Sheet
 from hardwon_tui.widgets.text import BAD, GOOD, KEY, MUTED, UNSURE, line, plain
 
+#: Tells the person what a step is doing.
+Say = Callable[[str], None]
 _MARKS = {"done": ("✓", GOOD), "open": ("○", "bold"), "nothing": ("–", MUTED), "problem": ("✗", BAD)}
 
 
@@ -30,12 +30,13 @@ class Checklist:
         self._steps: Sequence[Step] = ()
         self._relatives: Sequence[Relative] = ()
         self._tried: list[str] = []
-        self._busy = False
+        #: What the step that is being taken does now, or "".
+        self._doing = ""
 
     @property
     def next_step(self) -> str:
         """The name of the step that the key takes, or ""."""
-        waiting = [step.name for step in self._steps if step.state == "open"]
+        waiting = [step.name for step in self._steps if step.state == "open" and not self._doing]
         return min(
             waiting, key=lambda name: self._tried.index(name) if name in self._tried else -1, default=""
         )
@@ -45,44 +46,45 @@ class Checklist:
         memory = self._screen.memory
 
         def show(found: tuple[list[Step], list[Relative]]) -> None:
-            steps, self._relatives = found
-            # An index of no files cannot be told from none.
-            nothing = Step("indexed", "nothing", "no documents or code")
-            indexed = "indexed" in self._tried
-            self._steps = [nothing if indexed and s[:2] == ("indexed", "open") else s for s in steps]
-            self._sheet.display = empty or bool(self.next_step)
+            self._steps, self._relatives = found
+            self._sheet.display = empty or any(step.state == "open" for step in self._steps)
             self._draw()
-            self._screen.refresh_bindings()
 
         call(self._screen, lambda: (first_steps(memory), memory.projects.relatives()), show, group="steps")
 
     async def take_step(self, then: Callable[[], None]) -> None:
-        if self._busy or not (name := self.next_step):
+        if not (name := self.next_step):
             return
-        self._busy, self._tried = True, [*(tried for tried in self._tried if tried != name), name]
-        self._draw()
+        self._tried = [*(tried for tried in self._tried if tried != name), name]
+        self._say("Working…")
         try:
-            await _STEPS[name][1](self._screen)
+            await _STEPS[name][1](self._screen, self._say)
         finally:
-            self._busy = False
+            # Nothing is offered until the steps have been looked at again.
+            self._doing, self._steps = "", ()
             self._screen.app.changed()
             then()
+
+    def _say(self, doing: str) -> None:
+        self._doing = doing
+        self._draw()
 
     def _draw(self) -> None:
         blocks: list[Block] = [Heading("FIRST STEPS")]
         for name, state, detail in self._steps:
             mark, style = _MARKS[state]
             blocks.append(Row(line(f"{mark} {name}", style), plain(detail, MUTED), 13))
-        if self._busy:
-            blocks += [BLANK, plain("Working…", MUTED)]
+        if self._doing:
+            blocks += [BLANK, plain(self._doing, MUTED)]
         elif self.next_step:
             blocks += [BLANK, Content.assemble("Press ", ("0", KEY), f" to {_STEPS[self.next_step][0]}.")]
         for relative in self._relatives[:2]:
             blocks += [BLANK, plain(relative.describe(), UNSURE)]
         self._sheet.show(blocks)
+        self._screen.refresh_bindings()
 
 
-async def _connect(screen: BaseScreen) -> None:
+async def _connect(screen: BaseScreen, say: Say) -> None:
     setup = await in_thread(lambda: Setup([], None, connect=True))
     blocks: list[Block] = [plain(refusal, BAD) for refusal in setup.refusals]
     if not setup.changes:
@@ -97,11 +99,11 @@ async def _connect(screen: BaseScreen) -> None:
         blocks += unified_diff(redact(change.diff()))
     question = Confirm(f"Change {counted(len(setup.changes), 'file')}?", blocks, "Connect")
     if await screen.app.push_screen_wait(question.add_class("-wide")):
-        screen.app.announce("Connecting, and fetching the embedding model…")
+        say("Connecting, and fetching the embedding model…")
         await screen.app.push_screen_wait(Reader("Connected", map(plain, await in_thread(setup.apply))))
 
 
-async def _learn(screen: BaseScreen) -> None:
+async def _learn(screen: BaseScreen, say: Say) -> None:
     memory = screen.memory
     learning = await in_thread(memory.past.survey)
     read = [
@@ -116,23 +118,35 @@ async def _learn(screen: BaseScreen) -> None:
         plain(f"It keeps {kept}, error lines, edited paths and closing messages, redacted.", MUTED),
     ]
     if await screen.app.push_screen_wait(Confirm("Learn from the past?", blocks, "Learn", safe=True)):
-        learned = await in_thread(learning.run)
+        say("Learning…")
+        learned = await with_progress(learning.run, lambda done, total: say(f"Learning… {done / total:.0%}"))
         summary = (
             f"Read {counted(learned.transcripts, 'transcript')} and {counted(learned.commits, 'commit')}."
         )
         screen.app.announce(" ".join((summary, *learned.problems)))
+        say("Looking for leads…")
         await in_thread(memory.curation.draft_leads)
 
 
-async def _index(screen: BaseScreen) -> None:
-    """Sources indexes as it opens, and shows how far it is."""
-    screen.app.go(Place("sources"))
-    screen.app.announce("Sources keeps the index up to date. Press 1 for Records.")
+async def _import(screen: BaseScreen, say: Say) -> None:
+    await import_records(screen, ask=False)
 
 
-_STEPS: dict[str, tuple[str, Callable[[BaseScreen], Awaitable[None]]]] = {
+async def _index(screen: BaseScreen, say: Say) -> None:
+    sources = screen.memory.sources
+    say("Indexing…")
+    report = await with_progress(
+        lambda advance: sources.index(summarise=False, progress=lambda done, total, _: advance(done, total)),
+        lambda done, total: say(f"Indexing… {done:,} of {total:,} files"),
+    )
+    screen.app.announce(
+        f"{report.describe()} Press 4 to search them." if report.indexed else report.describe()
+    )
+
+
+_STEPS: dict[str, tuple[str, Callable[[BaseScreen, Say], Awaitable[None]]]] = {
     "connected": ("connect your agents", _connect),
     "learned": ("learn from the past", _learn),
-    "imported": ("preview the import", partial(import_records, ask=False)),
+    "imported": ("preview the import", _import),
     "indexed": ("index this project", _index),
 }

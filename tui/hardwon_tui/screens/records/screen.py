@@ -1,4 +1,4 @@
-"""Screen 1: browse, search and change records."""
+"""Browse, search and change records."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -77,6 +77,9 @@ class RecordsScreen(RecordScreen):
 
     def chosen_ids(self) -> list[str]:
         return self.rows.chosen
+
+    def has_chosen(self) -> bool:
+        return bool(self.rows.keys)
 
     def acted(self, verb: str, ids: Sequence[str]) -> None:
         self.rows.set_marks(set())
@@ -165,8 +168,10 @@ class RecordsScreen(RecordScreen):
         if self._checklist and not self.view.text and (empty or self.steps.display):
             self._checklist.reload(empty=empty)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action != "next_step" or bool(self._checklist and self._checklist.next_step)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "next_step":
+            return bool(self._checklist and self._checklist.next_step)
+        return super().check_action(action, parameters)
 
     def action_next_step(self) -> None:
         if self._checklist:

@@ -1,4 +1,4 @@
-"""Screen 3: what needs a person's look. One key decides, and the cursor moves on."""
+"""What needs a person's look. One key decides, and the cursor moves on."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -43,7 +43,7 @@ _LOOKING = "Looking…"
 _ALL_CLEAR = (
     "Nothing needs a look.\n\nRecords come here when an agent writes or changes them, when they repeat or "
     "contradict each other, when the code that they cite changes, and when they go unverified or unused. "
-    "`hardwon learn` brings leads from past sessions and commits."
+    "So do leads from past sessions and commits."
 )
 
 
@@ -80,7 +80,9 @@ class ReviewScreen(RecordScreen):
         self._items: list[ReviewItem] | None = None
         #: Until it is, the items are those of a glance at the latest records.
         self._whole = False
-        self._reason = self._wanted = ""
+        self._reason = ""
+        #: The key or the record of the item that a link leads to, until it is listed.
+        self._wanted = ""
         # Decided items leave at once, so that a quick second key acts on the next one.
         self._deciding: set[str] = set()
         self._decided: set[str] = set()
@@ -93,6 +95,17 @@ class ReviewScreen(RecordScreen):
 
     def chosen_ids(self) -> list[str]:
         return list(dict.fromkeys(item.record_id for item in self._chosen() if item.reason != "lead"))
+
+    def has_chosen(self) -> bool:
+        return bool(self.rows.keys)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        item = self.rows.value
+        if parameters == ("dismiss",) and item and not self.rows.marks:
+            return "dismiss" in item.decisions
+        return (
+            self.has_chosen() if action in ("approve", "decide") else super().check_action(action, parameters)
+        )
 
     def answers_for(self, verdict: str, records: Sequence[Record]) -> list[Answer]:
         return answers.for_items(verdict, self._chosen(), records)
@@ -119,6 +132,10 @@ class ReviewScreen(RecordScreen):
         def arrived(items: list[ReviewItem]) -> None:
             self._items, self._decided, self._whole = items, self._decided - written, True
             self._list()
+            if self._wanted:
+                self.app.announce("That item is no longer in Review.")
+                self._wanted = ""
+                self._list()
             self.look()
 
         def glanced(items: list[ReviewItem]) -> None:
@@ -148,8 +165,10 @@ class ReviewScreen(RecordScreen):
             self.reload()
 
     def reveal(self, place: Place) -> None:
-        self._wanted = place.record
-        self._list()
+        self._wanted = place.item or place.record
+        self.step_back()
+        if self._wanted and self._whole:  # It may have come in since the list was read.
+            self.reload()
 
     def step_back(self) -> bool:
         narrowed = bool(self._reason or self.box.value)
@@ -170,9 +189,12 @@ class ReviewScreen(RecordScreen):
             and (not words or all(word in f"{key} {item.why} {item.title}".casefold() for word in words))
         }
         empty = "Nothing here matches. Press esc to see every item." if waiting else _ALL_CLEAR
+        wanted = next((key for key, item in shown.items() if self._wanted in (key, item.record_id)), "")
+        if self._wanted and not wanted:  # An answer that is meant for it must not land on another.
+            shown, empty = {}, _LOOKING
         self.rows.show(list(shown), shown, empty=plain(empty if self._whole else _LOOKING, MUTED))
-        if self._wanted and self._whole:
-            self.rows.select(next((key for key, item in shown.items() if item.record_id == self._wanted), ""))
+        if wanted:
+            self.rows.select(wanted)
             self._wanted = ""
         if not shown and self.sheet.has_focus:
             self.focus_pane(self.rows)
@@ -194,6 +216,7 @@ class ReviewScreen(RecordScreen):
 
     @on(VirtualList.Highlighted)
     def look(self) -> None:
+        self.refresh_bindings()
         self.label_list()
         if item := self.rows.value:
             job = partial(self.memory.curation.evidence, item)
@@ -267,7 +290,7 @@ class ReviewScreen(RecordScreen):
         if decision == "merge" and not self.rows.marks and chosen and chosen[0].other_id:
             flow(self, partial(self._merge, chosen[0]))
         elif not items:
-            which = "any marked item" if self.rows.marks else "this item" if chosen else "an empty list"
+            which = "any marked item" if self.rows.marks else "this item"
             self.app.announce(f"{decision.capitalize()} does not apply to {which}.")
         elif self.rows.marks:
             flow(self, partial(self._decide_many, items, decision, len(chosen) - len(items)))
