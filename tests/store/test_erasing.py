@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from hardwon import HardwonError, Memory
+from hardwon import HardwonError, Memory, hook
 from hardwon.project import faults
 from hardwon.records import erasing, health, traces
 from hardwon.records.scrubbing import Scrubber, hashed
@@ -306,3 +306,13 @@ def test_the_quick_look_at_the_trail_misses_no_entry_that_would_change(memory, s
     changing = {entry.doc_id for entry in trail.entries if scrubber.entry(entry) != entry}
     flagged = {one.number for page in trail.wordings(7) for one in page if scrubber.may_change(one)}
     assert changing and changing <= flagged and len(flagged) < len(trail.entries)
+
+
+def test_it_leaves_the_task_of_a_subagent_that_never_started(memory, shop, home):
+    record = secret_finding(memory)
+    asked = {"subagent_type": "Explore", "prompt": PROMPT}
+    call = {"hook_event_name": "PreToolUse", "tool_name": "Agent", "tool_input": asked}
+    hook.event({**call, "session_id": "s", "cwd": str(shop)}, "claude-code")
+    assert any(path.parent.name == "run" for path in files_holding(home, MARKER))
+    memory.erase(record.id)
+    assert files_holding(home, MARKER) == []

@@ -33,7 +33,7 @@ def clean_file(path: Path, scrubber: Scrubber, wait: float, *, lazily: bool) -> 
     elif path.name == registry.HISTORY_FILE:
         if path.exists():
             with closing(HistoryFile(path, wait)) as past:
-                erased_history.clean(past, lambda entry: erased_history.scrubbed(entry, scrubber))
+                past.rewrite(lambda entry: erased_history.scrubbed(entry, scrubber), scrubber.holds_trace)
     elif path.parent.is_dir():
         store = Store(path, "", wait)
         with closing(store.database):

@@ -1,10 +1,8 @@
 """Keeps erased text out of the history: out of what it holds, and out of what it learns later."""
 
-from collections.abc import Callable
 from typing import Self
 
 from hardwon.db import registry
-from hardwon.db.history import HistoryFile
 from hardwon.db.workspace import Workspace
 from hardwon.model.history import Entry
 from hardwon.records.scrubbing import Scrubber
@@ -47,13 +45,3 @@ def scrubbed(entry: Entry, scrubber: Scrubber, words: str = "rare") -> Entry:
         errors=tuple(errors.split("\n")) if errors else (),
         files=tuple(files.split("\n")) if files else (),
     )
-
-
-def clean(past: HistoryFile, change: Callable[[Entry], Entry]) -> None:
-    """Rewrite the entries that `change` changes, and leave no byte of what they were."""
-    with past.database.transaction():
-        for page in past.pages():
-            changed = [row._replace(entry=new) for row in page if (new := change(row.entry)) != row.entry]
-            past.remove([row.entry.id for row in changed])
-            past.insert(changed)
-    past.purge()

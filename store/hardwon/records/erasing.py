@@ -14,7 +14,7 @@ from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.record import Record
 from hardwon.project import faults
-from hardwon.project.home import refusing_os_errors
+from hardwon.project.home import delete, refusing_os_errors, run_folder
 from hardwon.records import cleaning, traces
 from hardwon.records.adding import bury
 from hardwon.records.revising import require_person
@@ -142,6 +142,8 @@ def _finish(workspace: Workspace, store: Store, number: int, job: Document, *, f
         cleaning.clean_store(store, scrubber)
         if any(scrubber.text(fault.cause, words="rare") != fault.cause for fault in faults.recent(home)):
             faults.clear(home)
+        for task in run_folder(home).glob("task-*"):  # What a subagent was asked waits there for its start.
+            delete(task)
     paths = [home / name for name in job["left"]] if begun else _other_files(workspace, store)
     with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
         causes = pool.map(clean, paths)

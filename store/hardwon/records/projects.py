@@ -140,7 +140,7 @@ def _carry_history(source: HistoryFile, target: Workspace) -> None:
     finally:
         source.close()
         if erased and past.database.path.exists():
-            erased_history.clean(past, erased.taken_from)
+            past.rewrite(erased.taken_from)
 
 
 def _erased_by(eraser: Store, holder: Store) -> tuple[set[str], list[Record]]:

@@ -5,6 +5,7 @@ The traces are held as salted hashes, so that an erase which has to wait keeps n
 
 import os
 import re
+import string
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from hashlib import blake2b
@@ -24,6 +25,8 @@ _TOKEN = re.compile(r"[0-9A-Za-zÀ-ÖØ-öø-ɏͰ-ԯ]+|[^\W_]")
 #: A secret this long is also found inside a longer token, as in `-pSECRET`.
 _EMBEDDED_CHARS = 10
 _TEXTS_CACHED = 20_000
+_SIGNS = string.punctuation.replace("_", "").encode()
+_SIGNS_TO_SPACES = bytes.maketrans(_SIGNS, b" " * len(_SIGNS))
 #: The keys whose values are looked up or compared, and must stay as they are.
 _IDENTIFIERS = frozenset(
     "key id record_id records supersedes superseded_by branch head commit worktree session sessionId".split()  # noqa: SIM905
@@ -62,7 +65,7 @@ class Scrubber:
         self._suspect = cache(lambda chunk: any(map(self._is_telling, self._tokens(chunk))))
         self._tokens = cache(lambda chunk: [token.casefold() for token in _TOKEN.findall(chunk)])
         self._is_rare_word = cache(lambda chunk: any(map(is_rare, self._own_words(chunk))))
-        self._has_trace = lru_cache(_TEXTS_CACHED)(self._holds_trace)
+        self._has_trace = lru_cache(_TEXTS_CACHED)(self.holds_trace)
         self.quotes = lru_cache(_TEXTS_CACHED)(lambda text: list(self._find_quotes(text, text.split())))
 
     def text(self, text: str, *, words: str = "", spared: Collection[str] = ()) -> str:
@@ -141,8 +144,10 @@ class Scrubber:
         }
         return {**candidate, "title": self.text(candidate["title"]), "matched": matched}
 
-    def _holds_trace(self, text: str) -> bool:
-        chunks = text.split()
+    def holds_trace(self, text: str) -> bool:
+        """Whether the text has a passage, a secret or a rare word of the record."""
+        # No token or term runs across a sign, and without the signs far fewer chunks differ.
+        chunks = text.encode(errors="replace").translate(_SIGNS_TO_SPACES).decode().split()
         return any(map(self._is_rare_word, chunks)) or any(self._find_quotes(text, chunks))
 
     def _find_quotes(self, text: str, chunks: list[str]) -> Iterator[tuple[int, int, str]]:
