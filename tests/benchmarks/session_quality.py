@@ -18,7 +18,7 @@ from tests.benchmarks import refit
 from tests.support import recall_sets
 
 A_THIRD = f"index_tokens = {Settings().index_tokens // 3}\n"
-ROWS = ("default", "held-out", "no-cues", "third", "third-random")
+ROWS = ("default", "held-out", "no-cues", "third", "third-random", "pooled", "pooled-random")
 
 
 def replay(scorer, project, options=(), settings=""):
@@ -29,6 +29,22 @@ def replay(scorer, project, options=(), settings=""):
         (home / "settings.toml").write_text(settings, "utf-8")
         with mock.patch.dict(os.environ, HARDWON_HOME=str(home)):
             return scorer.replay(project, root, options)
+
+
+def pooled(scorer, project, sessions):
+    """Stores the other projects' records too, which stand for those about other parts of a large project."""
+    read = scorer.lines
+    others = [
+        {**record, "id": f"{other.name} {record['id']}"}
+        for other in recall_sets.projects(sessions)
+        if other != project
+        for record in read(other / "records.jsonl")
+    ]
+
+    def lines(path):
+        return read(path) + others if path.name == "records.jsonl" else read(path)
+
+    return mock.patch.dict(scorer.replay.__globals__, lines=lines)
 
 
 def fitted_without(project, examples):
@@ -56,8 +72,11 @@ def main():
         print(f"# {row}")
         total = Counter()
         for project in recall_sets.projects(options.sessions):
-            changed = fitted_without(project, examples) if row == "held-out" else nullcontext()
-            with changed, lines_by_lot() if row == "third-random" else nullcontext():
+            with (
+                fitted_without(project, examples) if row == "held-out" else nullcontext(),
+                pooled(scorer, project, options.sessions) if row.startswith("pooled") else nullcontext(),
+                lines_by_lot() if row.endswith("random") else nullcontext(),
+            ):
                 flags = ["--without-when"] if row == "no-cues" else []
                 tally = replay(scorer, project, flags, A_THIRD if row.startswith("third") else "")
             print(scorer.describe(project.name, tally), flush=True)

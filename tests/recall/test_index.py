@@ -98,6 +98,40 @@ def test_a_listed_record_needs_a_sure_match_and_then_gives_its_answer(either_way
     assert "Cause:" in pushed.text and "Symptoms:" not in pushed.text
 
 
+def test_lines_shrink_to_their_cues_before_any_record_is_left_out(memory, start):
+    with memory.batch():
+        text = "Service {0} is deployed by its own pipeline, which the team of floor {0} looks after".format
+        ids = [memory.remember(text(n), when=[f"deploying service {n}"]).id for n in range(90)]
+        habit = memory.remember(f"Ask first: {text(90)}", "preference", when=["deploying"])
+    text = start()
+    assert all(record_id in text for record_id in ids) and "not listed" not in text
+    assert f"{ids[0]} when deploying service 0\n" in text and f"{habit.id} Ask first" in text
+
+
+def test_beside_a_full_index_only_the_first_prompts_best_likely_match_is_pushed(memory, start):
+    best, second = (
+        memory.remember(text, "question").id
+        for text in ("Why do thumbnail uploads time out?", "Do the uploads time out behind the proxy too?")
+    )
+    fill(memory, 100)
+    prompt = "thumbnail uploads time out"
+    memory.settings.set("threshold", 0.1, "project")
+    memory.settings.set("sure_threshold", 50, "project")
+    assert memory.recall(prompt, session="no index").injected == (best, second)
+    assert best not in start("one") + start("two")
+    first = memory.recall(prompt, session="claude-code/one")
+    assert first.injected == memory.rehearse(prompt, indexed=True).injected == (best,)
+
+    memory.recall("add a footer", session="claude-code/two")
+    later = memory.recall(prompt, session="claude-code/two")
+    assert later.text == "" and "short of a sure match" in later.reason(later.candidates[0])
+    assert not (memory.replay(first.id).differs or memory.replay(later.id).differs)
+    lifts = memory.curation.why_not.explain(later, best).lifts
+    assert any(lift.enough and "sure_threshold" in lift.values for lift in lifts)
+    memory.settings.set("sure_threshold", 0.1, "project")
+    assert memory.recall(prompt, session="claude-code/two").injected == (best, second)
+
+
 def test_a_listed_record_that_is_retired_is_withdrawn(memory, start):
     record = memory.remember("Deploy from the release branch")
     start()

@@ -115,7 +115,7 @@ class Shortfalls:
         yield from self._edits(today, record)
         yield "expect", "Expect it for this prompt and close rewordings", {}
         limits = today.settings
-        if now.listed and now.relevance >= limits["threshold"]:
+        if today.needs_sure_match(now) and limits["threshold"] <= now.relevance < limits["sure_threshold"]:
             lower = floor(now.relevance * 100) / 100
             yield (
                 "setting",

@@ -103,12 +103,22 @@ class Notes(NamedTuple):
     standing_left_out: int = 0
     #: How much of the store the session's index listed: `all`, `part`, or nothing if it had no index.
     indexed: str = ""
+    #: The session had sent a prompt before this one.
+    follow_up: bool = False
     #: Of a baseline: how many records its index had no room for.
     unlisted: int = 0
     #: Of a baseline: the sections that are in it, those that did not fit, and the ids that the session had.
     sections: Sequence[str] = ()
     omitted: Sequence[str] = ()
     already_shown: Sequence[str] = ()
+
+    def needs_sure_match(self, *, best: bool) -> bool:
+        """Whether a record that the index left out goes in only on a sure match. The `best` matches best.
+
+        Five in six likely matches are beside the point, and a store that outgrows its index has one for most
+        prompts. One is let in for the first prompt, which states the task that the index was chosen without.
+        """
+        return self.indexed == "part" and self.event != "tool" and (self.follow_up or not best)
 
     def to_document(self) -> dict[str, Any]:
         """Without the values that are defaults. The trail calls the event `trigger`."""
@@ -207,14 +217,18 @@ class Recall(NamedTuple):
                 return f"A likely match ({candidate.relevance:.2f}), and short enough to go in whole."
             case "brief":
                 return f"A likely match: {candidate.relevance:.2f}, where {sure:.2f} sends the whole record."
+            case "below-threshold" if self.needs_sure_match(candidate):
+                return (
+                    f"{sure - candidate.relevance:.2f} short of a sure match, {sure:.2f}. In a store too large "
+                    "for the index, only the first prompt's best match goes in on less."
+                )
             case "below-threshold":
                 return f"{threshold - candidate.relevance:.2f} short of the threshold, {threshold:.2f}."
             case "outranked" if last := self._last_winner():
                 behind = f"{last.score - candidate.score:.2f} behind {last.id}"
                 return f"Relevant, but all {self.settings['max_records']} places were taken, {behind}."
-            case "outranked":
-                best = self._best()
-                return f"Only a likely match, and {best.score - candidate.score:.2f} behind {best.id}."
+            case "outranked":  # Logged by 0.1.0.
+                return "Only a likely match, and well behind the best."
             case "over-budget" if candidate.standing:
                 return "The standing constraints' share of the budget was full."
             case "over-budget":
@@ -234,14 +248,13 @@ class Recall(NamedTuple):
             return max(min(line.score for line in lines) - candidate.score, 0.0)
         if candidate.verdict not in ("below-threshold", "outranked") and not candidate.listed:
             return 0.0
-        needed, last = (
-            self.settings["sure_threshold" if candidate.listed else "threshold"],
-            self._last_winner(),
-        )
+        needed = self.settings["sure_threshold" if self.needs_sure_match(candidate) else "threshold"]
+        last = self._last_winner()
         return float(max(needed - candidate.relevance, last.score - candidate.score if last else 0.0, 0.0))
 
-    def _best(self) -> Candidate:
-        return max((c for c in self.candidates if c.verdict != "inactive"), key=lambda c: c.relevance)
+    def needs_sure_match(self, candidate: Candidate) -> bool:
+        best = next((c.id for c in self.candidates if c.verdict != "inactive" and not c.standing), "")
+        return candidate.listed or self.notes.needs_sure_match(best=candidate.id == best)
 
     def _last_winner(self) -> Candidate | None:
         """None unless all places were taken."""

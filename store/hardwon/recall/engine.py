@@ -54,7 +54,7 @@ def recall(
     touched = sessions.read(trail, key)
     touched.touch(query.files, query.symbols)
     query = query._replace(files=tuple(touched.files), symbols=tuple(touched.symbols))
-    notes = Notes(event, kinds, indexed=touched.index)
+    notes = Notes(event, kinds, indexed=touched.index, follow_up=event == "prompt" and touched.prompts > 0)
     with workspace.snapshot():
         ranking = _rank(workspace, query, settings, notes, live=True) if settings.inject else None
         with sessions.editing(trail, key) as state:
@@ -240,7 +240,7 @@ def _select(
         stands = not notes.kinds or "constraint" in notes.kinds
         left_out = standing.choose(selection, query.files, query.prompt) if stands else 0
         notes = ranking.notes._replace(standing_left_out=left_out)
-        selection.choose(ranking.scored)
+        selection.choose(ranking.scored, notes)
         if key and notes.event == "prompt":
             from hardwon.recall import session_notes
 

@@ -1,6 +1,7 @@
 """The index in a session's baseline: a line for each record, or for those most likely to be needed."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from math import log2
 from typing import NamedTuple
 
@@ -34,6 +35,8 @@ _KINDS = {
     "summary": _Kind("Summaries", 0.0),
 }
 _PER_WEIGHT, _CONFIRMED = 0.1, 0.1
+#: A record that cites no file holds for the whole project, and is needed over twice as often as one that does.
+_PROJECT_WIDE = 0.15
 #: For each doubling of how often it was opened, or came up again.
 _PER_OPENING, _PER_RECURRENCE = 0.3, 0.25
 _NOISY = 0.2
@@ -43,7 +46,7 @@ _HEADING = (
     "Index of records. A line is only a record's start: "
     "before work that one bears on, read it with memory_read (several ids at once).\n"
 )
-#: The bytes that a line's text gets, from the most when there is room to the least before records are left out.
+#: The bytes that a line's text gets, from the most to the least. After that, a line is only a cue.
 _WIDTHS = (120, 105, 92, 82, 74, 68, 62)
 #: An id is ten random characters, which take more tokens than ten of English.
 _EXTRA_BYTES_AN_ID = 10
@@ -62,9 +65,7 @@ class Index(NamedTuple):
     @property
     def size(self) -> int:
         """What it takes of the budget, in bytes."""
-        return sum(
-            len(text.encode()) + (_EXTRA_BYTES_AN_ID if record_id else 0) for record_id, text in self.parts
-        )
+        return sum(_size(text) + (_EXTRA_BYTES_AN_ID if record_id else 0) for record_id, text in self.parts)
 
 
 def build(selection: Selection, room: int, files: Sequence[str], also: Collection[str] = ()) -> Index:
@@ -85,7 +86,7 @@ def build(selection: Selection, room: int, files: Sequence[str], also: Collectio
             records |= _likely(workspace, files, records)
             lacking = [record for record in records.values() if _is_lacking(selection, record)]
         ranked = _ranked(workspace, lacking, files, selection.settings.weights)
-        lines = _first_lines([record for record, _ in ranked], room - len(_more(total)))
+        lines = _short_lines([record for record, _ in ranked], room - len(_more(total)))
     listed = [record for record, _ in ranked if record.id in lines]
     unlisted = total - len(listed) - (sum(record.live for record in records.values()) - len(lacking))
     for record in listed:
@@ -121,24 +122,43 @@ def _is_lacking(selection: Selection, record: Record) -> bool:
 def _all_lines(records: Sequence[Record], room: int) -> dict[str, str] | None:
     """A line for every record, as wide as there is room for; None if even the narrowest do not fit."""
     for width in _WIDTHS:
-        if len(lines := _first_lines(records, room, width)) == len(records):
+        lines, _ = _fitting(records, room, partial(rendering.index_line, width=width))
+        if len(lines) == len(records):
             return lines
     return None
 
 
-def _first_lines(records: Sequence[Record], room: int, width: int = _WIDTHS[-2]) -> dict[str, str]:
+def _short_lines(records: Sequence[Record], room: int) -> dict[str, str]:
+    """A line for as many records as fit. Room that is left gives the first ones their titles back."""
+    lines, room = _fitting(records, room, partial(rendering.shortest_index_line, width=_WIDTHS[-1]))
+    for record in records[: len(lines)]:
+        line = rendering.index_line(record, _WIDTHS[-1])
+        room -= _size(line) - _size(lines[record.id])
+        if room < 0:
+            break
+        lines[record.id] = line
+    return lines
+
+
+def _fitting(
+    records: Sequence[Record], room: int, render: Callable[[Record], str]
+) -> tuple[dict[str, str], int]:
+    """The lines of the first records that fit, and the room that they leave."""
     lines: dict[str, str] = {}
     kinds: set[str] = set()
     room -= len(_HEADING)
     for record in records:
-        line = rendering.index_line(record, width)
-        room -= len(line.encode()) + _EXTRA_BYTES_AN_ID
-        room -= 0 if record.kind in kinds else len(_KINDS[record.kind].heading) + 2
-        if room < 0:
+        line = render(record)
+        heading = 0 if record.kind in kinds else len(_KINDS[record.kind].heading) + 2
+        if (size := heading + _size(line) + _EXTRA_BYTES_AN_ID) > room:
             break
-        lines[record.id] = line
+        lines[record.id], room = line, room - size
         kinds.add(record.kind)
-    return lines
+    return lines, room
+
+
+def _size(text: str) -> int:
+    return len(text.encode())
 
 
 def _more(count: int) -> str:
@@ -170,9 +190,8 @@ def _branch_files(workspace: Workspace, known: Sequence[str]) -> list[str]:
     if git.head(workspace.worktree).commit:
         log = ("log", f"-{_COMMITS}", "--no-merges", "--no-renames", "--name-only", "--format=")
         committed = git.run(workspace.worktree, *log, timeout=0.4) or ""
-    return list(dict.fromkeys(filter(None, [*known, *touched[: _FILES // 2], *committed.splitlines()])))[
-        :_FILES
-    ]
+    paths = dict.fromkeys([*known, *touched[: _FILES // 2], *committed.splitlines()])
+    return [path for path in paths if path][:_FILES]
 
 
 def _ranked(
@@ -191,6 +210,7 @@ def _ranked(
 
 def _signals(record: Record, usage: Usage, files: Sequence[str], now: float) -> dict[str, tuple[float, str]]:
     confirmed = _CONFIRMED if record.status == "confirmed" else 0.0
+    reach, citing = (0.0, "") if record.files else (_PROJECT_WIDE, ", tied to no file")
     # The history holds the sessions in which it was triggered too.
     recurrences = record.seen - 1 + max(usage.triggered + usage.enforced, usage.learned)
     days = max(now - record.updated_at, 0) // 86_400
@@ -201,8 +221,8 @@ def _signals(record: Record, usage: Usage, files: Sequence[str], now: float) -> 
         opened = _PER_OPENING * log2(1 + usage.opened), f"by agents, {usage.opened:,}×"
     return {
         "kind": (
-            _KINDS[record.kind].points + _PER_WEIGHT * (record.weight - 1) + confirmed,
-            f"{record.kind}, weight {record.weight}",
+            _KINDS[record.kind].points + _PER_WEIGHT * (record.weight - 1) + confirmed + reach,
+            f"{record.kind}, weight {record.weight}{citing}",
         ),
         "opened": opened,
         "recurs": (_PER_RECURRENCE * log2(1 + recurrences), f"came up or was written again {recurrences:,}×"),

@@ -103,6 +103,13 @@ def index_line(record: Record, width: int) -> str:
     return f"{record.id} {_gist(title, room - len(when))}{when}\n"
 
 
+def shortest_index_line(record: Record, width: int) -> str:
+    """Only the first cue, if the title would be cut. It says when to open the record in fewer words."""
+    if record.when and len(record.when[0].encode()) < width < len(record.title.encode()):
+        return f"{record.id} when {_line(record.when[0])}\n"
+    return index_line(record, width)
+
+
 def withdrawal(record_id: str, status: str, replacement: Record | None) -> str:
     instead = (
         f" It is replaced by [{replacement.id}] {shorten(_line(replacement.title), 200)}"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon.db.workspace import Workspace
-from hardwon.model.recall import SENT, Candidate, Scored
+from hardwon.model.recall import SENT, Candidate, Notes, Scored
 from hardwon.model.record import FINDING, LIVE, Record
 from hardwon.model.settings import Settings
 from hardwon.recall import rendering
@@ -81,8 +81,9 @@ class Selection:
             if self.say(notice, successor.id if successor else ""):
                 del self.session.shown[record_id]
 
-    def choose(self, ranking: Sequence[Scored]) -> None:
+    def choose(self, ranking: Sequence[Scored], notes: Notes) -> None:
         places = self.settings.max_records
+        best = next((r.id for r, _ in ranking if r.live and r.id not in self.candidates), "")
         for record, candidate in ranking:
             earlier = self.candidates.get(record.id)
             if earlier and earlier.verdict == "injected":
@@ -91,7 +92,9 @@ class Selection:
                 )
                 continue
             listed = self.session.lists(record.id, record.digest())
-            judged = self._judge(record, candidate._replace(listed=listed), places)
+            picked = candidate.signals.get("router", 0) > 0
+            sure_only = notes.needs_sure_match(best=record.id == best) and not picked
+            judged = self._judge(record, candidate._replace(listed=listed), places, sure_only=sure_only)
             if earlier and judged.verdict == "below-threshold":
                 judged = judged._replace(verdict=earlier.verdict, standing=True)
             self.candidates.pop(record.id, None)
@@ -102,7 +105,7 @@ class Selection:
         """The most characters for the next record. The last place may be smaller than the others, but never a stump."""
         return max(min(self.settings.record_chars, self.room), self.settings.record_chars * 2 // 3)
 
-    def _judge(self, record: Record, candidate: Candidate, places: int) -> Candidate:
+    def _judge(self, record: Record, candidate: Candidate, places: int, *, sure_only: bool) -> Candidate:
         settings = self.settings
         if not record.live:
             return candidate._replace(verdict="inactive")
@@ -111,6 +114,8 @@ class Selection:
         whole = candidate.relevance >= settings.sure_threshold
         if self.has_already(record, whole=whole):
             return candidate._replace(verdict="already-shown")
+        if sure_only and not whole:
+            return candidate._replace(verdict="below-threshold")
         if places <= 0:
             return candidate._replace(verdict="outranked")
         shown, stale = self.as_it_stands(record)
