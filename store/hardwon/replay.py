@@ -1,6 +1,6 @@
 """Rehearses or replays any event: a prompt, a session's start, a command, an edit or an output."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from hardwon.continuity import baseline
 from hardwon.db.workspace import Workspace
@@ -23,22 +23,24 @@ def rehearse(workspace: Workspace, query: Query, settings: Settings, event: str,
         opening = baseline.preview(workspace, settings=settings, session=session).recall
         if event == BASELINE:
             return opening
-    return engine.rehearse(workspace, query, settings, session=session, logged=Notes(indexed=session.index))
+    return engine.rehearse(workspace, query, settings, session=session, notes=Notes(indexed=session.index))
 
 
 def rerun(
-    workspace: Workspace,
-    then: Recall,
-    settings: Settings | None = None,
-    also: Collection[str] = (),
-    *,
-    only: bool = False,
+    workspace: Workspace, then: Recall, settings: Settings | None = None, also: Collection[str] = ()
 ) -> Recall:
-    """A recall against today's store. The records in `also` are judged too, and with `only` no new ones are sought."""
+    """A recall against today's store. The records in `also` are judged too."""
+    return reruns(workspace, then, [settings or workspace.settings], also)[0]
+
+
+def reruns(
+    workspace: Workspace, then: Recall, under: Sequence[Settings], also: Collection[str] = ()
+) -> list[Recall]:
+    """The same under each of several settings, which is quicker than one by one."""
     workspace = workspace.acting_as(workspace.actor._replace(session=then.session))
     judged = {*also, *(candidate.id for candidate in then.candidates)}
     if then.notes.event == BASELINE:
-        return baseline.preview(workspace, then, settings, judged).recall
+        return [baseline.preview(workspace, then, settings, judged).recall for settings in under]
     if then.notes.event in TRIGGER_EVENTS:
-        return triggers.rerun(workspace, then, settings or workspace.settings, judged)
-    return engine.rerun(workspace, then, settings, also, only=only)
+        return [triggers.rerun(workspace, then, settings, judged) for settings in under]
+    return engine.reruns(workspace, then, under, also)

@@ -74,7 +74,7 @@ def test_the_routers_second_choice_keeps_its_line(memory):
     hot, cold = long_finding(memory, 10).id, memory.record("Staging is reset on Mondays", "fact").id
     choice = {"outcome": "chose", "offered": [hot, cold], "hot": [hot], "cold": [cold]}
     assert engine.rehearse(
-        memory.workspace, Query(PROMPT), logged=Notes(router=RouterChoice("task", **choice))
+        memory.workspace, Query(PROMPT), notes=Notes(router=RouterChoice("task", **choice))
     ).injected == (hot, cold)
 
 

@@ -9,7 +9,6 @@ from hardwon.model.continuity import BASELINE
 from hardwon.model.recall import SENT, Candidate, Recall
 from hardwon.model.record import Record
 from hardwon.model.review import Preview, Shift
-from hardwon.model.settings import Settings
 from hardwon.project import faults
 from hardwon.recall import engine
 from hardwon.recall.embeddings.upkeep import embed_written
@@ -19,8 +18,8 @@ from hardwon.records.writer import Writer
 #: With more changed records than this, running every recall is quicker than asking which they could touch.
 _SIFTED = 25
 _START = "(the start of a session)"
-#: The settings that change what is looked up. The rest only choose among the records that were found.
-_LOOKING = {"synonyms", "model"}
+#: The settings that bear on a recall, besides those that it logs.
+_UNLOGGED = {"inject", "index_tokens", "baseline_tokens", "synonyms", "model"}
 
 
 def of_change(writer: Writer, change: Callable[[], object], limit: int) -> Preview:
@@ -49,45 +48,14 @@ def of_settings(workspace: Workspace, values: Mapping[str, Any], limit: int) -> 
     old, new = workspace.settings, workspace.settings_files.changed(values)
     past = _past_recalls(workspace, limit)
     changed = {name for name in values if getattr(new, name) != getattr(old, name)}
-    if not changed & {"inject", "index_tokens", "baseline_tokens", *_LOOKING, *engine.logged_settings(new)}:
+    if not changed & {*_UNLOGGED, *engine.logged_settings(new)}:
         return Preview(len(past), (), {})
+    runs = []
     with workspace.snapshot():
-        runs = [(then, *_under_both(workspace, then, old, new, changed)) for then in past]
+        for then in past:
+            before, after = replay.reruns(workspace, then, [old, new])
+            runs.append((then, before, after if new.inject else after._replace(candidates=())))
     return Preview(len(past), *_compare(runs, set(), set()))
-
-
-def _under_both(
-    workspace: Workspace, then: Recall, old: Settings, new: Settings, changed: set[str]
-) -> tuple[Recall, Recall]:
-    """Searching is the slow part, so the records found under the new settings are judged under the old."""
-    if not new.inject:
-        before = replay.rerun(workspace, then, old)
-        return before, before._replace(candidates=())
-    after = replay.rerun(workspace, then, new)
-    reweighted = {name for name, _ in old.weights.items() ^ new.weights.items()}
-    if (
-        not then.repeatable
-        or changed & _LOOKING
-        or bool(old.weights.get("meaning", 1)) != bool(new.weights.get("meaning", 1))
-    ):
-        return replay.rerun(workspace, then, old), after
-    if changed == {"weights"} and not _swayed(after, reweighted, old):
-        return after, after
-    return replay.rerun(workspace, then, old, [c.id for c in after.candidates], only=True), after
-
-
-def _swayed(after: Recall, reweighted: set[str], old: Settings) -> bool:
-    """Whether a record with one of these signals reaches the threshold under the new weights or the old."""
-    weights = after.settings["weights"]
-    for candidate in after.candidates:
-        highest = candidate.score
-        for name in reweighted & candidate.signals.keys():
-            if not (weight := weights.get(name, 1)):
-                return True  # What it earned before cannot be told from nothing.
-            highest += max(candidate.signals[name] * (old.weights.get(name, 1) / weight - 1), 0)
-        if not reweighted.isdisjoint(candidate.signals) and highest >= old.threshold:
-            return True
-    return False
 
 
 def _past_recalls(workspace: Workspace, limit: int) -> list[Recall]:
@@ -130,12 +98,12 @@ def _touching(workspace: Workspace, past: Sequence[Recall], records: Iterable[Re
     live = {record.id: record for record in records if record.live}
     if len(live) > _SIFTED or any(record.standing for record in live.values()):
         return {then.id for then in past}
-    settings = workspace.settings
+    threshold = workspace.settings.threshold
     return {
         then.id
         for then in (past if live else ())
         if not then.repeatable
-        or max(engine.relevance(workspace, then, live, settings).values(), default=0) >= settings.threshold
+        or max(engine.relevance(workspace, then, live).values(), default=0) >= threshold
     }
 
 

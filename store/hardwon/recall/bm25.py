@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from math import log
+from operator import itemgetter
 from typing import NamedTuple
 
 from hardwon.db.words import GROUP_WEIGHTS, Profile, WordIndex
@@ -40,13 +41,9 @@ class BM25:
     """BM25 for one prompt, with the term statistics of the stores that it will search."""
 
     def __init__(
-        self,
-        parsed: ParsedQuery,
-        indexes: Sequence[WordIndex],
-        *,
-        typing: str = "",
-        shortest_typo: int | None = 5,
+        self, parsed: ParsedQuery, indexes: Sequence[WordIndex], *, typing: str, shortest_typo: int | None
     ) -> None:
+        """`typing` is a last word that may be unfinished. No word under `shortest_typo` letters is mended."""
         self.parsed, self._indexes = parsed, indexes
         totals = [index.totals() for index in indexes]
         self.records = sum(count for count, _ in totals)
@@ -93,19 +90,19 @@ class BM25:
     def explain(self, overlap: Overlap, profile: Profile) -> list[tuple[str, float, str]]:
         """Signal, BM25 and typed word of each match, best first. Groups share a term by its mentions."""
         parts = []
-        for term in sorted(overlap.points, key=lambda term: -overlap.points[term]):
-            points = overlap.points[term]
+        shared = overlap.points.__contains__
+        groups = [
+            (name, weight, list(filter(shared, group)))
+            for name, weight, group in zip(_GROUPS, GROUP_WEIGHTS, profile, strict=False)
+        ]
+        for term, points in sorted(overlap.points.items(), key=itemgetter(1), reverse=True):
             if term in self._guesses:
                 parts.append(("fuzzy", points, f"{self._guesses[term]}≈{term}"))
                 continue
             typed = self.parsed.words.get(term) or self.parsed.synonyms[term]
-            counts = [
-                weight * group.count(term) for weight, group in zip(GROUP_WEIGHTS, profile, strict=False)
-            ]
-            each = points / sum(counts)
-            parts += [
-                (name, each * count, typed) for name, count in zip(_GROUPS, counts, strict=True) if count
-            ]
+            held = [(name, weight * group.count(term)) for name, weight, group in groups if term in group]
+            mentions = sum([count for _, count in held])
+            parts += [(name, points * count / mentions, typed) for name, count in held]
         return parts
 
     def _guess(self, typing: str, shortest_typo: int | None) -> dict[str, str]:
@@ -131,13 +128,10 @@ class BM25:
             settled.add(self._guesses[term])
 
     def _frequencies(self, terms: list[str]) -> dict[str, int]:
-        counts: dict[str, int] = {}
+        counts: Counter[str] = Counter()
         for index in self._indexes if terms else ():
-            found = index.frequencies(terms)
-            counts |= (
-                {term: count + counts.get(term, 0) for term, count in found.items()} if counts else found
-            )
-        return counts
+            counts.update(index.frequencies(terms))
+        return dict(counts)
 
 
 def _idf_of_unknown(term: str) -> float:

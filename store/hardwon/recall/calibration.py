@@ -108,7 +108,7 @@ def _calibrated(
     score, by_cue = _score(odds, evidence, rivals), fitted.WEIGHTS["cue_words"] * evidence.cue_words
     # The cue is credited with what would be lost without it, or with its part of a lift that met the limit.
     lift = min(score - evidence.points, by_cue * _points_per_odds())
-    cue = max(score - _score(odds - by_cue, evidence, rivals), lift)
+    cue = max(score - _score(odds - by_cue, evidence, rivals), lift) if by_cue else 0.0
     if round(cue, 2):
         candidate = candidate.with_signal("when", cue * weights.get("when", 1), evidence.cue)
     change = score - cue - evidence.points

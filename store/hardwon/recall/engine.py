@@ -1,7 +1,7 @@
 """Runs a recall and logs it, or runs it again against today's store."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hardwon.db.workspace import Workspace
@@ -19,7 +19,7 @@ from hardwon.text.acknowledgements import is_acknowledgement
 from hardwon.text.safe import well_formed
 
 if TYPE_CHECKING:
-    from hardwon.recall.ranking import Ranking
+    from hardwon.recall.ranking import Ranker, Ranking
 
 _LOGGED_SETTINGS = (
     "threshold",
@@ -56,17 +56,20 @@ def recall(
     query = query._replace(files=tuple(touched.files), symbols=tuple(touched.symbols))
     notes = Notes(event, kinds, indexed=touched.index, follow_up=event == "prompt" and touched.prompts > 0)
     with workspace.snapshot():
-        ranking = _rank(workspace, query, settings, notes, live=True) if settings.inject else None
+        ranking = _rank(_ranker(workspace, query, settings, notes), live=True) if settings.inject else None
         with sessions.editing(trail, key) as state:
             state.prompts += event == "prompt"
             if expire:
                 state.expire(settings.repeat_after_prompts)
-            result = _select(workspace, query, ranking, settings, state, notes, key)
-            result = result._replace(session=key, milliseconds=round((time.perf_counter() - began) * 1000, 2))
-            action = (
-                "recall-skipped" if ranking is None else "recall-injected" if result.parts else "recall-empty"
-            )
-            result = log(workspace, action, result, settings)
+            if ranking is None:
+                result = Recall(
+                    "", workspace.clock(), key, query, logged_settings(settings), (), (), 0, notes
+                )
+                action = "recall-skipped"
+            else:
+                result = _select(workspace, query, ranking, settings, state, key)
+                action = "recall-injected" if result.parts else "recall-empty"
+            result = log(workspace, action, result._replace(milliseconds=milliseconds_since(began)), settings)
     if models.switched_on():
         from hardwon.recall.embeddings import upkeep
 
@@ -101,69 +104,62 @@ def rehearse(
     *,
     session: Session | None = None,
     also: Collection[str] = (),
-    only: bool = False,
-    logged: Notes | None = None,
-    is_listed: Callable[[str], bool] | None = None,
+    notes: Notes | None = None,
 ) -> Recall:
-    """What a recall would do. Nothing is logged. The records in `also` are judged whatever they score.
-
-    With `only`, no others are looked for. Given `logged`, the notes of an earlier recall of this query, it
-    runs as that one did and calls no model. `is_listed` says which ids the session's index has.
-    """
+    """What a recall would do. Nothing is logged. The records in `also` are judged whatever they score."""
     began, settings = time.perf_counter(), settings or workspace.settings
-    notes = logged or Notes()
     with workspace.snapshot():
-        ranking = _rank(workspace, query, settings, notes, also=also, only=only)
-        session = session or Session()
-        for record, _ in ranking.scored:
-            if record.live and record.id not in session.shown and is_listed and is_listed(record.id):
-                session.shown[record.id] = Shown(record.digest(), False, 0, listed=True)
-        result = _select(workspace, query, ranking, settings, session, notes)
-    return result._replace(milliseconds=round((time.perf_counter() - began) * 1000, 2))
+        ranking = _rank(_ranker(workspace, query, settings, notes or Notes()), also)
+        result = _select(workspace, query, ranking, settings, session or Session())
+    return result._replace(milliseconds=milliseconds_since(began))
 
 
-def rerun(
-    workspace: Workspace,
-    then: Recall,
-    settings: Settings | None = None,
-    also: Collection[str] = (),
-    *,
-    only: bool = False,
-) -> Recall:
-    """A logged recall against today's store, for a session that has seen what that one had seen."""
-    settings = settings or workspace.settings
+def reruns(
+    workspace: Workspace, then: Recall, under: Sequence[Settings], also: Collection[str] = ()
+) -> list[Recall]:
+    """A logged recall against today's store, for a session that has seen what that one had seen.
+
+    It runs once under each of the settings, and calls no language model.
+    """
     if then.notes.event == "tool":  # The agent chose these for its call.
-        settings = settings._replace(**{name: then.settings[name] for name in ("max_records", "total_chars")})
-    session = Session()
+        limits = {name: then.settings[name] for name in ("max_records", "total_chars")}
+        under = [settings._replace(**limits) for settings in under]
+    began, results = time.perf_counter(), []
+    listed = {candidate.id: candidate.listed for candidate in then.candidates}
+    with workspace.snapshot():
+        had, ranker = _shown_before(workspace, then), _ranker(workspace, then.query, under[0], then.notes)
+        for settings in under:
+            if ranker.finds_the_same(settings):
+                ranker.settings = settings
+            else:
+                ranker = _ranker(workspace, then.query, settings, then.notes)
+            ranking, session = _rank(ranker, {*listed, *also}), Session()
+            for record, _ in ranking.scored:
+                # Today's index would list a new record if that session's had room for all.
+                if record.live and listed.get(record.id, then.notes.indexed == "all"):
+                    session.shown[record.id] = Shown(record.digest(), False, 0, listed=True)
+            session.shown |= had
+            result = _select(workspace, then.query, ranking, settings, session)
+            results.append(result._replace(milliseconds=milliseconds_since(began)))
+    return results
+
+
+def _shown_before(workspace: Workspace, then: Recall) -> dict[str, Shown]:
+    """The records that a logged recall's session had been sent, as far as its trace tells."""
+    shown = {}
     judged = {candidate.id: candidate for candidate in then.candidates}
     had = [c.id for c in then.candidates if c.verdict == "already-shown" and not c.listed]
     for record in workspace.get_many(had).values() if had else ():
-        version = next(
-            (past for past in workspace.history(record) if past.revision == judged[record.id].revision), None
-        )
+        revision = judged[record.id].revision
+        version = next((past for past in workspace.history(record) if past.revision == revision), None)
         if version and record.live:
-            session.shown[record.id] = Shown(version.digest(), True, 0)
+            shown[record.id] = Shown(version.digest(), True, 0)
     # A constraint that stood then and is not in the trace had been sent earlier in the session.
     stood = {i: digest for store in workspace.stores for i, digest, _ in store.catalog.standing()}
     for record in workspace.get_many(i for i in stood if i not in judged or not judged[i].standing).values():
         if record.updated_at <= then.time:
-            session.shown[record.id] = Shown(stood[record.id], True, 0)
-
-    def is_listed(record_id: str) -> bool:
-        """Today's index would list a new record if that session's had room for all."""
-        return judged[record_id].listed if record_id in judged else then.notes.indexed == "all"
-
-    also = {*judged, *also}
-    return rehearse(
-        workspace,
-        then.query,
-        settings,
-        session=session,
-        also=also,
-        only=only,
-        logged=then.notes,
-        is_listed=is_listed,
-    )
+            shown[record.id] = Shown(stood[record.id], True, 0)
+    return shown
 
 
 def log_opened(workspace: Workspace, records: Sequence[Record]) -> None:
@@ -178,14 +174,10 @@ def log_opened(workspace: Workspace, records: Sequence[Record]) -> None:
         faults.note("logging a read", error, workspace.home)
 
 
-def relevance(
-    workspace: Workspace, then: Recall, ids: Collection[str], settings: Settings | None = None
-) -> dict[str, float]:
-    """What these records alone would score today for a logged recall's query. Far quicker than `rerun`."""
+def relevance(workspace: Workspace, then: Recall, ids: Collection[str]) -> dict[str, float]:
+    """What these records alone would score today for a logged recall's query. Far quicker than a rerun."""
     with workspace.snapshot():
-        ranking = _rank(
-            workspace, then.query, settings or workspace.settings, then.notes, also=ids, only=True
-        )
+        ranking = _rank(_ranker(workspace, then.query, workspace.settings, then.notes), ids, only=True)
     return {record.id: candidate.relevance for record, candidate in ranking.scored if record.id in ids}
 
 
@@ -204,48 +196,47 @@ def logged_settings(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in _LOGGED_SETTINGS} | {"weights": dict(settings.weights)}
 
 
-def _rank(
-    workspace: Workspace,
-    query: Query,
-    settings: Settings,
-    notes: Notes,
-    *,
-    also: Collection[str] = (),
-    only: bool = False,
-    live: bool = False,
-) -> "Ranking":
-    from hardwon.recall import stages  # Most of a hook's events rank nothing.
-    from hardwon.recall.ranking import JUDGED, Ranker
+def milliseconds_since(began: float) -> float:
+    return round((time.perf_counter() - began) * 1000, 2)
+
+
+def _ranker(workspace: Workspace, query: Query, settings: Settings, notes: Notes) -> "Ranker":
+    from hardwon.recall.ranking import Ranker  # Most of a hook's events rank nothing.
 
     if notes.event == "prompt" and is_acknowledgement(query.prompt):
-        query, only = Query(""), True
-    ranker = Ranker(workspace, query, settings, notes, where=Filter(kinds=tuple(notes.kinds)))
-    return stages.run(
-        ranker, ranker.rank(0 if only else max(JUDGED, settings.max_records + 2), also), live=live
-    )
+        query = Query("")
+    return Ranker(workspace, query, settings, notes, where=Filter(kinds=tuple(notes.kinds)))
+
+
+def _rank(
+    ranker: "Ranker", also: Collection[str] = (), *, only: bool = False, live: bool = False
+) -> "Ranking":
+    """With `only`, no record is looked for besides those in `also`."""
+    from hardwon.recall import stages
+    from hardwon.recall.ranking import JUDGED
+
+    limit = 0 if only or not ranker.query.prompt else max(JUDGED, ranker.settings.max_records + 2)
+    return stages.run(ranker, ranker.rank(limit, also), live=live)
 
 
 def _select(
     workspace: Workspace,
     query: Query,
-    ranking: "Ranking | None",
+    ranking: "Ranking",
     settings: Settings,
     session: Session,
-    notes: Notes,
     key: str = "",
 ) -> Recall:
-    selection = Selection(workspace, settings, session)
-    if ranking is not None:
-        selection.withdraw()
-        stands = not notes.kinds or "constraint" in notes.kinds
-        left_out = standing.choose(selection, query.files, query.prompt) if stands else 0
-        notes = ranking.notes._replace(standing_left_out=left_out)
-        selection.choose(ranking.scored, notes)
-        if key and notes.event == "prompt":
-            from hardwon.recall import session_notes
+    selection, notes = Selection(workspace, settings, session), ranking.notes
+    selection.withdraw()
+    if not notes.kinds or "constraint" in notes.kinds:
+        notes = notes._replace(standing_left_out=standing.choose(selection, query.files, query.prompt))
+    selection.choose(ranking.scored, notes)
+    if key and notes.event == "prompt":
+        from hardwon.recall import session_notes
 
-            session_notes.offer(selection, key, query.prompt)
+        session_notes.offer(selection, key, query.prompt)
     candidates = tuple(selection.candidates.values())
     return Recall(
-        "", workspace.clock(), "", query, logged_settings(settings), candidates, selection.parts(), 0, notes
+        "", workspace.clock(), key, query, logged_settings(settings), candidates, selection.parts(), 0, notes
     )

@@ -76,16 +76,16 @@ def build(selection: Selection, room: int, files: Sequence[str], also: Collectio
     workspace, session = selection.workspace, selection.session
     newest = _newest(workspace, RECALLABLE)
     records, total = workspace.get_many([*newest, *also]), len(newest)
-    lacking = [record for record in records.values() if _is_lacking(selection, record)]
-    if total < _READ and (lines := _all_lines(lacking, room)) is not None:
-        ranked = _ranked(workspace, lacking, files, selection.settings.weights)
-    else:
+    if large := total >= _READ:
+        total = sum(store.catalog.live_count() for store in workspace.stores)
         files = _branch_files(workspace, files)
-        if total >= _READ:
-            total = sum(store.catalog.live_count() for store in workspace.stores)
-            records |= _likely(workspace, files, records)
-            lacking = [record for record in records.values() if _is_lacking(selection, record)]
-        ranked = _ranked(workspace, lacking, files, selection.settings.weights)
+        records |= _likely(workspace, files, records)
+    lacking = [r for r in records.values() if r.live and not selection.has_already(r, whole=False)]
+    lines = None if large else _all_lines(lacking, room)
+    if lines is None and not large:  # Git is started only when the index has to choose.
+        files = _branch_files(workspace, files)
+    ranked = _ranked(workspace, lacking, files, selection.settings.weights)
+    if lines is None:
         lines = _short_lines([record for record, _ in ranked], room - len(_more(total)))
     listed = [record for record, _ in ranked if record.id in lines]
     unlisted = total - len(listed) - (sum(record.live for record in records.values()) - len(lacking))
@@ -113,10 +113,6 @@ def build(selection: Selection, room: int, files: Sequence[str], also: Collectio
             parts += [("", f"{heading}:\n"), *own]
     parts += [("", _more(unlisted))] if unlisted and listed else []
     return Index(tuple(parts), tuple(candidates), unlisted)
-
-
-def _is_lacking(selection: Selection, record: Record) -> bool:
-    return record.live and not selection.has_already(record, whole=False)
 
 
 def _all_lines(records: Sequence[Record], room: int) -> dict[str, str] | None:

@@ -51,7 +51,9 @@ class Selection:
         return as_it_stands(self.workspace.worktree, record)
 
     def has_already(self, record: Record, *, whole: bool) -> bool:
-        return self.session.has(record.id, record.digest(), whole=whole) or self.is_withheld(record)
+        # A digest is slow, and a new session has been shown nothing.
+        shown = record.id in self.session.shown and self.session.has(record.id, record.digest(), whole=whole)
+        return shown or self.is_withheld(record)
 
     def is_withheld(self, record: Record) -> bool:
         """Whether it is a rule of another branch, or the session's harness reads it from a file by itself."""
@@ -91,7 +93,7 @@ class Selection:
                     verdict="injected", standing=True, stale=earlier.stale
                 )
                 continue
-            listed = self.session.lists(record.id, record.digest())
+            listed = self.session.lists(record)
             picked = candidate.signals.get("router", 0) > 0
             sure_only = notes.needs_sure_match(best=record.id == best) and not picked
             judged = self._judge(record, candidate._replace(listed=listed), places, sure_only=sure_only)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from hardwon.db.trail import Trail
+from hardwon.model.record import Record
 from hardwon.recall.query import CONTEXT_ITEMS
 
 #: How many recent sessions are remembered.
@@ -41,9 +42,10 @@ class Session:
         shown = self.shown.get(record_id)
         return shown is not None and shown.digest == digest and (shown.whole or not whole)
 
-    def lists(self, record_id: str, digest: int) -> bool:
+    def lists(self, record: Record) -> bool:
         """Whether it has this version's line in the index, and no more."""
-        return self.has(record_id, digest, whole=False) and self.shown[record_id].listed
+        shown = self.shown.get(record.id)
+        return shown is not None and shown.listed and shown.digest == record.digest()
 
     def touch(self, files: Iterable[str], symbols: Iterable[str]) -> None:
         self.files = list(dict.fromkeys([*files, *self.files]))[:CONTEXT_ITEMS]
