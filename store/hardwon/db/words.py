@@ -147,6 +147,13 @@ class WordIndex:
         """Row ids of the newest records that hold all of these terms."""
         return self._database.column(_NEWEST, (_match(all_of), limit))
 
+    def literal_texts(self, ids: Iterable[str]) -> dict[str, str]:
+        """Each record's `literal_text`, by its id. Reading it is quicker than making it."""
+        sql = """SELECT stored.key, text FROM json_each(?) AS wanted
+            CROSS JOIN tiny_records AS stored ON stored.key = wanted.value
+            CROSS JOIN texts ON texts.rowid = stored.id"""
+        return dict(self._database.rows(sql, (encode(list(ids)),)))
+
     def containing(self, all_of: Sequence[str], page: int) -> Iterator[int]:
         """Document ids of the records whose `literal_text` has all of these parts, read `page` at a time.
 

@@ -13,8 +13,6 @@ from hardwon.recall.scoring import Estimate, Scorer
 
 _POSTINGS = 2500
 _TERMS = 32
-#: Enough for a recall, unless most of them are inactive.
-_FIRST_PAGE = 150
 _INACTIVE_JUDGED = 3
 #: How many leaders, and how many of its nearest records, each sentence is held against.
 _RECONSIDERED, _NEAR_A_SENTENCE = 6, 3
@@ -34,21 +32,18 @@ class CandidatePool:
     """
 
     def __init__(self, store: Store, where: Filter, forced: Sequence[int], limit: int, search: bool) -> None:
-        self._store, self._where, self._forced, self._limit, self._search = (
-            store,
-            where,
-            forced,
-            limit,
-            search,
-        )
+        self._store, self._where, self._forced = store, where, forced
+        self._limit, self._search = limit, search
         self._found: dict[int, tuple[Estimate, Scorer]] = {}
         self._passing: set[int] = set()
 
     def look_up(self, text: Passage) -> None:
         """Judge the records that the indexes offer for a text."""
         limit = self._limit
-        ranked = _by_words(self._store, text.scorer.bm25, thorough=self._search) if limit else []
-        docs = self._sift(ranked, max(3 * limit, 30) if limit < 30 else limit + 60)
+        size = max(3 * limit, 30) if limit < 30 else limit + 60
+        # The first page is enough, unless most of it fails the filter.
+        ranked = _by_words(self._store, text.scorer.bm25, 5 * size, thorough=self._search) if limit else []
+        docs = self._sift(ranked, size)
         self._judge(text, docs, limit and limit + 5)
 
     def reconsider(self, sentence: Passage) -> None:
@@ -77,7 +72,7 @@ class CandidatePool:
                 self._found[doc] = estimate, text.scorer
 
     def _sift(self, ranked: Iterable[int], size: int) -> list[int]:
-        passing, failing = _sift(self._store, ranked, size, self._where)
+        passing, failing = sift(self._store, ranked, size, self._where)
         self._passing.update(passing)
         return passing if self._search else passing + failing[:_INACTIVE_JUDGED]
 
@@ -85,7 +80,7 @@ class CandidatePool:
         return sorted(self._found.keys() & docs, key=lambda doc: (-self._found[doc][0].total, -doc))[:count]
 
 
-def _by_words(store: Store, bm25: BM25, *, thorough: bool) -> Iterator[int]:
+def _by_words(store: Store, bm25: BM25, first_page: int, *, thorough: bool) -> Iterator[int]:
     """Document ids of the records that hold the prompt's rarest terms, likeliest first."""
     frequencies, idf = bm25.frequencies, bm25.idf
     postings = _POSTINGS * (4 if thorough else 1)
@@ -104,13 +99,13 @@ def _by_words(store: Store, bm25: BM25, *, thorough: bool) -> Iterator[int]:
 
     # BM25 divides a single mention by 1 + K1 * (1 - B + B * length / average).
     padding = (1 + K1 * (1 - B)) * bm25.average_length / (K1 * B)
-    page = [] if thorough else store.words.leading(whole, in_part, padding, _FIRST_PAGE)
+    page = store.words.leading(whole, in_part, padding, first_page)
     yield from page
-    if thorough or len(page) == _FIRST_PAGE:
+    if len(page) == first_page:
         yield from store.words.leading(whole, in_part, padding, -1)[len(page) :]
 
 
-def _sift(store: Store, ranked: Iterable[int], size: int, where: Filter) -> tuple[list[int], list[int]]:
+def sift(store: Store, ranked: Iterable[int], size: int, where: Filter) -> tuple[list[int], list[int]]:
     """The first `size` records that pass the filter, and those among the first `size` that do not."""
     passing: list[int] = []
     failing: list[int] = []

@@ -1,7 +1,7 @@
 """Search and listing. Records that hold the query literally come first, and then the ranking of a recall."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from heapq import merge
 from itertools import islice
@@ -12,9 +12,10 @@ from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.recall import Hit, Notes, Query
 from hardwon.model.record import COUNTS, SORTS, Filter, Record
+from hardwon.recall.candidates import sift
 from hardwon.recall.embeddings import upkeep
 from hardwon.recall.query import make_query
-from hardwon.recall.ranking import Ranker
+from hardwon.recall.ranking import Ranker, Ranking, stores_in
 from hardwon.text.safe import well_formed
 from hardwon.text.terms import literal_form, literal_mark
 
@@ -55,8 +56,8 @@ class _Literal:
         self._exact = not re.fullmatch(r"[^\W_]+", "".join(words)) or self.text != self.text.lower()
         self._as_typed = r"\s+".join(map(re.escape, words))
 
-    def match(self, record: Record) -> _Match:
-        held = literal_text(record)
+    def match(self, record: Record, held: str) -> _Match:
+        """`held` is the record's `literal_text`."""
         if self._whole in held:
             return _Match.AS_TYPED if not self._exact or self._is_as_typed(record) else _Match.WHOLE_WORDS
         if self._part in held:
@@ -67,16 +68,24 @@ class _Literal:
     def in_title(self, record: Record) -> bool:
         return self._part in literal_form(record.title)
 
-    def records(self, store: Store, where: Filter, limit: int) -> list[Record]:
-        """Records that hold it, with those of the better kinds of match among them."""
+    def docs(self, store: Store, where: Filter, limit: int, *, scattered: bool) -> list[int]:
+        """Records that may hold it, with the better kinds of match among them.
+
+        With `scattered`, also those that only hold each of its words.
+        """
         most = limit + (_SPARE_IF_EXACT if self._exact else _SPARE)
-        docs = list(islice(_containing(store, [self._part], where, most), most))
+        if scattered := scattered and bool(self._words):
+            # Any kind of match has these, so where they are rare one look finds all.
+            first, *inner, last = self._words
+            docs = _containing(store, [first.lstrip(), *inner, last.rstrip()], where, limit + _SPARE)
+            if len(docs) < limit + _SPARE:
+                return docs
+        docs = _containing(store, [self._part], where, most)
         if len(docs) == most:
-            whole = list(islice(_containing(store, [self._whole], where, most), most))
-            docs = list(dict.fromkeys(whole + docs))[:most]
-        elif len(docs) < limit and self._words:
-            docs += islice(_containing(store, self._words, where, most), limit + _SPARE)
-        return list(store.numbered(set(docs)).values())
+            return list(dict.fromkeys(_containing(store, [self._whole], where, most) + docs))[:most]
+        if scattered and len(docs) < limit:
+            docs += _containing(store, self._words, where, limit + _SPARE)
+        return docs
 
     def _is_as_typed(self, record: Record) -> bool:
         pattern = rf"(?<![\w-]){self._as_typed}(?![\w+#]|[-'’]\w)"
@@ -107,7 +116,7 @@ def merit(text: str) -> Callable[[Hit], tuple[float, ...]]:
     literal, typed = _Literal(text), text.strip().lower()
     return lambda hit: (
         hit.id == typed,
-        literal.match(hit.record) if typed else 0,
+        literal.match(hit.record, literal_text(hit.record)) if typed else 0,
         hit.score,
         hit.record.updated_at,
     )
@@ -124,26 +133,23 @@ def find(
 ) -> list[Hit]:
     """A search that logs nothing and starts no process. `query` is the text's, if the caller has made it."""
     check_limit(limit)
-    limit = min(limit, _MOST)
+    limit, where = min(limit, _MOST), _safe(where)
     settings, query = workspace.settings, query or make_query(text, (), (), workspace.worktree)
     with workspace.snapshot():
         if not text.strip():
             ids = browse(workspace, where, "updated", True, limit)
             records = workspace.get_many(ids)
-            hits = [Hit(record_id, 0.0, records[record_id]) for record_id in ids]
-        else:
-            last = "".join(query.prompt.split()[-1:]).casefold()
-            typing = last if last.isalnum() and not text[-1].isspace() else ""
-            notes = Notes(without_model=not meaning)
-            ranker = Ranker(workspace, query, settings, notes, where=_safe(where), search=True, typing=typing)
-            ranking = ranker.rank(limit)
-            hits = [
-                Hit(record.id, candidate.score, record, ranking.terms) for record, candidate in ranking.scored
-            ]
-            hits = _literal_first(workspace, _Literal(text), hits, ranking.terms, _safe(where), limit)
-            if (named := workspace.find(query.prompt.lower())) and _passes(workspace, named, where):
-                others = [hit for hit in hits if hit.id != named.id]
-                hits = [Hit(named.id, others[0].score + 1 if others else 1.0, named), *others][:limit]
+            return [Hit(record_id, 0.0, records[record_id]) for record_id in ids]
+        last = "".join(query.prompt.split()[-1:]).casefold()
+        typing = last if last.isalnum() and not text[-1].isspace() else ""
+        notes = Notes(without_model=not meaning)
+        ranking = Ranker(workspace, query, settings, notes, where=where, search=True, typing=typing).rank(
+            limit
+        )
+        hits = _literal_first(workspace, _Literal(text), ranking, where, limit)
+        if (named := workspace.find(query.prompt.lower())) and _passes(workspace, named, where):
+            others = [hit for hit in hits if hit.id != named.id]
+            hits = [Hit(named.id, others[0].score + 1 if others else 1.0, named), *others][:limit]
     return hits
 
 
@@ -155,7 +161,7 @@ def browse(workspace: Workspace, where: Filter, sort: str, descending: bool, lim
         counts = {key: getattr(usage, sort) for key, usage in workspace.trail.usage(unsent=True).items()}
         newest = browse(workspace, where, "updated", True, None)
         return sorted(newest, key=lambda key: counts.get(key, 0), reverse=descending)[:limit]
-    stores = [store for store in workspace.stores if where.scope in ("", store.scope)]
+    stores = stores_in(workspace, where)
     most = -1 if limit is None else min(limit, _MOST)
     lists = [
         rows for store in stores if (rows := store.catalog.ordered(_safe(where), sort, descending, most))
@@ -165,26 +171,29 @@ def browse(workspace: Workspace, where: Filter, sort: str, descending: bool, lim
 
 
 def _literal_first(
-    workspace: Workspace,
-    literal: _Literal,
-    ranked: list[Hit],
-    terms: frozenset[str],
-    where: Filter,
-    limit: int,
+    workspace: Workspace, literal: _Literal, ranking: Ranking, where: Filter, limit: int
 ) -> list[Hit]:
     """The ranked hits and the literal matches, by kind of match and then by rank."""
-    hits = {hit.id: hit for hit in ranked}
-    matches = {hit.id: literal.match(hit.record) for hit in ranked}
+    hits = {record.id: Hit(record.id, candidate.score, record) for record, candidate in ranking.scored}
+    stores = stores_in(workspace, where)
+    matches: dict[str, _Match] = {}
+    for store in stores:
+        matches |= {
+            i: literal.match(hits[i].record, held) for i, held in store.words.literal_texts(hits).items()
+        }
     if sum(match == _Match.AS_TYPED for match in matches.values()) < limit:
-        for store in workspace.stores:
-            for record in literal.records(store, where, limit) if where.scope in ("", store.scope) else ():
-                if record.id not in hits:
-                    hits[record.id], matches[record.id] = Hit(record.id, 0.0, record), literal.match(record)
+        scattered = sum(map(bool, matches.values())) < limit
+        for store in stores:
+            found = store.numbered(literal.docs(store, where, limit, scattered=scattered))
+            more = {record.id: record for record in found.values() if record.id not in hits}
+            for i, held in store.words.literal_texts(more).items():
+                if match := literal.match(more[i], held):
+                    hits[i], matches[i] = Hit(i, 0.0, more[i]), match
 
     def order(hit: Hit) -> tuple[_Match, float, bool, float]:
         return matches[hit.id], hit.score, literal.in_title(hit.record), hit.record.updated_at
 
-    terms |= {literal_mark(literal.text)}
+    terms = ranking.terms | {literal_mark(literal.text)}
     worst_first: list[Hit] = []
     for hit in sorted(hits.values(), key=order, reverse=True)[:limit][::-1]:
         # A score is raised only as far as it takes for the scores to follow the order.
@@ -193,17 +202,14 @@ def _literal_first(
     return worst_first[::-1]
 
 
-def _containing(store: Store, parts: Sequence[str], where: Filter, page: int) -> Iterator[int]:
-    found = store.words.containing(parts, page)
-    while docs := list(islice(found, page)):
-        passing = store.catalog.passing(docs, where)
-        yield from (doc for doc in docs if doc in passing)
+def _containing(store: Store, parts: Sequence[str], where: Filter, most: int) -> list[int]:
+    return sift(store, store.words.containing(parts, most), most, where)[0]
 
 
 def _passes(workspace: Workspace, record: Record, where: Filter) -> bool:
     store = workspace.store_for(record.scope)
     return where.scope in ("", record.scope) and bool(
-        store.catalog.passing(store.doc_ids([record.id]), _safe(where))
+        store.catalog.passing(store.doc_ids([record.id]), where)
     )
 
 
