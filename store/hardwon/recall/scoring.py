@@ -17,8 +17,8 @@ NAMED = {"file": 0.9, "symbol": 0.5}
 TAGGED = 0.8
 #: In a prompt whose words are worth this much, a name earns half: it is one thing among many.
 _HALF_AT = 8
-#: What a rare file or symbol at hand earns if the prompt points at it, shares a word, or does neither.
-POINTED_AT, AT_HAND, MERELY_AT_HAND = 1.25, 0.45, 0.2
+#: What a rare file or symbol at hand earns if the prompt points at it, or shares a word with the record.
+POINTED_AT, AT_HAND = 1.25, 0.45
 _SIGNS = {"/": "file", "@": "symbol", "#": "tag"}
 _MATCHES_NAMED = 8
 
@@ -124,13 +124,13 @@ class Scorer:
                 for mark, item in _among(marked, parsed.at_hand)
                 if not named
             ]
-        if nearby and parsed.words:
-            points, name, item = max(nearby)
+        points, name, item = max(nearby, default=(0.0, "", ""))
+        if points and parsed.words:
             signals.add(name, points, item)
 
     def _at_hand(self, mark: str, shares_words: bool) -> float:
         pointed_at = mark in self.bm25.parsed.pointed_at
-        most = POINTED_AT if pointed_at else AT_HAND if shares_words else MERELY_AT_HAND
+        most = POINTED_AT if pointed_at else AT_HAND if shares_words else 0.0
         return most * self.bm25.idf[mark]
 
 
