@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from hardwon.curation import copies, deciding, evidence, merging, previewing, similarity
-from hardwon.curation.review import Review, lead_item
+from hardwon.curation.review import Review, checked_reasons, lead_item
 from hardwon.db import outlines
-from hardwon.errors import HardwonError
 from hardwon.leads.ranking import Leads
 from hardwon.model.leads import Lead
 from hardwon.model.record import NOTHING, Record
@@ -42,9 +41,7 @@ class Curation:
 
     def review(self, reasons: Sequence[str] = (), *, unused_days: float = UNUSED_DAYS) -> list[ReviewItem]:
         """What needs a person's look, most pressing first. A record has an item for each of its reasons."""
-        if unknown := [reason for reason in reasons if reason not in REASONS]:
-            raise HardwonError(f"A reason is one of {', '.join(REASONS)}, not {unknown[0][:40]!r}.")
-        return self._workspace.keep(Review).items(reasons or REASONS, unused_days)
+        return self._workspace.keep(Review).items(checked_reasons(reasons), unused_days)
 
     def glance(self) -> list[ReviewItem]:
         """In a store so large that `review` takes a while, its items about the latest records; otherwise none."""

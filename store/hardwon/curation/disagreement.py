@@ -182,8 +182,8 @@ def _is_subject(word: str, words: list[str]) -> bool:
 
 def _is_label(word: str, text: str) -> bool:
     """As in "on branch main". A verb or an adverb could stand there too, and shows in its ending."""
-    placed = re.search(rf"\b(?:from|[io]n|into|via) \w+ {re.escape(word)}\b", text)
-    return bool(placed) and not word.endswith(("s", "ed", "ing", "ly"))
+    labels = re.findall(r"\b(?:from|[io]n|into|via) (?=\w+ ([\w-]+))", text)
+    return word in labels and not word.endswith(("s", "ed", "ing", "ly"))
 
 
 def _is_typo(one: str, other: str) -> bool:
@@ -213,9 +213,10 @@ def _opposites(ours: str, theirs: str) -> str:
     spelling = {stem: word for words in found for stem, word in zip(stems(words), words, strict=True)}
 
     def surplus(stem: str) -> int:
-        return a[stem] - b[stem] if stem.isascii() else ours.count(stem) - theirs.count(stem)
+        return a.get(stem, 0) - b.get(stem, 0) if stem.isascii() else ours.count(stem) - theirs.count(stem)
 
-    prefixed = [[stem, prefix + stem] for stem in spelling if len(stem) > 3 for prefix in _NEGATING_PREFIXES]
+    uneven = [stem for stem in spelling if len(stem) > 3 and a[stem] != b[stem]]
+    prefixed = [[stem, prefix + stem] for stem in uneven for prefix in _NEGATING_PREFIXES]
     for pair in (*_OPPOSITE_PAIRS, *prefixed):
         if surplus(pair[0]) * surplus(pair[1]) < 0:
             mine, other = pair if surplus(pair[0]) > 0 else pair[::-1]

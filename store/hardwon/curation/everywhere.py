@@ -6,6 +6,7 @@ from contextlib import closing, nullcontext
 from typing import TypeVar
 
 from hardwon.curation.api import Curation
+from hardwon.curation.review import checked_reasons
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError
 from hardwon.model.everywhere import Found, Located, Waiting
@@ -63,8 +64,7 @@ class Everywhere:
 
     def review(self, reasons: Sequence[str] = (), *, unused_days: float = UNUSED_DAYS) -> Iterator[Waiting]:
         """What waits in each project, one project at a time. To decide on an item, open its project."""
-        if unknown := [reason for reason in reasons if reason not in REASONS]:
-            raise HardwonError(f"Review has no reason {unknown[0][:40]!r}. Choose from {', '.join(REASONS)}.")
+        reasons = checked_reasons(reasons)
         return (self.waiting(project, reasons, unused_days=unused_days) for project in self.projects())
 
     def waiting(

@@ -45,7 +45,7 @@ class _Errors:
             for entry in past.entries("command", with_errors=True):
                 lines.setdefault(entry.session, set()).update(entry.errors)
             self._lines = {key: "\n".join(map(searchable, own)) for key, own in lines.items()}
-            self._started = {session.key: session.started for session in past.sessions() if session.commands}
+            self._started = past.session_starts()
             self._hits, self._stamp = {}, stamp
 
 

@@ -3,7 +3,7 @@
 import json
 import threading
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -16,7 +16,7 @@ from hardwon.curation.unseen import LOOKING, MECHANICAL, unseen
 from hardwon.db import outlines, registry
 from hardwon.db.outlines import Outline
 from hardwon.db.workspace import Workspace
-from hardwon.errors import StoreDamaged
+from hardwon.errors import HardwonError, StoreDamaged
 from hardwon.leads.covering import rule_files
 from hardwon.leads.ranking import Leads
 from hardwon.model.leads import IN_REVIEW, Lead
@@ -36,6 +36,13 @@ _ARRIVALS = {
 _REVERSES = {"certain": "it reverses the rule {}", "possible": "it may go against the rule {}"}
 #: The newer rule, the older one, and how sure it is that they disagree.
 _Reversed = tuple[str, str, Reversal]
+
+
+def checked_reasons(reasons: Sequence[str]) -> Sequence[str]:
+    """The reasons, or all of them if none is given."""
+    if unknown := [reason for reason in reasons if reason not in REASONS]:
+        raise HardwonError(f"A reason is one of {', '.join(REASONS)}, not {unknown[0][:40]!r}.")
+    return reasons or REASONS
 
 
 def dismissal_key(record_id: str, reason: str, other_id: str | None = None) -> str:

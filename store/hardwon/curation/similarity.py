@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from functools import lru_cache
+from itertools import islice
 
 from hardwon.curation.disagreement import disagreement
 from hardwon.db.store import Store
@@ -21,6 +22,7 @@ _TITLE_SHARE = 0.7
 _TERMS = 12
 _POSTINGS = 2000
 _SHORTLIST = 40
+_COMPARED_FOR_A_PLACE = 3
 
 
 def wording(found: Iterable[str]) -> frozenset[str]:
@@ -63,22 +65,24 @@ def resemblance(record: Record, other: Record, alike: float) -> Resemblance:
 
 def resembling(workspace: Workspace, record: Record, limit: int) -> list[Resemblance]:
     """Live records, most alike first."""
-    scored = [
+    scored = (
         (similarity(record, other), other) for other in sharing_words(workspace, record, NEAR_COPY * 0.8)
-    ]
-    best = sorted((pair for pair in scored if pair[0] >= NEAR_COPY), key=lambda pair: -pair[0])[:limit]
+    )
+    near = islice((pair for pair in scored if pair[0] >= NEAR_COPY), _COMPARED_FOR_A_PLACE * limit)
+    best = sorted(near, key=lambda pair: -pair[0])[:limit]
     return [resemblance(record, other, alike) for alike, other in best]
 
 
 def sharing_words(workspace: Workspace, record: Record, least: float) -> Iterator[Record]:
-    """Other live records whose title overlaps this one's by at least `least`."""
+    """Other live records whose title overlaps this one's by at least `least`, the most alike first."""
     title = _wording_of(record.title)
-    for store in workspace.stores:
-        profiles = store.words.profiles_of(_shortlist(store, title))
-        docs = [
-            row >> LENGTH_BITS for row, p in profiles.items() if overlap(title, wording(p.problem)) >= least
-        ]
-        yield from (other for other in store.numbered(docs).values() if other.id != record.id)
+    alike = [
+        (overlap(title, wording(profile.problem)), store, row >> LENGTH_BITS)
+        for store in workspace.stores
+        for row, profile in store.words.profiles_of(_shortlist(store, title)).items()
+    ]
+    for _, store, doc in sorted((one for one in alike if one[0] >= least), key=lambda one: -one[0]):
+        yield from (other for other in store.numbered([doc]).values() if other.id != record.id)
 
 
 def _shortlist(store: Store, title: frozenset[str]) -> list[int]:

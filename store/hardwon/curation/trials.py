@@ -22,14 +22,14 @@ _QUOTING = re.compile(r"""["'\\]""")
 def run(workspace: Workspace, triggers: Iterable[Any], *, guard: bool = False) -> list[Trial]:
     """`triggers` are given as to a write, and refused alike. For a `guard`, a path matches commands that write it."""
     checked = draft(Record(kind="fact", text="trial"), {"triggers": triggers}, workspace.worktree).triggers
-    entries = cache(workspace.past.entries)
+    entries, counts = cache(workspace.past.entries), workspace.past.counts()
     trials = []
     for trigger in checked:
-        past = entries("edit") if trigger.path else []
-        past = past + entries("command") if guard or not trigger.path else past
+        kinds = ["command"] if not trigger.path else ["edit", "command"] if guard else ["edit"]
+        past = (entry for kind in kinds for entry in entries(kind, with_errors=bool(trigger.error)))
         needle = _QUOTING.sub("", trigger.needle())
         found = [(text, entry) for entry in past if (text := _matched(workspace, trigger, needle, entry))]
-        trials.append(_tally(trigger, len(past), found))
+        trials.append(_tally(trigger, sum(counts[kind] for kind in kinds), found))
     return trials
 
 

@@ -68,14 +68,12 @@ def _download(model: str, force: bool) -> None:
             f"The model {model!r} is neither a hub name (owner/name) nor a folder's full path."
         )
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault(
-        "HF_HUB_DISABLE_XET", "1"
-    )  # So that one HTTP client, and its proxy, carries all of it.
+    # So that one HTTP client, and its proxy, carries all of it.
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
     for name, value in list(os.environ.items()):
         if name.lower().endswith("_proxy") and value.startswith("socks://"):
-            os.environ[name] = value.replace(
-                "socks", "socks5", 1
-            )  # GNOME's spelling, which the client refuses.
+            # GNOME's spelling, which the client refuses.
+            os.environ[name] = value.replace("socks", "socks5", 1)
     from huggingface_hub import hf_hub_download, model_info
 
     revision = _PINNED.get(model)
