@@ -53,7 +53,7 @@ def cleaned(entry: Entry, top: str, now: float, *, prompts: bool, seen: int = RE
     kind = entry.kind
     withheld = not prompts and kind in ("prompt", "rejection", "summary")  # A summary quotes the prompts.
     text = "" if withheld else _kept(entry.text, _CHARACTERS.get(kind, _USUAL_CHARACTERS))
-    files = tuple(filter(None, (_cited(path, top) for path in entry.files[:_MOST_FILES])))
+    files = entry.files and tuple(filter(None, (_cited(path, top) for path in entry.files[:_MOST_FILES])))
     call = entry.call and _kept(entry.call, _CHARACTERS["command"])
     if not (text or files or call):
         return None

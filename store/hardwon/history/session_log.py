@@ -1,7 +1,6 @@
 """What a harness's `read_line` writes to: it turns the moments of one transcript into entries."""
 
 import os
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -90,7 +89,9 @@ class SessionLog:
         if isinstance(stamp, int | float):
             self._time = stamp / 1000 if stamp > 1e11 else stamp
         elif isinstance(stamp, str):
-            with suppress(ValueError):  # The time of the line before is near enough.
+            try:
                 moment = datetime.fromisoformat(stamp)
-                self._time = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+                self._time = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+            except ValueError:
+                self._stamp = None  # The time of the line before is near enough.
         return Entry(kind, text, f"{self.harness}/{self.session}", self._time, self.subagent, **fields)

@@ -139,7 +139,9 @@ def _may_ask(workspace: Workspace) -> bool:
 
 def _whole_session(workspace: Workspace) -> str:
     """A subagent's errors and questions count as its parent's."""
-    return "/".join(workspace.actor.session.split("/")[:2])
+    from hardwon.model.timeline import parent_session
+
+    return parent_session(workspace.actor.session)
 
 
 def _is_open(workspace: Workspace, clue: "Clue") -> bool:

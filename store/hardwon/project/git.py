@@ -47,10 +47,10 @@ def directories(worktree: Path) -> tuple[Path, Path] | None:
         return None
     own = worktree / ".git"
     if os.path.isfile(own):
-        own = (worktree / _first_line(own).removeprefix("gitdir:").strip()).resolve()
-    if not os.path.isfile(own / "HEAD"):
+        own = (worktree / _first_line(worktree, ".git").removeprefix("gitdir:").strip()).resolve()
+    if not os.path.isfile(f"{own}/HEAD"):
         return None
-    common = _first_line(own / "commondir")
+    common = _first_line(own, "commondir")
     return own, (own / common).resolve() if common else own
 
 
@@ -70,16 +70,16 @@ def head(worktree: Path) -> Head:
     if found is None:
         return Head()
     own, common = found
-    line = _first_line(own / "HEAD")
+    line = _first_line(own, "HEAD")
     if not line.startswith("ref: "):
         return Head("", line)
     ref = line.removeprefix("ref: ")
     if ref.endswith("/.invalid"):  # Refs are in a reftable, which only git can read.
         asked = (run(worktree, *args) for args in (["branch", "--show-current"], ["rev-parse", "HEAD"]))
         return Head(*((answer or "").strip() for answer in asked))
-    commit = _first_line(common / ref)
+    commit = _first_line(common, ref)
     if not commit:
-        before, listed, _ = _read(common / "packed-refs").partition(f" {ref}\n")
+        before, listed, _ = _read(common, "packed-refs").partition(f" {ref}\n")
         commit = before.rpartition("\n")[2] if listed else ""
     return Head(ref.removeprefix("refs/heads/"), commit)
 
@@ -102,20 +102,20 @@ def has_commits(worktree: Path, commits: Collection[str]) -> set[str] | None:
 
 def logged_commits(git_dir: Path, commits: Collection[str]) -> set[str]:
     """Those of the commits that the reflog or the packed refs name. Works where git refuses to run."""
-    named = _read(git_dir / "logs" / "HEAD") + _read(git_dir / "packed-refs")
+    named = _read(git_dir, "logs/HEAD") + _read(git_dir, "packed-refs")
     return {commit for commit in commits if commit in named}
 
 
 def began_elsewhere(git_dir: Path) -> bool:
     """Whether its first commit came by a clone or a pull. Without a reflog, whether it has a remote."""
-    first = _first_line(git_dir / "logs" / "HEAD")
+    first = _first_line(git_dir, "logs/HEAD")
     return "\tcommit (initial)" not in first if first else bool(remote(git_dir))
 
 
 def branch_log(worktree: Path, branch: str) -> list[Move]:
     """A branch's reflog, oldest first. Git carries it through a rename, and deletes it with the branch."""
     found = directories(worktree)
-    log = _read(found[1] / "logs" / "refs" / "heads" / branch) if found and ".." not in branch else ""
+    log = _read(found[1], f"logs/refs/heads/{branch}") if found and ".." not in branch else ""
     entries = re.findall(r"(?m)^\w+ (\w+) [^\t\n]* (\d+) [+-]\d+\t(.*)$", log)
     return [Move(commit, int(time), message) for commit, time, message in entries]
 
@@ -130,7 +130,7 @@ def remote(git_dir: Path) -> str:
     The SSH and HTTPS addresses of a repository give the same answer, which holds no credentials.
     """
     section = r'^[ \t]*\[remote "(.*)"\].*\n(?:(?![ \t]*\[).*\n)*?[ \t]*url[ \t]*=[ \t]*(.*)'
-    urls = dict(re.findall(section, _read(git_dir / "config"), re.MULTILINE | re.IGNORECASE))
+    urls = dict(re.findall(section, _read(git_dir, "config"), re.MULTILINE | re.IGNORECASE))
     url = (urls.get("origin") or next(iter(urls.values()), "")).strip().strip('"')
     address = re.fullmatch(r"\w[\w+.-]*://(?:.*@)?([^/:]+)(?::\d*)?/([^?#]*).*", url) or re.fullmatch(
         r"(?:[^/]*@)?([^/:]{2,}):(?!//)(.*)", url
@@ -155,12 +155,13 @@ def tracks_folder(worktree: Path, git_dir: Path, folder: str) -> bool:
     return any(int.from_bytes(index[p.start() - 2 : p.start()]) & 0xFFF == len(p[0]) for p in paths)
 
 
-def _first_line(path: Path) -> str:
-    return _read(path).partition("\n")[0].strip()
+def _first_line(folder: Path, name: str) -> str:
+    return _read(folder, name).partition("\n")[0].strip()
 
 
-def _read(path: Path) -> str:
+def _read(folder: Path, name: str) -> str:
     try:
-        return path.read_bytes().decode("utf-8", "surrogateescape")
+        with open(f"{folder}/{name}", "rb") as file:
+            return file.read().decode("utf-8", "surrogateescape")
     except OSError:
         return ""
