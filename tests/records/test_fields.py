@@ -9,7 +9,7 @@ from hardwon import HardwonError, Memory
 from hardwon.agents import tools
 from hardwon.db.catalog import fingerprint
 from hardwon.model import fields
-from hardwon.model.fields import BOOKKEEPING, FIELDS, FINDING, LIFE_CYCLE, SHOWN
+from hardwon.model.fields import FIELDS, FINDING, LIFE_CYCLE, SHOWN
 from hardwon.model.record import Actor, Record
 from hardwon.model.review import differences
 from hardwon.records.adding import text_key
@@ -56,7 +56,10 @@ both_kinds = pytest.mark.parametrize("kind", [FINDING, "pitfall"])
 
 
 def test_every_field_of_a_record_is_declared_once():
-    declared = [*(field.name for field in (*FIELDS, *LIFE_CYCLE)), *BOOKKEEPING]
+    bookkeeping = (
+        "id revision created_at updated_at origin change seen vouched wants_standing undone anchors extra"
+    )
+    declared = [*(field.name for field in (*FIELDS, *LIFE_CYCLE)), *bookkeeping.split()]
     assert sorted(declared) == sorted(Record._fields)
     for field in FIELDS:
         assert field.many == isinstance(Record._field_defaults[field.name], tuple)
@@ -242,3 +245,11 @@ def test_correcting_with_copies_spares_the_opposite_statement(memory, shop):
     )
     assert hardwon_json(shop, "correct", wrong, "--reason", "measured", "--copies")["retired"] == [copy]
     assert memory.browse() == [right]
+
+
+def test_brackets_that_hold_no_range_are_part_of_a_trigger_s_path(memory):
+    page = memory.remember("Pages are rendered on the server", triggers=[{"path": "app/[post-id]/*.tsx"}])
+    assert memory.rehearse("app/[post-id]/page.tsx", event="edit").injected == (page.id,)
+    assert not memory.rehearse("app/other/page.tsx", event="edit").injected
+    with pytest.raises(HardwonError, match="negation"):
+        memory.edit(page.id, triggers=[{"path": "./!"}])

@@ -308,11 +308,6 @@ LIFE_CYCLE = (
     Field("supersedes", "Supersedes", many=True),
     Field("superseded_by", "Superseded by"),
 )
-#: The rest of `Record`, which Hardwon sets too. `records/validation.py` checks it in imported documents.
-BOOKKEEPING = (
-    *("id", "revision", "created_at", "updated_at", "origin", "change"),
-    *("seen", "vouched", "wants_standing", "undone", "anchors", "extra"),
-)
 
 #: The field that each parameter of a correction sets. `new_problem` also gives a note's new text.
 CORRECTION_PARAMETERS = {

@@ -97,7 +97,11 @@ _patterns = lru_cache(maxsize=4096)(shell.simple_commands)
 def _glob(pattern: str) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec  # Slow to import, and most edits match no needle.
 
-    return GitIgnoreSpec.from_lines([pattern.removeprefix("./")]).match_file
+    glob = pattern.removeprefix("./")
+    try:
+        return GitIgnoreSpec.from_lines([glob]).match_file
+    except re.error:  # Brackets that hold no valid range are part of a name, as in `app/[post-id]/*.tsx`.
+        return GitIgnoreSpec.from_lines([re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", glob)]).match_file
 
 
 def suggested(event: str, text: str) -> list[Trigger]:
@@ -181,8 +185,8 @@ def _problem(trigger: Trigger) -> str:
         if len(shell.simple_commands(trigger.command)) > 1:
             return "is several commands. Give each a trigger of its own"
         return "" if trigger.needle() else "needs a word of the command, such as `git push`"
-    if trigger.path.startswith(("!", "#")):
-        return f"would match nothing: in a glob, {trigger.path[0]} begins a negation or a comment"
+    if (first := trigger.path.removeprefix("./")[:1]) in ("!", "#"):
+        return f"would match nothing: in a glob, {first} begins a negation or a comment"
     if re.match(r"~|[A-Za-z]:[\\/]|\.\./", trigger.path) or re.search(r"\\(?![\[\]*? !#])", trigger.path):
         return "must be a glob from the project's root, with forward slashes, such as db/prices/**"
     if re.search(r"\{[^{}]*,[^{}]*\}", trigger.path):

@@ -182,9 +182,8 @@ class _Scanner:
         word: list[str] = []
         outputs: list[str] = []
         quoted, redirect = False, ""
-        if _SYNTAX.isdisjoint(
-            self._text
-        ):  # Compiling the patterns takes longer than the rest of a hook's check.
+        # Compiling the patterns takes longer than the rest of a hook's check.
+        if not self._at and _SYNTAX.isdisjoint(self._text):
             words, self._at = self._text.split(), len(self._text)
 
         def end_word() -> None:
