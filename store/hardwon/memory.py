@@ -14,10 +14,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from hardwon.db import spool
 from hardwon.db.sqlite import DEFAULT_WAIT
 from hardwon.db.workspace import Workspace
-from hardwon.errors import HardwonError
 from hardwon.model.audit import Action, AuditEntry, Fault, Usage
 from hardwon.model.recall import Hit, Query, Recall, Replay
-from hardwon.model.record import NOTE_KINDS, PERSON, RECALLABLE, Actor, Correction, Filter, Record
+from hardwon.model.record import PERSON, RECALLABLE, Actor, Correction, Filter, Record
 from hardwon.model.redactions import redactions
 from hardwon.project import faults
 from hardwon.project.home import default_home
@@ -26,7 +25,6 @@ from hardwon.recall import engine, search
 from hardwon.recall.embeddings import upkeep as vectors
 from hardwon.recall.query import make_query
 from hardwon.records import adding, erasing, holding, moving, revising, undoing
-from hardwon.records.drafting import draft
 from hardwon.sharing import sync
 from hardwon.writing import writer_for
 
@@ -79,16 +77,10 @@ class Memory:
             entropy=entropy,
         )
         try:
-            interrupted = erasing.pending(workspace)
+            _catch_up(workspace)
         except BaseException:
             workspace.close()
             raise
-        if not hurried:
-            if interrupted:
-                erasing.finish(workspace)
-            with redactions():  # What shared files lose is none of this caller's text.
-                sync.notice(writer_for(workspace))
-            _take_in_spooled(workspace)
         return cls(workspace)
 
     def acting_as(self, actor: Actor) -> Self:
@@ -105,19 +97,11 @@ class Memory:
 
     def turn_off(self) -> bool:
         """Store and say nothing in this project, guards included, until `turn_on`. False if it was off."""
-        return self._turn("off")
+        return self.projects.turn("off")
 
     def turn_on(self) -> bool:
         """Resume. What sessions did in the meantime is never learned. False if it was on."""
-        return self._turn("on")
-
-    def _turn(self, way: str) -> bool:
-        from hardwon.project import pauses
-
-        revising.require_person(self.writer, f"turn memory {way}")
-        if turned := (pauses.begin if way == "off" else pauses.end)(self.project, self.now()):
-            self.workspace.log(f"memory-{way}")
-        return turned
+        return self.projects.turn("on")
 
     def close(self) -> None:
         try:
@@ -136,10 +120,9 @@ class Memory:
     ) -> Record:
         """Store a finding, with `memory_record`'s parameters. The same text again reinforces its record."""
         values = {**fields, "problem": problem, "conclusion": conclusion}
-        finding = self.draft(values)
         if supersedes:
-            return self.supersede(supersedes, finding)
-        return adding.add(self.writer, finding, stated=_stated(values))
+            return self.supersede(supersedes, self.draft(values))
+        return adding.add_finding(self.writer, values)
 
     def remember(
         self,
@@ -151,19 +134,12 @@ class Memory:
         **fields: Any,
     ) -> Record:
         """Store a note, which is a fact unless `kind` says otherwise. A constraint stands by default."""
-        if kind is not None and kind not in NOTE_KINDS:
-            raise HardwonError(f"kind must be one of {', '.join(NOTE_KINDS)}, not {repr(kind)[:40]}.")
         values = {"text": text, "kind": kind, "tags": tags, "files": files, "scope": scope, **fields}
-        stated = _stated(values)
-        values["kind"] = kind or "fact"
-        if values.get("standing") is None:
-            values["standing"] = kind == "constraint"
-        return adding.add(self.writer, self.draft(values), stated=stated)
+        return adding.add_note(self.writer, values)
 
     def draft(self, values: Mapping[str, Any], base: Record | None = None) -> Record:
         """The valid, redacted record that these fields would make. Nothing is stored."""
-        by_person = self.workspace.actor.kind == "person"
-        return draft(base or Record(), values, self.workspace.worktree, by_person=by_person)
+        return adding.drafted(self.writer, values, base)
 
     redactions = staticmethod(redactions)
 
@@ -189,12 +165,9 @@ class Memory:
         A replacement keeps the fields that are neither given nor named in `drop`. Instead of `new_problem`,
         `replacement` may give fields of the new record by their own names, or another record's id.
         """
-        with self.writer.action(status):
-            old = self.writer.get(record_id, expect_revision)
-            values, successor = revising.read_correction(
-                self.writer, old, status, parameters, replacement, drop
-            )
-            return revising.correct(self.writer, old, status, reason, successor, values)
+        return revising.correct_as_asked(
+            self.writer, record_id, status, reason, parameters, replacement, drop, expect_revision
+        )
 
     def supersede(self, ids: Sequence[str], replacement: Record | str, reason: str = "") -> Record:
         """Retire records in favour of a draft, or of the record with this id."""
@@ -253,11 +226,7 @@ class Memory:
 
     def chain(self, record_id: str) -> list[Record]:
         """The records that it replaced and was replaced by, and itself, oldest first."""
-        found = [self.get(record_id)]
-        for record in found:
-            linked = {*record.supersedes, record.superseded_by or record.id} - {known.id for known in found}
-            found += self.get_many(sorted(linked))
-        return sorted(found, key=lambda record: record.created_at)
+        return revising.chain(self.workspace, record_id)
 
     def browse(
         self,
@@ -435,6 +404,18 @@ class Memory:
         return Exchange(self.writer)
 
 
+def _catch_up(workspace: Workspace) -> None:
+    """Do what others have left undone. Even when `hurried`, a store that cannot be read is refused here."""
+    interrupted = erasing.pending(workspace)
+    if workspace.hurried:
+        return
+    if interrupted:
+        erasing.finish(workspace)
+    with redactions():  # What shared files lose is none of this caller's text.
+        sync.notice(writer_for(workspace))
+    _take_in_spooled(workspace)
+
+
 def _take_in_spooled(workspace: Workspace) -> None:
     """Store what hooks have set aside."""
     if spool.waiting(workspace.project.folder):
@@ -442,7 +423,3 @@ def _take_in_spooled(workspace: Workspace) -> None:
 
         intake.take_in(workspace, patient=False)
         activity.take_in(workspace)
-
-
-def _stated(values: Mapping[str, Any]) -> list[str]:
-    return [name for name, value in values.items() if value is not None]

@@ -104,3 +104,9 @@ async def test_the_form_asks_before_it_redacts(memory, keys, stored):
         assert memory.browse() == [] and DEMO in person.sees
         await person.press("ctrl+s", *keys)
     assert [note.text for note in memory.get_many(memory.browse())] == [stored]
+
+
+def test_a_hand_off_tells_of_each_redaction_once(memory):
+    with memory.redactions() as found:
+        memory.continuity.hand_off("Set DB_PASSWORD=" + "Zq8vT3" + "mXw9Lp")
+    assert [redaction.field for redaction in found] == ["done"]

@@ -15,8 +15,8 @@ from hardwon.db import registry
 from hardwon.db.sqlite import Database
 from hardwon.model.record import Record
 
-#: A store is created with these, so no write has to ask whether they exist.
-_ALWAYS_THERE = (registry.RECORDS, registry.HISTORY, registry.TOMBSTONES)
+#: Their files are created with these, so no write has to ask whether they exist.
+_ALWAYS_THERE = (registry.RECORDS, registry.HISTORY, registry.TOMBSTONES, registry.ACTIONS, registry.ENTRIES)
 _PAGE = 500
 
 encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode

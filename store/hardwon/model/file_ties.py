@@ -42,11 +42,7 @@ class FileTies(NamedTuple):
 
     def with_file(self, name: str, text: str, *, deferred: bool) -> "FileTies":
         names = {*self.deferred, name} if deferred else set(self.deferred) - {name}
-        return FileTies(
-            {**self.files, name: checksum(text)},
-            tuple(sorted(names)),
-            self.made,
-        )
+        return FileTies({**self.files, name: checksum(text)}, tuple(sorted(names)), self.made)
 
     def without(self, *names: str) -> "FileTies":
         files = {name: value for name, value in self.files.items() if name not in names}

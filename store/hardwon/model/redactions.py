@@ -1,9 +1,12 @@
 """Tells whoever is writing what was redacted from their text."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
+
+from hardwon.text.phrases import counted
 
 _MOST_NAMED = 8
 
@@ -45,11 +48,7 @@ def report(found: Sequence[Redaction]) -> None:
 
 def describe(found: Iterable[Redaction]) -> str:
     """A sentence that names each kind and field but no value, or "" if nothing was redacted."""
-    counts: dict[tuple[str, str], int] = {}
-    for field, kind, _ in found:
-        counts[field, kind] = counts.get((field, kind), 0) + 1
-    named = [
-        f"{count} {kind}{'s' if count > 1 else ''} in {field}" for (field, kind), count in counts.items()
-    ]
+    counts = Counter((field, kind) for field, kind, _ in found)
+    named = [f"{counted(count, kind)} in {field}" for (field, kind), count in counts.items()]
     more = f", and more in {len(named) - _MOST_NAMED} places" if len(named) > _MOST_NAMED else ""
     return f"Redacted {', '.join(named[:_MOST_NAMED])}{more}." if named else ""

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from hashlib import blake2b
 from typing import Any
 
@@ -10,11 +10,11 @@ from hardwon.db import registry
 from hardwon.db.catalog import fingerprint
 from hardwon.db.store import Store
 from hardwon.db.workspace import Workspace
-from hardwon.errors import Retired
-from hardwon.model.fields import FIELDS, FINDING
+from hardwon.errors import HardwonError, Retired
+from hardwon.model.fields import FIELDS, FINDING, NOTE_KINDS
 from hardwon.model.record import Origin, Record
 from hardwon.project import git
-from hardwon.records.drafting import check, distinct
+from hardwon.records.drafting import check, distinct, draft
 from hardwon.records.echoes import refuse_echo
 from hardwon.records.writer import Writer
 from hardwon.text.sameness import canonical
@@ -29,6 +29,24 @@ def new_id(entropy: Callable[[int], bytes]) -> str:
     """Ten characters, about 49 random bits. It begins with a letter, so that it is never read as a number."""
     first, *rest = entropy(10)
     return _LETTERS[first % len(_LETTERS)] + "".join([_SYMBOLS[byte % 32] for byte in rest])
+
+
+def drafted(writer: Writer, values: Mapping[str, Any], base: Record | None = None) -> Record:
+    """The record that these fields make, with the rights of the writer's actor."""
+    return draft(base or Record(), values, writer.workspace.worktree, by_person=writer.actor.kind == "person")
+
+
+def add_finding(writer: Writer, values: Mapping[str, Any]) -> Record:
+    return add(writer, drafted(writer, values), stated=_stated(values))
+
+
+def add_note(writer: Writer, values: Mapping[str, Any]) -> Record:
+    """It is a fact unless `kind` says otherwise. A constraint stands by default."""
+    if (kind := values.get("kind")) is not None and kind not in NOTE_KINDS:
+        raise HardwonError(f"kind must be one of {', '.join(NOTE_KINDS)}, not {repr(kind)[:40]}.")
+    standing = kind == "constraint" if values.get("standing") is None else values["standing"]
+    note = drafted(writer, {**values, "kind": kind or "fact", "standing": standing})
+    return add(writer, note, stated=_stated(values))
 
 
 def add(
@@ -194,6 +212,10 @@ def _restated(twin: Record, again: Record, stated: Collection[str]) -> dict[str,
             name: new for name, new in taken.items() if isinstance(new, int) and new > getattr(twin, name)
         }
     return taken
+
+
+def _stated(values: Mapping[str, Any]) -> list[str]:
+    return [name for name, value in values.items() if value is not None]
 
 
 def _commit(workspace: Workspace) -> str:

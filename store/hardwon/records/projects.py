@@ -1,7 +1,7 @@
-"""The projects in a home, and joining one project's memory to another's."""
+"""The projects in a home: finding them, turning one off, and joining one's memory to another's."""
 
 import shutil
-from collections import Counter
+from typing import Literal
 
 from hardwon.db import registry, spool
 from hardwon.db.history import HistoryFile
@@ -36,7 +36,7 @@ class Projects:
         """How many records a project holds, or None if its store cannot be read."""
         store = Store(project.folder / FILE, "project")
         try:
-            counts: Counter[tuple[str, str]] = store.catalog.counts()
+            counts = store.catalog.counts()
             return sum(count for (_, status), count in counts.items() if status != "forgotten")
         except HardwonError:
             return None
@@ -46,6 +46,14 @@ class Projects:
     def relatives(self) -> list[Relative]:
         """Projects with records that may be this one, but were kept apart. Each says how to link it."""
         return [one for one in self._places.relatives(self._workspace.project) if self.size(one.project) != 0]
+
+    def turn(self, way: Literal["on", "off"]) -> bool:
+        """Turn this project's memory on or off. False if it was so already."""
+        require_person(self._writer, f"turn memory {way}")
+        change = pauses.begin if way == "off" else pauses.end
+        if turned := change(self._workspace.project, self._workspace.clock()):
+            self._workspace.log(f"memory-{way}")
+        return turned
 
     def link(self, name: str, *, moved: bool = False) -> int:
         """Use another project's memory from this root too, or, if it `moved` here, from this root alone.

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, NotFound
 from hardwon.model.fields import ALIASES, BY_NAME, CORRECTION_PARAMETERS, FIELDS, FINDING, SHOWN
 from hardwon.model.record import REPLACED, Correction, Record
 from hardwon.records import adding
-from hardwon.records.drafting import clean_text, draft
+from hardwon.records.drafting import clean_text
 from hardwon.records.writer import Writer
 
 CORRECTIONS = (*REPLACED, "invalidated", "confirmed")
@@ -62,6 +63,23 @@ def correct(
         return Correction(writer.save(old, new, status, reason), successor)
 
 
+def correct_as_asked(
+    writer: Writer,
+    record_id: str,
+    status: str,
+    reason: str,
+    parameters: Mapping[str, Any],
+    replacement: str | Mapping[str, Any] | None,
+    drop: Sequence[str],
+    expect_revision: int | None,
+) -> Correction:
+    """`correct`, with `memory_correct`'s parameters."""
+    with writer.action(status):
+        old = writer.get(record_id, expect_revision)
+        values, successor = _read_correction(writer, old, status, parameters, replacement, drop)
+        return correct(writer, old, status, reason, successor, values)
+
+
 def supersede(writer: Writer, ids: Sequence[str], replacement: Record | str, reason: str = "") -> Record:
     """Retire several records in favour of one, which is returned."""
     reason = clean_text("reason", reason)
@@ -109,13 +127,22 @@ def restore(writer: Writer, record_id: str, revision: int | None = None) -> Reco
         return writer.save(old, new, "restored", f"to revision {revision}" if revision else "")
 
 
-def read_correction(
+def chain(workspace: Workspace, record_id: str) -> list[Record]:
+    """The records that it replaced and was replaced by, and itself, oldest first."""
+    found = [workspace.get(record_id)]
+    for record in found:
+        linked = {*record.supersedes, record.superseded_by or record.id} - {known.id for known in found}
+        found += workspace.get_many(sorted(linked)).values()
+    return sorted(found, key=lambda record: record.created_at)
+
+
+def _read_correction(
     writer: Writer,
     old: Record,
     status: str,
     parameters: Mapping[str, Any],
     replacement: str | Mapping[str, Any] | None,
-    drop: Sequence[str] = (),
+    drop: Sequence[str],
 ) -> tuple[dict[str, Any], Record | str | None]:
     """What `memory_correct`'s parameters ask for: changes to the record itself, and its replacement.
 
@@ -161,7 +188,7 @@ def _replacement(writer: Writer, old: Record, values: Mapping[str, Any]) -> Reco
     base = Record(**kept, wants_standing=old.wants_standing and kind != FINDING)
     if kind == FINDING and not values.get("conclusion"):
         values["conclusion"] = _conclusion(old, values)
-    return draft(base, values, writer.workspace.worktree, by_person=writer.actor.kind == "person")
+    return adding.drafted(writer, values, base)
 
 
 def _conclusion(old: Record, values: Mapping[str, Any]) -> str:
@@ -178,8 +205,7 @@ def require_person(writer: Writer, doing: str) -> None:
 
 
 def _edited(writer: Writer, old: Record, values: Mapping[str, Any]) -> Record:
-    new = draft(old, values, writer.workspace.worktree, by_person=writer.actor.kind == "person")
-    new = adding.under_authority(writer, new, old)
+    new = adding.under_authority(writer, adding.drafted(writer, values, old), old)
     if "standing" in values and writer.actor.kind == "person":
         new = new._replace(wants_standing=new.wants_standing and new.standing == old.standing)
     if new.scope != old.scope or not adding.has_same_text(new, old):

@@ -77,11 +77,12 @@ def hand_off(
         for name, value in patch.items()
         if value or replace or (name == "next" and isinstance(value, list | tuple))
     }
-    if not clean_text("done", done) and not patch:
+    done = clean_text("done", done)
+    if not done and not patch:
         raise HardwonError("A hand-off needs something to hand off: say what is done, or what is next.")
-    if done.strip() or verified_by != "none":
+    if done or verified_by != "none":
         checked_at = iso(writer.workspace.clock()) if verified_by != "none" else None
-        summary = {"summary": done} if done.strip() else {}
+        summary = {"summary": done} if done else {}
         patch["progress"] = {**summary, "verifiedBy": verified_by, "lastVerifiedAt": checked_at}
     return update(writer, patch, base_rev, replace=replace, source="handoff")
 

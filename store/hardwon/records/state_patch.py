@@ -48,8 +48,10 @@ def _named(label: str, given: Any, names: tuple[str, ...]) -> dict[str, Any]:
     spellings = {spelling: name for name in names for spelling in (name, camel(name))}
     if not isinstance(given, Mapping):
         raise HardwonError(f"Expected an object with {', '.join(map(camel, names))} for {label}.")
-    for key in given.keys() - spellings.keys():
-        raise HardwonError(f"{repr(key)[:40]} is not part of {label}. Use {', '.join(map(camel, names))}.")
+    if unknown := [key for key in given if key not in spellings]:
+        raise HardwonError(
+            f"{repr(unknown[0])[:40]} is not part of {label}. Use {', '.join(map(camel, names))}."
+        )
     return {spellings[key]: value for key, value in given.items()}
 
 

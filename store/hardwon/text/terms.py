@@ -90,11 +90,7 @@ def literal_form(text: str) -> str:
     One text is a part of another if its form, stripped, is a part of the other's. If it is so with the outer
     spaces too, it begins and ends where words do. Each CJK character counts as a word.
     """
-    if not text.isascii():
-        import unicodedata
-
-        text = unicodedata.normalize("NFKC", text)
-    folded = _single_spaced(text.casefold())
+    folded = _folded(text)
     if not folded.isascii():
         return f" {re.sub('[^a-z0-9 ]', lambda match: _set_apart(match[0]), folded)} "
     for sign in set(folded.encode().translate(None, _NO_SIGNS).decode()):
@@ -104,11 +100,7 @@ def literal_form(text: str) -> str:
 
 def normalised(text: str) -> str:
     """The form in which two texts count as the same: case, width, spacing and a final stop do not matter."""
-    if not text.isascii():
-        import unicodedata
-
-        text = unicodedata.normalize("NFKC", text)
-    return _single_spaced(text.casefold()).rstrip(".。!")
+    return _folded(text).rstrip(".。!")
 
 
 def file_mark(path: str) -> str:
@@ -130,9 +122,14 @@ def literal_mark(text: str) -> str:
     return f'"{text}'
 
 
-def _single_spaced(text: str) -> str:
-    """Most texts need no splitting. Of all white space, only the space is printable."""
-    text = text.replace("\n", " ")
+def _folded(text: str) -> str:
+    """Without differences of case and width, and with single spaces."""
+    if not text.isascii():
+        import unicodedata
+
+        text = unicodedata.normalize("NFKC", text)
+    text = text.casefold().replace("\n", " ")
+    # Most texts need no splitting. Of all white space, only the space is printable.
     return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
