@@ -9,7 +9,7 @@ import string
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from hashlib import blake2b
-from itertools import chain, compress, count
+from itertools import chain, compress, count, filterfalse
 from typing import Any
 
 from hardwon.db.trail import Wording
@@ -64,7 +64,7 @@ class Scrubber:
         self._is_telling, self._own_words = cache(self._may_be_quoted), cache(self._own_words_in)
         self._suspect = cache(lambda chunk: any(map(self._is_telling, self._tokens(chunk))))
         self._tokens = cache(lambda chunk: [token.casefold() for token in _TOKEN.findall(chunk)])
-        self._is_rare_word = cache(lambda chunk: any(map(is_rare, self._own_words(chunk))))
+        self._harmless: set[str] = set()
         self._has_trace = lru_cache(_TEXTS_CACHED)(self.holds_trace)
         self.quotes = lru_cache(_TEXTS_CACHED)(lambda text: list(self._find_quotes(text, text.split())))
 
@@ -148,7 +148,11 @@ class Scrubber:
         """Whether the text has a passage, a secret or a rare word of the record."""
         # No token or term runs across a sign, and without the signs far fewer chunks differ.
         chunks = text.encode(errors="replace").translate(_SIGNS_TO_SPACES).decode().split()
-        return any(map(self._is_rare_word, chunks)) or any(self._find_quotes(text, chunks))
+        doubtful = set(filterfalse(self._harmless.__contains__, chunks))
+        if any(is_rare(word) for chunk in doubtful for word in self._own_words(chunk)):
+            return True
+        self._harmless.update(filterfalse(self._suspect, doubtful))
+        return not doubtful <= self._harmless and any(self._find_quotes(text, chunks))
 
     def _find_quotes(self, text: str, chunks: list[str]) -> Iterator[tuple[int, int, str]]:
         """The start, end and hash of each passage and secret in a text, which comes split into `chunks` too."""
