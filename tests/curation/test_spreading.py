@@ -1,6 +1,9 @@
 import pytest
 
 from hardwon import HardwonError
+from hardwon.agents import tools
+from hardwon.continuity import baseline
+from hardwon.model.record import Actor
 
 PROMPT = "does the payment webhook retry after a failure?"
 
@@ -41,6 +44,17 @@ def test_an_unknown_copy_undoes_the_whole_correction(memory, claims):
     with pytest.raises(HardwonError, match="nosuch"):
         memory.curation.with_copies(claims[0].id, ["nosuch"], lambda: correct(memory, claims[0]))
     assert memory.get(claims[0].id) == claims[0]
+
+
+def test_a_session_that_had_it_in_its_index_or_opened_it_is_listed(memory, claims):
+    wrong = claims[0]
+    baseline.send(memory.workspace, "indexed")
+    tools.call(memory.acting_as(Actor("agent", "reader")), "memory_read", {"ids": [wrong.id]})
+    memory.acting_as(Actor("agent", "writer")).remember(wrong.text)
+    assert [delivery.session for delivery in memory.curation.reach(wrong.id).sessions] == [
+        "reader",
+        "indexed",
+    ]
 
 
 def test_each_session_that_got_the_record_is_listed_and_told_once(memory, claims):

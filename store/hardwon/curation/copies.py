@@ -30,10 +30,14 @@ def copies(workspace: Workspace, record: Record) -> tuple[Resemblance, ...]:
 
 
 def deliveries(workspace: Workspace, record: Record) -> tuple[Delivery, ...]:
-    """The sessions that were sent a record, most recent first."""
+    """The sessions that were sent a record, had its line in their index or opened it. Most recent first."""
     latest: dict[str, Delivery] = {}
     for entry in workspace.trail.read(workspace.trail.numbers(record=record.id, limit=_ENTRIES_READ)):
-        if entry.recall and entry.session and record.id in entry.records:
+        if entry.recall:
+            given = (*entry.records, *entry.recall.listed)
+        else:
+            given = entry.records if entry.action == "explicit-read" else ()
+        if entry.session and record.id in given:
             latest.setdefault(entry.session, Delivery(entry.session, entry.time, entry.id))
     return tuple(latest.values())
 

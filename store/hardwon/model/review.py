@@ -165,7 +165,7 @@ class Preview(NamedTuple):
 
 
 class Delivery(NamedTuple):
-    """A session that was sent a record, and when last."""
+    """A session that was given a record, when last, and the audit entry of that."""
 
     session: str
     time: float
