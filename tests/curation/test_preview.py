@@ -58,6 +58,13 @@ def test_settings_are_previewed_without_being_saved(memory, notes):
     assert memory.settings.current() == before
 
 
+def test_switching_injection_off_loses_every_record_and_on_gains_them(memory, notes):
+    ids = {(note.id,) for note in notes}
+    assert {shift.lost for shift in memory.curation.preview_settings({"inject": False}).shifts} == ids
+    memory.settings.set("inject", False, "project")
+    assert {shift.gained for shift in memory.curation.preview_settings({"inject": True}).shifts} == ids
+
+
 def test_a_standing_rule_counts_once_a_session(memory):
     rule = memory.remember("Never force-push", "constraint")
     for prompt in ("first thing", "second thing", "third thing"):

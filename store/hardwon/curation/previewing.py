@@ -54,7 +54,8 @@ def of_settings(workspace: Workspace, values: Mapping[str, Any], limit: int) -> 
     with workspace.snapshot():
         for then in past:
             before, after = replay.reruns(workspace, then, [old, new])
-            runs.append((then, before, after if new.inject else after._replace(candidates=())))
+            silent = then._replace(candidates=())
+            runs.append((then, before if old.inject else silent, after if new.inject else silent))
     return Preview(len(past), *_compare(runs, set(), set()))
 
 
