@@ -244,3 +244,13 @@ def test_files_that_moved_together_are_traced_together(memory, shop, git, monkey
     monkeypatch.setattr(project_git, "run", lambda *args, **kw: asked.append(args) or run(*args, **kw))
     assert [item.why for item in memory.curation.review(["stale"])] == ["part11.txt is gone"]
     assert len(asked) < 10
+
+
+def test_records_about_different_errors_are_no_conflict(memory):
+    _, second = (
+        memory.remember(f"`make lint` keeps reporting `{rule}`", triggers=[{"error": f"({rule})"}])
+        for rule in ("gosec", "errcheck")
+    )
+    assert memory.curation.review() == memory.curation.resembling(second.id) == []
+    memory.edit(second.id, triggers=[{"error": "gosec"}])
+    assert [item.reason for item in memory.curation.review()] == ["conflict"]

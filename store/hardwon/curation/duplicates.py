@@ -9,11 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from hardwon.curation.disagreement import disagreement
-from hardwon.curation.similarity import LEAST_TITLE, overlap, resembling, similarity, wording
+from hardwon.curation.similarity import LEAST_TITLE, near_copy, overlap, resembling, similarity, wording
 from hardwon.db.outlines import Outline
 from hardwon.db.workspace import Workspace
-from hardwon.model.review import NEAR_COPY
 
 #: Up to this many changed records are looked up one by one, to see whether a new scan is needed at all.
 _LOOKED_UP = 50
@@ -35,28 +33,28 @@ class Pair(NamedTuple):
 class Duplicates:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._digests: dict[str, int] = {}
+        self._revisions: dict[str, int] = {}
         self._pairs: list[Pair] = []
         self._judged: dict[tuple[str, int, str, int], Pair | None] = {}
 
     def among(self, live: Mapping[str, Outline]) -> list[Pair]:
         """Most alike first."""
-        digests = {record_id: outline.digest for record_id, outline in live.items()}
-        if self._needs_scan(digests):
+        revisions = {record_id: outline.revision for record_id, outline in live.items()}
+        if self._needs_scan(revisions):
             self._pairs = self._scan(sorted(live.values(), key=lambda one: (one.created_at, one.doc)))
-        self._digests = digests
+        self._revisions = revisions
         return self._pairs
 
-    def _needs_scan(self, digests: Mapping[str, int]) -> bool:
-        changed = {record_id for record_id, _ in digests.items() ^ self._digests.items()}
+    def _needs_scan(self, revisions: Mapping[str, int]) -> bool:
+        changed = {record_id for record_id, _ in revisions.items() ^ self._revisions.items()}
         if len(changed) > _LOOKED_UP or any(p.newer in changed or p.older in changed for p in self._pairs):
             return True
-        written = self._workspace.get_many(changed & digests.keys()).values()
+        written = self._workspace.get_many(changed & revisions.keys()).values()
         return any(resembling(self._workspace, record, 1) for record in written)
 
     def _scan(self, outlines: list[Outline]) -> list[Pair]:
         keys = [
-            (outlines[newer].id, outlines[newer].digest, outlines[older].id, outlines[older].digest)
+            (outlines[newer].id, outlines[newer].revision, outlines[older].id, outlines[older].revision)
             for older, newer in sorted(likely_pairs([outline.terms for outline in outlines]))
         ]
         judged = {key: self._judged[key] for key in keys if key in self._judged}
@@ -67,9 +65,8 @@ class Duplicates:
             for key in page:
                 new, old = records[key[0]], records[key[2]]
                 alike = similarity(new, old)
-                judged[key] = (
-                    Pair(new.id, old.id, alike, disagreement(new, old)) if alike >= NEAR_COPY else None
-                )
+                copy = near_copy(new, old, alike)
+                judged[key] = Pair(new.id, old.id, alike, copy.difference) if copy else None
         self._judged = judged
         return sorted(filter(None, map(judged.get, keys)), key=lambda pair: -pair.similarity)
 

@@ -63,14 +63,24 @@ def resemblance(record: Record, other: Record, alike: float) -> Resemblance:
     return Resemblance(other, "conflict" if difference else "duplicate", round(alike, 2), difference)
 
 
+def near_copy(record: Record, other: Record, alike: float) -> Resemblance | None:
+    """None if they are too unlike, or if they differ and are about different errors, such as two rules of a linter."""
+    if alike < NEAR_COPY:
+        return None
+    found = resemblance(record, other, alike)
+    ours, theirs = ([each.needle() for each in one.triggers if each.error] for one in (record, other))
+    apart = ours and theirs and not any(a in b or b in a for a in ours for b in theirs)
+    return None if found.difference and apart else found
+
+
 def resembling(workspace: Workspace, record: Record, limit: int) -> list[Resemblance]:
     """Live records, most alike first."""
     scored = (
         (similarity(record, other), other) for other in sharing_words(workspace, record, NEAR_COPY * 0.8)
     )
     near = islice((pair for pair in scored if pair[0] >= NEAR_COPY), _COMPARED_FOR_A_PLACE * limit)
-    best = sorted(near, key=lambda pair: -pair[0])[:limit]
-    return [resemblance(record, other, alike) for alike, other in best]
+    best = sorted(near, key=lambda pair: -pair[0])
+    return list(islice(filter(None, (near_copy(record, other, alike) for alike, other in best)), limit))
 
 
 def sharing_words(workspace: Workspace, record: Record, least: float) -> Iterator[Record]:
