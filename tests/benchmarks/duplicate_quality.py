@@ -5,18 +5,9 @@ is added to the store, and the pairs found are held against the duplicate links 
 """
 
 import argparse
-import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
-from hardwon import Memory
 from tests.support import recall_sets
-
-
-@contextmanager
-def scratch_memory():
-    with tempfile.TemporaryDirectory() as folder, Memory.open(folder, home=Path(folder) / "home") as memory:
-        yield memory
 
 
 def report(name, found, linked):
@@ -31,7 +22,7 @@ def measure_bugs(folder):
     reports = [
         dict(zip(("title", "text"), q["text"].partition("\n")[::2], strict=True), id=q["id"]) for q in later
     ]
-    with scratch_memory() as memory:
+    with recall_sets.scratch_memory() as memory:
         stored, added = recall_sets.load(memory, records), recall_sets.load(memory, reports)
         linked = {(query["id"], label) for query in later for label in query["relevant"]}
 
@@ -50,7 +41,7 @@ def measure_noise(folder):
     """These sets were not collected for their copies, so few of their records should be listed."""
     listed = total = 0
     for records, _ in recall_sets.groups(folder):
-        with scratch_memory() as memory:
+        with recall_sets.scratch_memory() as memory:
             total += len(recall_sets.load(memory, records))
             listed += len({item.record_id for item in memory.curation.review(["duplicate", "conflict"])})
     print(f"{folder.name + ': records listed':40} {listed / total:.1%} of {total:,}")

@@ -6,12 +6,10 @@ Everything goes through `Memory.recall` with default settings. docs/recall.md de
 import argparse
 import os
 import random
-import tempfile
 from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 
-from hardwon import Memory
 from tests.benchmarks import recall_baselines
 from tests.support import recall_sets
 
@@ -60,10 +58,7 @@ def stores(data):
 @contextmanager
 def stored(records, model):
     """A function from a prompt to the labels that Hardwon injects, and those of them that go in whole."""
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        Memory.open(scratch, home=Path(scratch) / "home") as memory,
-    ):
+    with recall_sets.scratch_memory() as memory:
         if model:
             memory.settings.set("model", model, "user")
         if not memory.model.status().in_use:

@@ -7,15 +7,12 @@ through the ranker, with the model and without.
 import argparse
 import os
 import pickle
-import tempfile
 from collections import Counter, defaultdict
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from hardwon import Memory
 from hardwon.model.recall import Notes
 from hardwon.recall import calibration, fitted, short_prompts
 from hardwon.recall.query import make_query
@@ -52,12 +49,6 @@ class Example(NamedTuple):
     ids: tuple = ()
 
 
-@contextmanager
-def scratch_memory():
-    with tempfile.TemporaryDirectory() as scratch, Memory.open(scratch, home=Path(scratch, "home")) as memory:
-        yield memory
-
-
 def judged(memory, prompt, files=()):
     """With the model and without: the candidates, each with its evidence."""
     workspace = memory.workspace
@@ -75,7 +66,7 @@ def from_sets(data):
         if name == "unseen":  # It is kept for judging.
             continue
         strangers = off_topic[number % 4 :: 4] if name.startswith("bugs ") else off_topic
-        with scratch_memory() as memory:
+        with recall_sets.scratch_memory() as memory:
             labels = recall_sets.load(memory, records)
             for query in [*queries, *({**prompt, "wording": "off-topic"} for prompt in strangers)]:
                 relevant = set(query["relevant"])
@@ -97,7 +88,7 @@ def from_sessions(folder, *, cues):
     for project in recall_sets.projects(folder):
         turns = {turn["id"]: turn for turn in scorer.lines(project / "turns.jsonl")}
         touched = defaultdict(list)
-        with scratch_memory() as memory:
+        with recall_sets.scratch_memory() as memory:
             names = {}
             for record in scorer.lines(project / "records.jsonl"):
                 fields = {

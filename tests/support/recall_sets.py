@@ -2,8 +2,12 @@
 
 import json
 import runpy
+import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
+
+from hardwon import Memory
 
 OWN = Path(__file__).parents[1] / "data" / "recall"
 
@@ -17,6 +21,12 @@ def groups(folder):
     records, queries = read(folder, "records"), read(folder, "queries")
     for group in dict.fromkeys(record.get("group") for record in records):
         yield [r for r in records if r.get("group") == group], [q for q in queries if q.get("group") == group]
+
+
+@contextmanager
+def scratch_memory():
+    with tempfile.TemporaryDirectory() as folder, Memory.open(folder, home=Path(folder, "home")) as memory:
+        yield memory
 
 
 def load(memory, records):

@@ -6,9 +6,8 @@ In doubt they disagree. That costs a person a look, whereas a duplicate may be m
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
-
-from rapidfuzz.distance import OSA, Postfix, Prefix
+from itertools import pairwise, product, takewhile
+from operator import eq
 
 from hardwon.curation.notation import against, notation_differs
 from hardwon.model.fields import FIELDS
@@ -112,7 +111,8 @@ def _claims_differ(ours: str, theirs: str) -> str:
         return ""
     start = 0
     if max(len(ours), len(theirs)) > _CLAIM_CHARS:
-        start = max(Prefix.similarity(ours, theirs) - _CONTEXT_CHARS, 0)
+        alike = sum(takewhile(bool, map(eq, ours, theirs)))
+        start = max(alike - _CONTEXT_CHARS, 0)
     a, b = (text[start : start + _CLAIM_CHARS] for text in (ours, theirs))
     found = _numbers_differ(a, b) or _names_differ(a, b) or _negation_differs(a, b)
     if not found and not _same_ending(ours, theirs, start + _CLAIM_CHARS):
@@ -122,7 +122,8 @@ def _claims_differ(ours: str, theirs: str) -> str:
 
 def _same_ending(ours: str, theirs: str, read: int) -> bool:
     """Whether all that follows the first `read` characters of either text is the end of both."""
-    return Postfix.similarity(ours, theirs) >= max(len(ours), len(theirs)) - read
+    rest = max(len(ours), len(theirs)) - read
+    return rest <= 0 or ours[-rest:] == theirs[-rest:]
 
 
 def _numbers_differ(ours: str, theirs: str) -> str:
@@ -187,6 +188,8 @@ def _is_label(word: str, text: str) -> bool:
 
 
 def _is_typo(one: str, other: str) -> bool:
+    from rapidfuzz.distance import OSA  # Slow to import, and most writes have no near copy.
+
     return one.isalpha() and other.isalpha() and len(one) > 4 and OSA.distance(one, other) == 1
 
 

@@ -24,7 +24,7 @@ _SENT = "session_notes"
 def offer(selection: Selection, session: str, prompt: str) -> None:
     """Add the session's dropped notes that the prompt clearly asks for, each once between compactions."""
     store = selection.workspace.local
-    notes = store.table(registry.SESSION_NOTES).find(session) if session else []
+    notes = store.table(registry.SESSION_NOTES).find(session)
     dropped = [note for note in notes if not note["current"]]
     for note in _asked_for(dropped, prompt) if dropped else ():
         sent = selection.session.said.setdefault(_SENT, [])
