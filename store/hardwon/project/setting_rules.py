@@ -32,9 +32,11 @@ RULES = {
     "record_chars": Rule("Most characters for one record.", (120, 9000)),
     "total_chars": Rule("Most characters in one recall, headings and markers included.", (300, 9000)),
     "standing_share": Rule("The part of total_chars that standing constraints may take.", (0, 1)),
-    "threshold": Rule("The score at which a record goes in as a brief.", (0, 100)),
+    "threshold": Rule(
+        "The score at which a record goes in as a brief, unless the index lists it or is full.", (0, 100)
+    ),
     "sure_threshold": Rule(
-        "The score at which a record goes in whole, or at all if the index lists it.", (0, 100)
+        "The score at which a record goes in whole, or at all if the index lists it or is full.", (0, 100)
     ),
     "weights": Rule('A factor for each signal, such as { file = 2, "words:details" = 0.5 }.'),
     "synonyms": Rule('Groups of phrases that mean the same, such as [["db pool", "connection pool"]].'),
