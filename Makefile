@@ -42,7 +42,7 @@ test-harnesses: $(READY)
 	tests/harnesses/install-tools.sh
 	tests/harnesses/run.sh --quiet
 
-BENCHMARKS ?= recall_speed triggers writes harnesses commands occasional app replay curation continuity sources exchange redaction literal_search history
+BENCHMARKS ?= recall_speed triggers writes harnesses commands occasional app replay curation continuity sources exchange redaction literal_search history long_history
 bench: model
 	@for name in $(BENCHMARKS); do echo "# $$name"; $(BIN)/python -m tests.benchmarks.$$name || exit; done
 
