@@ -73,7 +73,7 @@ async def test_an_item_is_answered_in_its_project_and_escape_comes_back_to_the_l
             assert person.app.memory is memory and "4 to review in 3 projects" in person.sees
             assert f"▌ {third[:12]}" in person.sees and first[:12] in person.sees
             await person.type("api queue\n")
-            await person.press("escape", "escape")
+            await person.press("escape")
             assert person.app.screen.box.value == "api queue"
             await person.press("escape")
             assert person.app.current_mode == "records" and "goes back" not in person.sees
@@ -101,7 +101,7 @@ async def test_a_project_whose_folder_has_gone_says_how_to_get_it_back(tmp_path,
     async with running(memory) as person:
         await person.press("ctrl+f")
         await person.type("api queue\n")
-        assert "projects relink" in person.told
+        assert "projects relink" in person.told and person.app.current_mode == "records"
 
 
 async def test_the_app_moves_a_record_and_turns_memory_off(memory, notes):

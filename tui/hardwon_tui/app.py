@@ -95,10 +95,15 @@ class HardwonApp(BaseApp):
     async def switch_to(self, project: Project, place: Place) -> None:
         left = self.memory
         if project[:2] != left.project[:2]:
-            memory = self._given
-            if project[:2] != memory.project[:2]:
-                memory = await calls.in_thread(lambda: open_project(left, project))
+            memory, came_from = self._given, self.current_mode
+            # First, so that a key that is meant for the other project cannot act on this one.
             await self.switch_mode("between")
+            if project[:2] != memory.project[:2]:
+                try:
+                    memory = await calls.in_thread(lambda: open_project(left, project))
+                except HardwonError:
+                    await self.switch_mode(came_from)
+                    raise
             for mode in SCREENS:
                 await self.remove_mode(mode)
                 self.add_mode(mode, partial(_make_screen, mode))

@@ -170,7 +170,7 @@ class MainScreen(BaseScreen):
         marked = [rows for rows in self.query(VirtualList) if rows.marks]
         if self.zoomed:
             self.action_zoom()
-        elif self._pane is not first:
+        elif self._pane is not first and not self.app.back_to_all_projects:
             self.focus_pane(first)
         elif marked:
             marked[0].set_marks(set())

@@ -139,9 +139,8 @@ async def _index(screen: BaseScreen, say: Say) -> None:
         lambda advance: sources.index(summarise=False, progress=lambda done, total, _: advance(done, total)),
         lambda done, total: say(f"Indexing… {done:,} of {total:,} files"),
     )
-    screen.app.announce(
-        f"{report.describe()} Press 4 to search them." if report.indexed else report.describe()
-    )
+    if report.indexed:
+        screen.app.announce(f"Indexed {counted(report.indexed, 'file')}. Press 4 to search them.")
 
 
 _STEPS: dict[str, tuple[str, Callable[[BaseScreen, Say], Awaitable[None]]]] = {
