@@ -1,14 +1,17 @@
 """What all the screens share."""
 
+import os
 import re
 import subprocess
 import sys
+
+import pytest
 
 from hardwon import Memory, hook
 from hardwon.model.record import Actor
 from hardwon_tui.app import HardwonApp
 from hardwon_tui.places import SCREENS
-from tests.support.commands import hardwon
+from tests.support.commands import hardwon, program
 from tests.support.driving import running
 
 
@@ -112,6 +115,22 @@ def test_without_a_terminal_the_app_refuses_instead_of_waiting(shop):
     done = hardwon(shop)
     assert (done.returncode, done.stdout) == (1, "")
     assert "needs a terminal" in done.stderr
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="it needs a pseudo-terminal")
+def test_the_app_ends_when_its_terminal_goes_away(shop):
+    ours, theirs = os.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen([program("hardwon")], cwd=shop, **streams) as app:
+        try:
+            os.close(theirs)
+            seen = b""
+            while b"Records" not in seen:
+                seen += os.read(ours, 1 << 16)
+            os.close(ours)
+            assert app.wait(60) == 0
+        finally:
+            app.kill()
 
 
 def test_opening_the_app_imports_only_the_first_screen():

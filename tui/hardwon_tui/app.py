@@ -66,6 +66,13 @@ class HardwonApp(BaseApp):
         await self._show_place(self._start)
         self.set_interval(POLL_SECONDS, self.poll)
         self.background.start()
+        if not self.is_headless:
+            self.set_interval(POLL_SECONDS, self._leave_with_the_terminal)
+
+    def _leave_with_the_terminal(self) -> None:
+        """A terminal can close without a signal, and Textual would then read it in a busy loop for ever."""
+        if not sys.stdin.isatty():
+            self.exit()
 
     async def on_event(self, event: events.Event) -> None:
         if not self._typeahead.holds(event):

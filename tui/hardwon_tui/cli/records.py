@@ -212,7 +212,7 @@ def _show_reach(reach: Reach, retired: Sequence[str]) -> None:
     if reach.sessions:
         say("These sessions were given it. One that still holds it is told at its next prompt:")
         for session, time, recall_id in reach.sessions:
-            say(f"  {one_line(session)}  {when(time)}  recall {recall_id}")
+            say(f"  {one_line(session)}  {when(time)}  entry {recall_id}")
 
 
 def _report(done: str, action: Action, as_json: bool) -> None:

@@ -179,8 +179,10 @@ def explanation(why: WhyNot, width: int) -> list[Line]:
     if why.shortfall and why.recall.notes.event not in TRIGGER_EVENTS:
         low = why.now.relevance + why.shortfall <= why.recall.settings["threshold"] + 1e-9
         goal = "reach the threshold" if low else "go in beside the better matches"
-        if why.now.listed or why.recall.listed:
-            goal = "be a sure match" if why.now.listed else "get a line"
+        if why.recall.needs_sure_match(why.now):
+            goal = "be a sure match"
+        elif why.recall.listed:
+            goal = "get a line"
         lines.append([("needs    ", "warning"), (f"{why.shortfall:5.2f} more to {goal}", "")])
     if why.missing:
         lines.append([("no match ", "muted"), (one_line(f"{', '.join(why.missing)}"), "")])
