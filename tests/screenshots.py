@@ -113,9 +113,12 @@ def main():
         )
     FOLDER.mkdir(exist_ok=True)
     os.environ.pop("NO_COLOR", None)
+    # The pictures show nothing of the user's own harnesses, but the model is found where it was fetched.
+    cache = os.environ.get("XDG_CACHE_HOME", "~/.cache")
+    os.environ.setdefault("HF_HOME", os.path.expanduser(f"{cache}/huggingface"))
     for name in sys.argv[1:] or (*SHOTS, "loop"):
         with tempfile.TemporaryDirectory(prefix="demo-") as folder:
-            os.environ["HARDWON_HOME"] = str(Path(folder, "home"))
+            os.environ.update(HOME=folder, HARDWON_HOME=str(Path(folder, "home")))
             asyncio.run(animate(Path(folder)) if name == "loop" else take(name, SHOTS[name], Path(folder)))
         print(f"screenshots/{name}")
 

@@ -1,12 +1,15 @@
 """Turns the app's SVG screenshots into PNG on a true grid of cells. Needs `rsvg-convert`."""
 
 import html
+import os
 import re
 import subprocess
 
 from rich.cells import cell_len
 
 CELL = 12.2
+#: From before HOME is changed, since the font may be installed there.
+_ENVIRONMENT = dict(os.environ)
 _RUN = re.compile(r'<text (class="[^"]*") x="([\d.]+)" (y="[^"]*") textLength="[^"]*" ([^>]*)>([^<]*)</text>')
 
 
@@ -26,4 +29,6 @@ def on_grid(svg):
 
 def save_png(app, path):
     svg = on_grid(app.export_screenshot())
-    subprocess.run(["rsvg-convert", "--zoom", "0.75", "-o", str(path)], input=svg.encode(), check=True)
+    subprocess.run(
+        ["rsvg-convert", "--zoom", "0.75", "-o", str(path)], input=svg.encode(), check=True, env=_ENVIRONMENT
+    )
