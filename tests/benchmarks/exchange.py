@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from hardwon import Memory
+from hardwon.model.record import Actor
 from hardwon.sharing import sync
 from hardwon.writing import writer_for
 from tests.benchmarks import stores
@@ -28,16 +29,16 @@ def command(name, size, cwd, home, *args):
     row(name, size, (time.perf_counter() - began) * 1000, note)
 
 
-def beside_an_import(size, project, home, *args):
-    """How long another writer waits for the lock while `hardwon import` previews and imports."""
+def beside(name, size, project, home, *args):
+    """How long an agent's write waits for the lock while `hardwon` runs."""
     waits, env = [], os.environ | {"HARDWON_HOME": str(home)}
-    with Memory.open(project, home=home) as other:
+    with Memory.open(project, home=home, actor=Actor("agent", "bench")) as other:
         child = subprocess.Popen([program("hardwon"), *args], cwd=project, env=env, stdout=subprocess.DEVNULL)
         while child.poll() is None:
-            waits.append(once(lambda: other.remember(f"Written meanwhile, number {len(waits)}")))
+            waits.append(once(lambda: other.remember(f"Written during {name}, number {len(waits)}")))
             time.sleep(0.2)
     assert child.returncode == 0
-    row("a write during an import", size, waits, f"longest {max(waits):.0f} ms")
+    row(f"a write during {name}", size, waits, f"longest {max(waits):.0f} ms")
 
 
 def moving(size, scratch):
@@ -50,7 +51,8 @@ def moving(size, scratch):
     command("import, preview", size, project, scratch / "restored", "import", scratch / "a.json", "--dry-run")
     for name in ("import", "import again, changing nothing"):
         command(name, size, project, scratch / "restored", "import", scratch / "a.json", "--yes")
-    beside_an_import(size, project, scratch / "busy", "import", scratch / "a.json", "--yes")
+    beside("an import", size, project, scratch / "busy", "import", scratch / "a.json", "--yes")
+    beside("its undo", size, project, scratch / "busy", "undo")
 
 
 def sharing(scratch):

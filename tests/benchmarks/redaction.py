@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from hardwon.recall.excerpts import bounded
 from hardwon.text.redaction import find_secrets, map_strings, redact
 from tests.support.made_up_secrets import FORMS, examples, leaks
 
@@ -130,6 +131,9 @@ def speed():
     for piece in sorted(times, key=times.get, reverse=True)[:3]:
         whole = seconds(piece * (1_000_000 // len(piece)))
         print(f"{piece!r} repeated: {times[piece]:.2f} s for 100 KB, {whole:.2f} s for 1 MB")
+        start = time.process_time()
+        bounded(piece * (4_000_000 // len(piece)))
+        print(f"  as a prompt of 4 MB: {time.process_time() - start:.2f} s")
 
 
 if __name__ == "__main__":
