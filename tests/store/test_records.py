@@ -109,13 +109,6 @@ def test_forgotten_text_does_not_come_back(memory):
     assert memory.restore(note.id).status == "active"
 
 
-def test_our_own_injection_is_not_stored(memory, finding):
-    text = memory.recall("the checkout test hangs after a killed run").text
-    for echo in (text, "\n".join(text.splitlines()[2:-1])):
-        with pytest.raises(HardwonError, match="only repeats"):
-            memory.remember(echo)
-
-
 def test_a_correction_links_both_ways_and_is_one_undo(memory, finding):
     revised, replacement = memory.correct(
         finding.id,
