@@ -4,6 +4,7 @@ Not all pairs are compared. Near copies share two of their rarest terms, so titl
 terms, and each is compared with a few neighbours in its group. The work grows with the number of titles.
 """
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
@@ -78,13 +79,13 @@ def likely_pairs(titles: Sequence[str]) -> set[tuple[int, int]]:
     ranks = {term: rank for rank, term in enumerate(by_rarity)}
     first_shared = sum(counts[term] == 1 for term in by_rarity)
     sizes: list[int] = []
-    shared: list[list[int]] = []
+    shared: list[tuple[int, ...]] = []
     holders: defaultdict[int, list[int]] = defaultdict(list)
     for position, title in enumerate(titles):
-        own = sorted({ranks[term] for term in title.split() if term in ranks})
-        common = [rank for rank in own if rank >= first_shared]
+        own = tuple(sorted({ranks[term] for term in title.split() if term in ranks}))
+        common = own[bisect_left(own, first_shared) :]
         if 2 * len(common) < LEAST_TITLE * (len(own) + len(common)):
-            common = []  # Too much of it is in no other title.
+            common = ()  # Too much of it is in no other title.
         sizes.append(len(own))
         shared.append(common * 2 if len(own) == 1 else common)
         for rank in shared[-1][:-1][: _RAREST - 1]:
@@ -104,7 +105,7 @@ def likely_pairs(titles: Sequence[str]) -> set[tuple[int, int]]:
 
 
 def _alike_in(
-    group: list[int], titles: Sequence[str], shared: list[list[int]], sizes: list[int]
+    group: list[int], titles: Sequence[str], shared: list[tuple[int, ...]], sizes: list[int]
 ) -> Iterator[tuple[int, int]]:
     crowded = len(group) > _SERIES
     if crowded:  # Sorted so, the most alike are next to each other.
