@@ -93,6 +93,8 @@ def test_a_listed_record_needs_a_sure_match_and_then_gives_its_answer(either_way
     assert wanted in memory.recall(prompt, session="no index").injected
     held = memory.recall(prompt, session="claude-code/s")
     assert held.text == "" and "index lists it" in held.reason(held.candidates[0])
+    far = memory.rehearse(prompt, indexed=True, threshold=score + 0.05)
+    assert "index lists it" in far.reason(far.candidates[0])
     assert not memory.replay(held.id).differs and memory.rehearse(prompt, indexed=True).text == ""
     pushed = memory.recall("Celery workers grow until the OOM killer stops them", session="claude-code/s")
     assert "Cause:" in pushed.text and "Symptoms:" not in pushed.text

@@ -217,6 +217,9 @@ class Recall(NamedTuple):
                 return f"A likely match ({candidate.relevance:.2f}), and short enough to go in whole."
             case "brief":
                 return f"A likely match: {candidate.relevance:.2f}, where {sure:.2f} sends the whole record."
+            case "below-threshold" if candidate.listed:
+                short = sure - candidate.relevance
+                return f"The session's index lists it, and it is {short:.2f} short of a sure match."
             case "below-threshold" if self.needs_sure_match(candidate):
                 return (
                     f"{sure - candidate.relevance:.2f} short of a sure match, {sure:.2f}. In a store too large "
