@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from hardwon.importing.formats.items import derived_id
-from hardwon.model.harness_files import already_loaded
+from hardwon.project.harness_files import already_loaded
 from tests.support.hooking import event, run
 from tests.support.stores import counts, everything, titled, write
 

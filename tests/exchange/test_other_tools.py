@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from hardwon.importing.formats import globs
-from hardwon.model.harness_files import already_loaded
+from hardwon.project.harness_files import already_loaded
 from tests.support.stores import everything, write
 
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 from typing import Any, BinaryIO, Protocol
 
 from hardwon.history.session_log import SessionLog
-from hardwon.model.harness_files import HarnessFiles
 from hardwon.model.history import Entry, Transcript
+from hardwon.project.harness_files import HarnessFiles
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -20,7 +20,7 @@ from hardwon.importing.formats import (
 )
 from hardwon.importing.formats.items import Item, Json, Source, json_lines
 from hardwon.importing.retiring import resolved
-from hardwon.model.harness_files import HarnessFiles, declared
+from hardwon.project.harness_files import HarnessFiles, declared
 from hardwon.project.identity import is_too_wide
 from hardwon.sharing.folder import FOLDER
 from hardwon.sources import walk

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from hardwon.continuity.reversals import is_written_in, reversal
 from hardwon.db.workspace import Workspace
-from hardwon.model import harness_files
 from hardwon.model.leads import Clue
 from hardwon.model.record import Record
 from hardwon.model.triggers import searchable
+from hardwon.project import harness_files
 from hardwon.recall.error_lines import quoting, sharing_rare_words
 from hardwon.recall.everyday import EVERYDAY
 from hardwon.text.terms import terms

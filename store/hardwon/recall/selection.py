@@ -63,7 +63,7 @@ class Selection:
             return is_from_another_checkout(self.workspace, record)
         if not record.extra:
             return False
-        from hardwon.model.harness_files import already_loaded  # Few records were imported.
+        from hardwon.project.harness_files import already_loaded  # Few records were imported.
 
         return already_loaded(record, self.workspace.actor.session.partition("/")[0], self.workspace.worktree)
 

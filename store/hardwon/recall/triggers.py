@@ -211,7 +211,7 @@ def _harness_loads(workspace: Workspace, record: Record) -> bool:
     """Whether it was imported from a rule file that the session's harness reads by itself at such an edit."""
     if not record.extra:
         return False
-    from hardwon.model.harness_files import already_loaded  # Few records were imported.
+    from hardwon.project.harness_files import already_loaded  # Few records were imported.
 
     return already_loaded(record, workspace.actor.session.partition("/")[0], workspace.worktree, at_edit=True)
 

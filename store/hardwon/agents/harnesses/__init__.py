@@ -8,7 +8,7 @@ from importlib import import_module
 
 from hardwon.agents.harnesses.base import Harness
 from hardwon.agents.payload import Payload
-from hardwon.model.harness_files import HarnessFiles
+from hardwon.project.harness_files import HarnessFiles
 
 #: In the order in which they are asked whether they sent a payload. Claude Code's format is the default.
 NAMES = ("cursor", "copilot", "qwen", "gemini", "codex", "dsh", "claude-code", "opencode", "pi")

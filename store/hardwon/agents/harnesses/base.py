@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection
     from hardwon.agents.config.files import Change, Settings
     from hardwon.history.session_log import SessionLog
-    from hardwon.model.harness_files import HarnessFiles
     from hardwon.model.history import Transcript
+    from hardwon.project.harness_files import HarnessFiles
 
 _ON_ENTITIES = (
     "\nEach &lt; and &gt; above is a plain angle bracket, escaped on its way to you. "

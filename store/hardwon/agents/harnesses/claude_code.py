@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from hardwon.agents.harnesses.base import Harness
 from hardwon.agents.payload import Payload, string, users_words, value
-from hardwon.model.harness_files import HarnessFiles
+from hardwon.project.harness_files import HarnessFiles
 
 if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection

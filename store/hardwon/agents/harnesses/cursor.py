@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from hardwon.agents.events import Answer, Event, Notice
 from hardwon.agents.harnesses.base import Harness
 from hardwon.agents.payload import Payload, string, users_words, value
-from hardwon.model.harness_files import HarnessFiles
+from hardwon.project.harness_files import HarnessFiles
 from hardwon.text.shell import patched_paths
 
 if TYPE_CHECKING:

@@ -24,7 +24,7 @@ from hardwon.agents.payload import (
     users_words,
     value,
 )
-from hardwon.model.harness_files import HarnessFiles
+from hardwon.project.harness_files import HarnessFiles
 
 if TYPE_CHECKING:
     from hardwon.agents.config.entries import Connection

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from hardwon.agents.events import Answer, Event
 from hardwon.agents.harnesses.base import OneFileHarness, split_exit_code
 from hardwon.agents.payload import Payload, string, users_words, value
-from hardwon.model.harness_files import HarnessFiles
+from hardwon.project.harness_files import HarnessFiles
 
 if TYPE_CHECKING:
     from hardwon.agents.config.files import Settings

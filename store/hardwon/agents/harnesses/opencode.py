@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from hardwon.agents.harnesses.plugin import PluginHarness
 from hardwon.agents.payload import Payload, string, users_words, value
-from hardwon.model.harness_files import HarnessFiles
+from hardwon.project.harness_files import HarnessFiles
 from hardwon.text.shell import patched_paths
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from hardwon.agents.events import Event
 from hardwon.agents.harnesses.base import OneFileHarness, command_of
 from hardwon.agents.payload import Payload, output_events, string, users_words, value
-from hardwon.model.harness_files import HarnessFiles
+from hardwon.project.harness_files import HarnessFiles
 
 if TYPE_CHECKING:
     from hardwon.agents.config.files import Settings
