@@ -9,7 +9,6 @@ import pytest
 from hardwon import Memory, hook
 from hardwon.agents import lines
 from hardwon.model.record import Actor
-from hardwon.recall import guards
 from tests.support.hooking import PROMPT, event, run
 
 BEFORE_A_COMMAND = {
@@ -45,16 +44,6 @@ def test_a_guard_denies_in_the_harnesss_own_words_and_tells_the_person(send, mem
     assert rule.text in denied.get("reason", output.get("permissionDecisionReason"))
     assert rule.id in denied["systemMessage"]
     assert before("git push --force") == {}
-
-
-def test_a_stop_tells_two_edits_of_one_file_apart(shop, memory, monkeypatch):
-    def denied(text):
-        edit = {"tool_name": "Edit", "tool_input": {"file_path": "prices.toml", "new_string": text}}
-        return "deny" in str(hook.event(json.loads(event(shop, hook_event_name="PreToolUse", **edit))))
-
-    monkeypatch.setattr(guards, "_TOGETHER_SECONDS", 3600)
-    memory.remember("The price list is frozen", triggers=[{"path": "prices.toml"}], guard="stop")
-    assert [denied(text) for text in "ababc"] == [True, True, False, False, False]
 
 
 def test_gemini_gets_a_commands_warning_once_with_its_result(send, finding):

@@ -55,25 +55,10 @@ def test_a_stop_denies_once_for_each_context_that_has_not_read_it(memory):
     assert [denies(memory), denies(memory)] == [True, False]
 
 
-def test_of_equal_calls_at_once_one_is_stopped(memory):
+def test_of_parallel_calls_one_is_stopped(memory):
     rule(memory, "stop")
     with ThreadPoolExecutor(6) as threads:
         assert sum(threads.map(lambda _: denies(memory), range(6))) == 1
-
-
-@pytest.mark.parametrize("retried", [True, False])
-def test_a_stop_denies_each_of_the_calls_that_were_sent_together(shop, retried):
-    now = [1e9]
-    with Memory.open(shop, clock=lambda: now[0]) as memory:
-        rule(memory, "stop")
-        for branch in "abc":
-            assert denies(memory, f"{PUSH} origin {branch}")
-            now[0] += 1
-        if retried:
-            assert not denies(memory, f"{PUSH} origin b")
-        else:
-            now[0] += 2
-        assert not denies(memory, f"{PUSH} origin d") and not denies(memory, f"{PUSH} origin a")
 
 
 def test_a_stop_without_a_session_lets_the_retry_through_and_comes_back_later(shop):

@@ -28,7 +28,7 @@ class Event(NamedTuple):
     key: str = ""
     #: For an output: the command's exit code was not zero or, where the harness gives none, it looks so.
     failed: bool = False
-    #: For a call or an edit: a checksum of its arguments.
+    #: For a call: the fingerprint of its arguments.
     arguments: int = 0
 
 

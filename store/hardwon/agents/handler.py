@@ -140,10 +140,10 @@ def check_guards(workspace: Workspace, notice: Notice, event: Event) -> Answer:
     if event.kind == "command":
         denial = guards.at_command(workspace, event.text, event.key or notice.cwd)
     else:
-        denial = guards.at_edit(workspace, event.files, (event.text, event.arguments))
-    if denial is None:
-        return Answer()
-    return Answer(denial=denial.reason, line=denial.notice if notice.shows_lines else "")
+        denial = guards.at_edit(workspace, event.files)
+    return (
+        Answer(denial=denial.reason, line=denial.notice if notice.shows_lines else "") if denial else Answer()
+    )
 
 
 def _respond(workspace: Workspace, notice: Notice, event: Event, later: Callable[[Chore], None]) -> Answer:

@@ -24,7 +24,7 @@ def reached(notice: Notice, worktree: str) -> Iterator[tuple[str, Event]]:
             if top := _other_worktree(path, worktree):
                 written.setdefault(top, []).append(path)
         for top, files in written.items():
-            yield top, event._replace(kind="edit", files=tuple(files))
+            yield top, Event("edit", files=tuple(files))
 
 
 def _after_cd(line: str, cwd: str, worktree: str) -> Iterator[tuple[str, Event]]:

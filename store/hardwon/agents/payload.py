@@ -75,11 +75,6 @@ def file_events(kind: Kind, cwd: str, *paths: str) -> list[Event]:
     return [Event(kind, files=found)] if found else []
 
 
-def edit_events(arguments: object, cwd: str, *paths: str) -> list[Event]:
-    checksum = zlib.crc32(ascii(arguments).encode())
-    return [event._replace(arguments=checksum) for event in file_events("edit", cwd, *paths)]
-
-
 def command_events(command: str, cwd: str) -> list[Event]:
     return [Event("command", command, key=cwd), *file_events("read", cwd, *shell.files_named(command, cwd))]
 

@@ -14,7 +14,6 @@ from hardwon.agents.instructions import INSTRUCTIONS
 from hardwon.agents.payload import (
     Payload,
     command_events,
-    edit_events,
     file_events,
     fingerprint,
     output_events,
@@ -151,7 +150,7 @@ class Harness:
         if tool in self.shell_tools:
             return command_events(command_of(payload), folder_of(arguments, cwd))
         if tool in self.edit_tools:
-            return edit_events(arguments, cwd, *self.paths(arguments))
+            return file_events("edit", cwd, *self.paths(arguments))
         if tool in self.subagent_tools:
             kind = string(arguments, "subagent_type") or "general-purpose"
             return [Event("delegation", string(arguments, "prompt"), key=kind)]

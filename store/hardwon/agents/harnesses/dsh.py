@@ -17,7 +17,6 @@ from hardwon.agents.harnesses.base import Harness, folder_of
 from hardwon.agents.payload import (
     Payload,
     command_events,
-    edit_events,
     file_events,
     output_events,
     string,
@@ -71,7 +70,7 @@ class Dsh(Harness):
             case "agent/pre-step":
                 return [*([Event("start")] if request.get("starting") else []), *_prompt(request)]
             case "tools/pre-execute" if tool in self.edit_tools:
-                return edit_events(value(request, "exec", "arguments"), cwd, path)
+                return file_events("edit", cwd, path)
             case "tools/pre-execute" if tool in self.shell_tools:
                 return command_events(command, folder_of(value(request, "exec", "arguments"), cwd))
             case "tools/post-execute" if _is_rejection(string(request, "result", "error")):
