@@ -165,7 +165,8 @@ def test_a_server_that_was_given_a_project_stays_with_it(shop, blog):
 
 
 @pytest.mark.filterwarnings("ignore:.*roots")
-async def test_without_events_a_call_follows_the_clients_roots(shop, tmp_path, user):
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_without_events_a_call_follows_the_clients_roots(shop, tmp_path, user, mode):
     (spaced := tmp_path / "my blog").mkdir()
     opened = []
 
@@ -173,7 +174,7 @@ async def test_without_events_a_call_follows_the_clients_roots(shop, tmp_path, u
         return ListRootsResult(roots=[Root(uri=folder.as_uri()) for folder in opened])
 
     server = StdioServerParameters(command=str(program("hardwon-mcp")), cwd=user, env=dict(os.environ))
-    async with Client(server, mode="legacy", list_roots_callback=list_roots) as client:
+    async with Client(server, mode=mode, list_roots_callback=list_roots) as client:
         for opened[:] in ([shop], [spaced], [shop, spaced], []):
             reply = await client.call_tool(
                 "memory_remember", {"atoms": [{"text": f"A note of {len(opened)}"}]}

@@ -27,10 +27,11 @@ from hardwon.text.safe import well_formed
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server
     from mcp.server.session import ServerSession
+    from mcp_types import CallToolRequestParams
 
 #: Takes a hook's input and returns its output, for a hook of the type `mcp_tool`.
 EVENT_TOOL = "harness_event"
-_ROOTS_SECONDS = 5
+_ROOTS, _ROOTS_SECONDS = "roots", 5
 
 
 class Connection:
@@ -142,22 +143,27 @@ def build(connection: Connection) -> Server[Any]:
             connection.resident.warm_up(folder)
         return types.ListToolsResult(tools=listing)
 
-    async def reply_to(session: ServerSession, call: types.CallToolRequestParams) -> Reply:
+    async def reply_to(session: ServerSession, call: types.CallToolRequestParams) -> Reply | None:
+        """None if the client must first say what its roots are."""
         meta = call.meta or {}
         if call.name == EVENT_TOOL and connection.harness.has_tool_hooks:
             return await run_sync(connection.answer_hook, call.arguments or {}, meta, abandon_on_cancel=True)
         try:
-            caller = connection.caller(call.name, call.arguments, meta) or connection.caller_among(
-                [] if connection.pinned else await _roots(session)
-            )
+            if not (caller := connection.caller(call.name, call.arguments, meta)):
+                if (roots := [] if connection.pinned else await _roots(session, call)) is None:
+                    return None
+                caller = connection.caller_among(roots)
         except Exception as error:
             return refusal(call.name, error)
         return await run_sync(
             connection.resident.call, *caller, call.name, call.arguments, abandon_on_cancel=True
         )
 
-    async def call_tool(context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
-        reply = await reply_to(context.session, call)
+    async def call_tool(
+        context: Any, call: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        if (reply := await reply_to(context.session, call)) is None:
+            return types.InputRequiredResult(input_requests={_ROOTS: types.ListRootsRequest()})
         return types.CallToolResult(
             content=[types.TextContent(text=well_formed(reply.text))], is_error=reply.refused
         )
@@ -171,26 +177,36 @@ def build(connection: Connection) -> Server[Any]:
     )
 
 
-async def _roots(session: ServerSession) -> list[Path]:
-    """The folders that the client has open, if it offers to say."""
+async def _roots(session: ServerSession, call: CallToolRequestParams) -> list[Path] | None:
+    """The folders that the client has open, if it offers to say.
+
+    From protocol 2026-07-28 on, a server sends no requests. It asks in a result, for which None stands, and the
+    client repeats its call with the answer.
+    """
     from urllib.parse import urlsplit
     from urllib.request import url2pathname
 
     import anyio
     from mcp.shared.exceptions import MCPError
+    from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-    capabilities = session.client_capabilities
-    if capabilities is None or capabilities.roots is None or not session.can_send_request:
+    capabilities, listed = session.client_capabilities, None
+    if capabilities is None or capabilities.roots is None:
         return []
-    try:
-        with anyio.fail_after(_ROOTS_SECONDS), warnings.catch_warnings():
-            # The newest protocol deprecates roots, but clients still use them.
-            warnings.simplefilter("ignore")
-            listed = await session.list_roots()
-    except (MCPError, TimeoutError, ValueError) as error:
-        faults.note("asking the MCP client for its roots", error)
-        return []
-    paths = [Path(url2pathname(urlsplit(str(root.uri)).path)).resolve() for root in listed.roots]
+    if session.protocol_version in MODERN_PROTOCOL_VERSIONS:
+        if call.input_responses is None:
+            return None
+        listed = call.input_responses.get(_ROOTS)
+    elif session.can_send_request:
+        try:
+            with anyio.fail_after(_ROOTS_SECONDS), warnings.catch_warnings():
+                # The newest protocol deprecates roots, but clients still use them.
+                warnings.simplefilter("ignore")
+                listed = await session.list_roots()
+        except (MCPError, TimeoutError, ValueError) as error:
+            faults.note("asking the MCP client for its roots", error)
+    uris = [str(root.uri) for root in getattr(listed, "roots", ())]
+    paths = [Path(url2pathname(urlsplit(uri).path)).resolve() for uri in uris]
     return [path for path in dict.fromkeys(paths) if path.is_dir()]
 
 
