@@ -89,13 +89,29 @@ def run_elsewhere(line: str) -> dict[str, list[list[str]]]:
 
 def _in_folders(line: str) -> Iterator[tuple[str, list[str], list[str]]]:
     """Each command's folder, its words without assignments, and the files that it redirects to."""
-    folders = [""]
+    shells = [_Folders()]
     for words, outputs, depth in _read(line[:MOST_CHARS]):
-        folders = (folders + folders[-1:] * depth)[: depth + 1]  # A subshell's `cd` ends with it.
+        shells = (shells + shells[-1:] * depth)[: depth + 1]  # A subshell's `cd` ends with it.
         words = list(dropwhile(_ASSIGNMENT.match, words))
-        yield folders[-1], words, outputs
-        if program(words) in ("cd", "pushd") and (operands := [w for w in words[1:] if w[:1] != "-"]):
-            folders[-1] = posixpath.join(folders[-1], expanduser(operands[0]))
+        yield shells[-1].current, words, outputs
+        if (name := program(words)) in ("cd", "pushd", "popd"):
+            shells[-1] = shells[-1].after(name, next((w for w in words[1:] if w == "-" or w[:1] != "-"), ""))
+
+
+class _Folders(NamedTuple):
+    """Where a shell is and was, from where it began."""
+
+    current: str = ""
+    previous: str = ""
+    pushed: tuple[str, ...] = ()
+
+    def after(self, command: str, operand: str) -> "_Folders":
+        if command == "popd":
+            return _Folders(self.pushed[-1], self.current, self.pushed[:-1]) if self.pushed else self
+        target = self.previous if operand == "-" else posixpath.join(self.current, expanduser(operand or "~"))
+        return _Folders(
+            target, self.current, (*self.pushed, self.current) if command == "pushd" else self.pushed
+        )
 
 
 def patched_paths(patch: str) -> list[str]:
