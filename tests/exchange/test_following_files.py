@@ -129,6 +129,16 @@ def test_the_next_import_mends_what_0_1_0_turned_round(memory, shop, tmp_path, m
     assert not memory.exchange.import_from().changes
 
 
+def test_what_was_changed_since_0_1_0_imported_it_does_not_return_under_its_heading(memory, shop):
+    file = write(shop / "AGENTS.md", "## Deploys\n- Never touch prices\n- Never skip staging\n")
+    edited, wrong = as_0_1_0_imported(memory, file, "Never touch prices", "Never skip staging")
+    memory.edit(edited, text="Change prices by a migration")
+    memory.correct(wrong, "invalidated", "There is no staging")
+    for _ in range(2):
+        assert again(memory)["skipped"] == 2
+        assert live(memory) == {"Change prices by a migration"}
+
+
 def test_it_also_joins_a_lesson_and_takes_back_a_global_note(memory, shop):
     write(claude_memory(shop) / "a.md", "# The queue stalled\n- Purge it\n")
     codex = "# Task Group: Tills\napplies_to: cwd=till repos\n## Reusable knowledge\n- Use Gradle\n"

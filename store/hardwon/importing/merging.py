@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from hardwon.records.validation import content
 from hardwon.records.writer import Writer
 from hardwon.sharing import sync
 from hardwon.text.redaction import redact
+from hardwon.text.terms import normalised
 
 
 class Merged(NamedTuple):
@@ -82,6 +84,9 @@ class Merger:
         if record.live and not record.supersedes and (live := [twin for twin in others if twin.live]):
             return self._fold(live[0], record)
         self._refuse_revival(record, twins)
+        if self._place and (changed := self._changed_earlier_form(record, self._place)):
+            state = "was also changed" if changed.live else f"is {changed.status}"
+            return Merged("skipped", changed.id, f"It {state} here, and stays so.")
         if self._place and (earlier := self._earlier_form(record, self._place)):
             extra = {**earlier.extra, "merged": {**_merged_into(earlier), record.id: dict(record.extra)}}
             whole = earlier._replace(text=record.text, kind=record.kind, extra=extra)
@@ -165,6 +170,19 @@ class Merger:
         ties = (here and FileTies.of(here)) or FileTies({}, made=here is None or is_untied_import(here))
         name = self._tie_name(self._place.file, self._workspace.worktree, record.scope)
         return ties.with_file(name, self._text, deferred=self._place.deferred).on(record)
+
+    def _changed_earlier_form(self, record: Record, place: Place) -> Record | None:
+        """The record that 0.1.0 made of this passage, if it has been rewritten or retired here."""
+        for text in () if place.whole else place.earlier_texts:
+            earlier = self._workspace.find(derived_id("passage", normalised(text), record.scope))
+            if not earlier or earlier.undone or Path(earlier.origin.source).name not in place.file.parts[-2:]:
+                continue
+            for before, after in pairwise(self._workspace.history(earlier)):
+                rewritten = before.text != after.text and normalised(earlier.text) != normalised(text)
+                retired = before.live and not (after.live or earlier.live)
+                if after.change.actor != "import" and (rewritten or retired):
+                    return earlier
+        return None
 
     def _earlier_form(self, record: Record, place: Place) -> Record | None:
         """The live record that 0.1.0 made of this passage, with less of its context.
