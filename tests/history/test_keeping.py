@@ -5,6 +5,7 @@ import random
 import pytest
 
 from hardwon import HardwonError, Memory
+from hardwon.db import registry
 from hardwon.model.history import Entry
 from hardwon.records import health
 from tests.support.bytes_on_disk import files_holding
@@ -178,3 +179,11 @@ def test_past_prompts_make_a_preview_on_the_first_day(memory):
     assert (preview.examined, [shift.prompt for shift in preview.shifts]) == (2, [asked])
     memory.recall(asked)
     assert memory.curation.preview_settings({"threshold": 2}).examined == 2
+
+
+def test_a_note_that_has_only_a_tombstone_is_not_learned(memory):
+    note = memory.remember("Deploy through the zorblax gateway")
+    memory.erase(note.id)
+    memory.workspace.local.table(registry.ERASED_TRACES).truncate()  # Format 1 had none.
+    memory.past.add([Entry("prompt", "Listen. deploy through the Zorblax gateway.\nThen rest", "codex/s1")])
+    assert memory.past.entries("prompt")[0].text == "Listen. [erased]\nThen rest"

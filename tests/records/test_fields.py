@@ -12,8 +12,8 @@ from hardwon.model import fields
 from hardwon.model.fields import FIELDS, FINDING, LIFE_CYCLE, SHOWN
 from hardwon.model.record import Actor, Record
 from hardwon.model.review import differences
-from hardwon.records.adding import text_key
 from hardwon.records.drafting import draft
+from hardwon.records.tombstones import text_key
 from hardwon.records.validation import content_digest
 from hardwon_tui.widgets.record_view import record_blocks
 from hardwon_tui.widgets.sheet import as_text

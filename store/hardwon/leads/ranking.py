@@ -17,7 +17,7 @@ from hardwon.model.audit import ERASED
 from hardwon.model.history import Entry
 from hardwon.model.leads import IN_REVIEW, PREFIX, Clue, Lead, Sighting
 from hardwon.model.record import Record
-from hardwon.records import adding
+from hardwon.records import tombstones
 from hardwon.records.drafting import draft
 from hardwon.text import shell
 from hardwon.text.safe import well_formed
@@ -200,7 +200,7 @@ class Leads:
     def _was_stored(self, record: Record) -> bool:
         store = self._workspace.local
         twins = store.numbered(store.catalog.with_text_of(record)).values()
-        return any(not twin.undone for twin in twins) or adding.was_erased(store, record)
+        return any(not twin.undone for twin in twins) or tombstones.was_erased(store, record)
 
     @cached_property
     def _rule_files(self) -> str:

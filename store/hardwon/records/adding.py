@@ -1,14 +1,8 @@
 """New records. The same text again reinforces; retired text is refused."""
 
-import json
-import os
 from collections.abc import Callable, Collection, Mapping
-from hashlib import blake2b
 from typing import Any
 
-from hardwon.db import registry
-from hardwon.db.catalog import fingerprint
-from hardwon.db.store import Store
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, Retired
 from hardwon.model.fields import FIELDS, FINDING, NOTE_KINDS
@@ -16,13 +10,11 @@ from hardwon.model.record import Origin, Record
 from hardwon.project import git
 from hardwon.records.drafting import check, distinct, draft
 from hardwon.records.echoes import refuse_echo
+from hardwon.records.tombstones import text_key, was_erased
 from hardwon.records.writer import Writer
-from hardwon.text.sameness import canonical
 
 _LETTERS = "abcdefghjkmnpqrstvwxyz"
 _SYMBOLS = _LETTERS + "0123456789"
-_SALT = "salt"
-_IDENTIFYING = tuple(field for field in FIELDS if field.identifies)
 
 
 def new_id(entropy: Callable[[int], bytes]) -> str:
@@ -93,48 +85,15 @@ def same_text(writer: Writer, record: Record) -> list[Record]:
 
 
 def has_same_text(one: Record, other: Record) -> bool:
-    typed_alike = all(getattr(one, field.name) == getattr(other, field.name) for field in _IDENTIFYING)
+    typed_alike = all(
+        getattr(one, field.name) == getattr(other, field.name) for field in FIELDS if field.identifies
+    )
     return typed_alike or text_key(one) == text_key(other)
-
-
-def text_key(record: Record) -> bytes:
-    """Equal for records with the same text: the same words in the same fields, with the same outcomes.
-
-    A note equals a finding that has only a problem. Tombstones hash the key, so it must never change.
-    """
-    said = {
-        field.search if field.search == "title" else field.name: [
-            [canonical(part) for part in entry] if field.parts else canonical(entry)
-            for entry in (value if field.many else [value])
-        ]
-        for field in _IDENTIFYING
-        if (value := getattr(record, field.name))
-    }
-    return blake2b(json.dumps(said, sort_keys=True).encode(), digest_size=16).digest()
 
 
 def retired(twin: Record) -> Retired:
     instead = f"It was replaced by {twin.superseded_by}" if twin.superseded_by else "A person can restore it"
     return Retired(f"The same text is record {twin.id}, which is {twin.status}. {instead}.")
-
-
-def was_erased(store: Store, record: Record) -> bool:
-    """Whether this id or this text has a tombstone."""
-    tombstones = store.table(registry.TOMBSTONES)
-    salts = [salt["value"] for salt in tombstones.find(_SALT)]  # An imported backup brings its own.
-    if not salts:
-        return False
-    keys = (text_key(record), fingerprint(record))  # The tombstones of format 1 hash the fingerprint.
-    return bool(tombstones.find_each([record.id, *(_salted(salt, key) for salt in salts for key in keys)]))
-
-
-def bury(store: Store, revisions: list[Record]) -> None:
-    """Leave a tombstone for the id, and a salted hash of the text of each revision."""
-    tombstones = store.table(registry.TOMBSTONES)
-    salt = tombstones.latest(_SALT) or {"key": _SALT, "value": os.urandom(16).hex()}
-    tombstones.put(salt)
-    for key in {revisions[0].id, *(_salted(salt["value"], text_key(revision)) for revision in revisions)}:
-        tombstones.put({"key": key})
 
 
 def under_authority(writer: Writer, record: Record, old: Record | None = None) -> Record:
@@ -220,7 +179,3 @@ def _stated(values: Mapping[str, Any]) -> list[str]:
 
 def _commit(workspace: Workspace) -> str:
     return git.head(workspace.worktree).commit
-
-
-def _salted(salt: str, key: bytes) -> str:
-    return blake2b(key, salt=bytes.fromhex(salt), digest_size=16).hexdigest()

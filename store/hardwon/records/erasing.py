@@ -16,9 +16,9 @@ from hardwon.model.record import Record
 from hardwon.project import faults
 from hardwon.project.home import delete, refusing_os_errors, run_folder
 from hardwon.records import cleaning, traces
-from hardwon.records.adding import bury
 from hardwon.records.revising import require_person
 from hardwon.records.scrubbing import Scrubber, hashed
+from hardwon.records.tombstones import bury
 from hardwon.records.writer import Writer
 
 Document = Mapping[str, Any]

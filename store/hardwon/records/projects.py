@@ -13,7 +13,7 @@ from hardwon.model.record import Record
 from hardwon.project import faults, pauses
 from hardwon.project.home import refusing_os_errors, require_closed
 from hardwon.project.places import Places
-from hardwon.records import adding, erased_history, erasing, state
+from hardwon.records import erased_history, erasing, state, tombstones
 from hardwon.records.revising import require_person
 from hardwon.records.validation import content
 from hardwon.records.writer import Writer
@@ -155,9 +155,9 @@ def _erased_by(eraser: Store, holder: Store) -> tuple[set[str], list[Record]]:
     """The ids of one store's records that the other has erased, and its earlier revisions with such a text."""
     if not eraser.table(registry.TOMBSTONES).newest(1):
         return set(), []
-    ids = {record.id for record in holder if adding.was_erased(eraser, record)}
+    ids = {record.id for record in holder if tombstones.was_erased(eraser, record)}
     earlier = (holder.read(document) for document in holder.history if document["id"] not in ids)
-    return ids, [past for past in earlier if adding.was_erased(eraser, past)]
+    return ids, [past for past in earlier if tombstones.was_erased(eraser, past)]
 
 
 def _carry_record(writer: Writer, source: Store, record: Record) -> bool:

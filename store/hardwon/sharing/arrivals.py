@@ -7,6 +7,7 @@ from hardwon.db.registry import PROPOSALS, SHARES
 from hardwon.errors import HardwonError
 from hardwon.model.record import Change, Origin, Record
 from hardwon.records import adding
+from hardwon.records.tombstones import text_key
 from hardwon.records.validation import CONTENT
 from hardwon.records.writer import Writer
 from hardwon.sharing import folder
@@ -86,7 +87,7 @@ class Arrivals:
 def with_content(writer: Writer, record: Record, said: Record, theirs: Version) -> Record:
     """`record` saying what `said` says. Text that was forgotten or erased here is refused."""
     new = record._replace(undone=False, **{name: getattr(said, name) for name in CONTENT})
-    if adding.text_key(new) != adding.text_key(record) or record.unreviewed:
+    if text_key(new) != text_key(record) or record.unreviewed:
         new = new._replace(vouched=False)
         for twin in adding.same_text(writer, new):
             ours = not writer.workspace.local.table(SHARES).latest(twin.id) and twin.id not in new.supersedes
