@@ -199,3 +199,14 @@ def test_an_older_backup_serves_when_the_newest_is_damaged(shop):
 def test_a_store_whose_records_have_no_index_terms_is_sound(memory):
     memory.remember("Do not do that")
     assert integrity.check_store(memory.workspace.local) == 1
+
+
+@pytest.mark.parametrize("damage", ["emptied", "overwritten", "truncated"])
+def test_a_damaged_backup_is_told_and_replaced(shop, damage):
+    with Memory.open(shop) as memory:
+        memory.remember("Prices are in cents")
+    (copy,) = (memory.project.folder / "backups").iterdir()
+    DAMAGE[damage](copy, copy.read_bytes())
+    assert [check.name for check in health.examine(shop) if not check.ok] == ["backup"]
+    assert any("1 damaged backup" in line for line in health.repair(shop))
+    assert all(check.ok for check in health.examine(shop)) and files_holding(copy.parent, "in cents")

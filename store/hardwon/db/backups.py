@@ -2,8 +2,10 @@
 
 import os
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
+
+import apsw
 
 from hardwon.db.store import Store
 from hardwon.project.home import delete, make_private, move, refusing_os_errors
@@ -20,6 +22,11 @@ _ABANDONED_SECONDS = 600
 def existing(folder: Path) -> list[Path]:
     """Newest first. Each is named after the number of writes that it holds."""
     return sorted((folder / "backups").glob("[0-9]*.db"), reverse=True)
+
+
+def damaged(folder: Path) -> list[Path]:
+    """The copies that SQLite cannot read whole."""
+    return [copy for copy in existing(folder) if not _is_sound(copy)]
 
 
 def is_small(store: Store) -> bool:
@@ -69,6 +76,14 @@ def renew(store: Store) -> None:
         take(store, 1)
     with suppress(FileNotFoundError):
         shutil.rmtree(store.folder / "damaged")
+
+
+def _is_sound(copy: Path) -> bool:
+    try:
+        with closing(apsw.Connection(str(copy), flags=apsw.SQLITE_OPEN_READONLY)) as connection:
+            return bool(connection.pragma("user_version") and connection.pragma("quick_check", 1) == "ok")
+    except (apsw.Error, UnicodeDecodeError):
+        return not copy.exists()  # Another process may have rotated it out.
 
 
 def _age(path: Path) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from hardwon.db import integrity, registry, salvage
+from hardwon.db import backups, integrity, registry, salvage
 from hardwon.db.history import HistoryFile
 from hardwon.db.sqlite import DEFAULT_WAIT
 from hardwon.db.store import Store
@@ -15,13 +15,14 @@ from hardwon.errors import HardwonError, StoreDamaged
 from hardwon.model.health import Check
 from hardwon.model.project import IS_OFF
 from hardwon.model.record import Record
-from hardwon.project.home import default_home, refusing_os_errors
+from hardwon.project.home import default_home, delete, refusing_os_errors
 from hardwon.project.places import Places
 from hardwon.records import erasing
 from hardwon.text.phrases import counted
 
 #: Every page and document of the trail is checked, but only a repair decodes all entries: that takes seconds.
 _ENTRIES_DECODED = 2000
+_PART_DONE = "an import or an undo is under way, or was interrupted and is only partly done"
 
 
 def examine(cwd: str | os.PathLike[str]) -> list[Check]:
@@ -53,7 +54,11 @@ def examine(cwd: str | os.PathLike[str]) -> list[Check]:
         ]
         if workspace.project.is_off:
             checks.insert(0, Check("memory", True, IS_OFF))
+        for copy in (copy for store in workspace.stores for copy in backups.damaged(store.folder)):
+            checks.append(Check("backup", False, f"{copy} is damaged. Run `hardwon doctor --repair`."))
         with suppress(HardwonError):  # The store's own check has reported it.
+            if workspace.local.table(registry.ACTIONS).having("$.series"):
+                checks.append(Check("undo log", True, _PART_DONE))
             if cause := erasing.unfinished(workspace):
                 checks.append(Check("erase", False, cause))
         return checks
@@ -65,6 +70,7 @@ def repair(cwd: str | os.PathLike[str]) -> list[str]:
         local, global_store = workspace.stores
         done = [_repair_store(local, global_store), _repair_store(global_store, local)]
         done += _repair_trail(workspace.trail) + _repair_history(workspace.past)
+        done += [line for store in workspace.stores for line in _repair_backups(store)]
         if erasing.pending(workspace):
             erasing.finish(workspace)
             done += [
@@ -92,6 +98,16 @@ def _repair_file(path: Path, global_store: Store) -> list[str]:
         except HardwonError as error:
             done = [str(error)]
     return [f"{path.parent.name}: {line}" for line in done]
+
+
+def _repair_backups(store: Store) -> list[str]:
+    if not (damaged := backups.damaged(store.folder)):
+        return []
+    keep = len(backups.existing(store.folder))
+    for copy in damaged:
+        delete(copy)
+    backups.take(store, keep)
+    return [f"Replaced {counted(len(damaged), 'damaged backup')} of the {store.scope} store with a new one."]
 
 
 def _repair_history(past: HistoryFile) -> list[str]:

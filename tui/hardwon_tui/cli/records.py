@@ -182,7 +182,7 @@ def erase(ids: Sequence[str], yes: bool, as_json: bool) -> None:
         answer = {"erased": [record.id for record in records], "count": count, "warning": warning}
         emit(answer | {"quoted_by": [other.id for other in quoting], "unfinished": unfinished})
     else:
-        say(f"Erased {counted(count, 'record')}. {warning}".strip())
+        say(f"Erased {counted(count, 'record')}.")
     if unfinished:
         raise HardwonError(unfinished)
 

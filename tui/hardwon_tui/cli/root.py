@@ -74,6 +74,8 @@ class Program(Group):
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:
+            if ctx.invoked_subcommand in ("import", "undo", "redo", "learn"):  # They commit in steps.
+                click.echo("Interrupted. Any part that is done stays; run it again to finish.", err=True)
             ctx.exit(_INTERRUPTED)
 
 
