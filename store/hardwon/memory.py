@@ -253,8 +253,8 @@ class Memory:
         return self.workspace.local.catalog.tags() + self.workspace.global_store.catalog.tags()
 
     def stamp(self) -> int:
-        """A number that grows whenever any process changes a record."""
-        return sum(store.catalog.changes() for store in self.workspace.stores)
+        """A number that grows whenever any process changes a record, or what waits on one."""
+        return sum(store.writes() for store in self.workspace.stores)
 
     def search(
         self,

@@ -109,3 +109,27 @@ async def test_help_opens_with_ten_keys_on_every_screen(memory, stocked):
             await person.press("?")
             assert len(keys) == 10 and all(does[:50] in person.sees for _, does in keys)
             await person.press("escape")
+
+
+@pytest.mark.parametrize(("key", "status"), [("c", "active"), ("delete", "forgotten")])
+async def test_the_answer_to_a_held_forget_is_about_the_record(memory, agent, key, status):
+    rule = memory.remember("Run the tests before committing", "constraint")
+    memory.settings.set("hold_agent_writes", True)
+    async with running(memory, (80, 24), REVIEW) as person:
+        agent.forget(rule.id)
+        await person.notice()
+        await person.press("enter")
+        assert "stays in effect" in person.sees and "goes into every" not in person.sees
+        await person.press(key)
+    assert memory.get(rule.id).status == status and not memory.curation.review()
+
+
+async def test_calling_marked_items_right_retires_nothing(memory, agent):
+    rule = memory.remember("Run the tests before committing")
+    note = memory.remember("Releases go out on Tuesdays")
+    memory.settings.set("hold_agent_writes", True)
+    agent.forget(rule.id)
+    agent.edit(note.id, text="Releases go out on Fridays")
+    async with running(memory, (80, 24), REVIEW) as person:
+        await person.press("asterisk", "c", "y")
+    assert memory.get(rule.id).live and memory.get(note.id).text.endswith("Fridays")

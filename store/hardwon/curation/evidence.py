@@ -8,6 +8,7 @@ from hardwon.db.workspace import Workspace
 from hardwon.leads.ranking import Leads
 from hardwon.model.record import Record
 from hardwon.model.review import Evidence, ReviewItem, differences
+from hardwon.records import holding
 
 
 def evidence(workspace: Workspace, item: ReviewItem) -> Evidence:
@@ -22,7 +23,7 @@ def evidence(workspace: Workspace, item: ReviewItem) -> Evidence:
     if item.reason == "stale":
         return Evidence(item, record, drifts=drifts_of(workspace.worktree, record))
     if item.held and (proposal := workspace.local.table(registry.PROPOSALS).latest(record.id)):
-        proposed = Record.from_document(proposal["record"])
+        proposed = holding.proposed(workspace, record, proposal)[0]
         return Evidence(item, record, proposed, differences(record, proposed))
     if item.reason == "changed" and (seen := last_seen(workspace, record)):
         return Evidence(item, record, seen, differences(seen, record))

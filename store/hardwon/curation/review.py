@@ -23,6 +23,7 @@ from hardwon.model.leads import IN_REVIEW, Lead
 from hardwon.model.record import LIVE, USER_RULE, Record
 from hardwon.model.review import REASONS, ReviewItem
 from hardwon.project import faults
+from hardwon.records import holding, moving
 
 _OFTEN = 3
 _DAY = 86_400
@@ -184,10 +185,13 @@ class Review:
                 yield _item(outline, "new", why, held=True)
         for proposal in self._workspace.local.table(registry.PROPOSALS):
             if (target := everything.get(proposal["key"])) and target.status != "pending":
-                proposed = Record.from_document(proposal["record"])
-                same = self._workspace.get(target.id).guard_terms() == proposed.guard_terms()
+                record = self._workspace.get(target.id)
+                proposed = holding.proposed(self._workspace, record, proposal)[0]
+                same = record.guard_terms() == proposed.guard_terms()
                 why = f"{'' if same else 'changes its guard; '}{_changed(proposed)}; waits for you"
-                item = _item(target, "changed", why, held=True)._replace(proposal=proposal_mark(proposal))
+                item = _item(target, "changed", why, held=True)._replace(
+                    proposal=proposal_mark(proposal), retires=record.live and not proposed.live
+                )
                 both = "edited both here and in the shared file"
                 yield item._replace(reason="conflict", why=both) if proposal.get("conflict") else item
 
@@ -195,7 +199,8 @@ class Review:
         self, everything: Mapping[str, Outline], dismissed: Mapping[str, Any]
     ) -> Iterator[ReviewItem]:
         for outline in everything.values():
-            if outline.status == "pending" or (outline.actor in LOOKING and outline.verb not in MECHANICAL):
+            read = outline.actor in LOOKING and outline.verb not in (*MECHANICAL, moving.VERB)
+            if outline.status == "pending" or read:
                 continue
             looked_at = dismissed.get(dismissal_key(outline.id, "new"), {}).get("revision", 0)
             if outline.revision == looked_at:
@@ -257,7 +262,9 @@ def _item(
 
 
 def _arrival(actor: str, source: str) -> str:
-    return "a rule taken from your prompt" if source == USER_RULE else _ARRIVALS.get(actor, "new")
+    return (
+        "a rule taken from your prompt" if source == USER_RULE else _ARRIVALS.get(actor, "back after an undo")
+    )
 
 
 def _changed(revision: Record) -> str:

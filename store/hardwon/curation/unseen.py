@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hardwon.model.record import Record
+from hardwon.records import moving
 
 #: A person has seen a preview of what they import.
 LOOKING = ("person", "import")
@@ -24,6 +25,9 @@ def unseen(history: Sequence[Record], looked_at: int) -> Unseen | None:
     later: list[Record] = []
     while place >= 0:
         past = history[place]
+        if past.revision != looked_at and _is_move_back(history, place):
+            place -= 2
+            continue
         if past.revision == looked_at or (
             past.change.actor in LOOKING and past.change.verb not in MECHANICAL
         ):
@@ -36,6 +40,12 @@ def unseen(history: Sequence[Record], looked_at: int) -> Unseen | None:
         later.append(past)
         place -= 1
     return Unseen(None, history[0]) if record.live else None
+
+
+def _is_move_back(history: Sequence[Record], place: int) -> bool:
+    """An undone move is stored as a second move."""
+    verbs = [past.change.verb for past in history[max(place - 1, 0) : place + 1]]
+    return verbs == [moving.VERB] * 2 and history[place].scope == history[place - 2].scope
 
 
 def _substance(record: Record) -> tuple[object, ...]:

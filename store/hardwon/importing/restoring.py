@@ -94,10 +94,10 @@ class Restorer:
             return False
         proposed = admit(document["record"], self._workspace.worktree)
         here = self._workspace.get(row["record_id"])
-        if (proposed.id, row["revision"]) != (here.id, here.revision):
+        if proposed.id != here.id or row["revision"] > here.revision:
             return False
         adding.same_text(self._writer, proposed)
-        proposal = {"record_id": here.id, "revision": here.revision, "record": proposed.to_document()}
+        proposal = {"record_id": here.id, "revision": row["revision"], "record": proposed.to_document()}
         self._writer.put(registry.PROPOSALS, here.id, proposal)
         return True
 

@@ -69,6 +69,8 @@ class ReviewItem(NamedTuple):
     held: bool = False
     #: Tells a held change or a lead's draft from one that later takes its place.
     proposal: int = 0
+    #: Accepting this held change forgets, invalidates or replaces the record.
+    retires: bool = False
 
     @property
     def key(self) -> str:

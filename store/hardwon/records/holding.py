@@ -1,10 +1,35 @@
 """Accepts or rejects a write that waits for a person: a `pending` record, or a proposed change to one."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from hardwon.db.registry import PROPOSALS
-from hardwon.errors import HardwonError
+from hardwon.db.workspace import Workspace
+from hardwon.errors import Conflict, HardwonError
 from hardwon.model.record import Record
 from hardwon.records.revising import require_person
 from hardwon.records.writer import Writer
+
+_BOOKKEEPING = ("revision", "updated_at", "change", "seen")
+
+
+def proposed(workspace: Workspace, record: Record, proposal: Mapping[str, Any]) -> tuple[Record, list[str]]:
+    """What a proposal makes of the record as it is now, and the fields in which it clashes with a later change."""
+    wanted = Record.from_document(proposal["record"])
+    if proposal["revision"] == record.revision or "offer" in proposal:  # A file's offer is made anew.
+        return wanted, []
+    base = next((past for past in workspace.history(record) if past.revision == proposal["revision"]), record)
+    changes: dict[str, Any] = {
+        name: new
+        for name, old, new in zip(Record._fields, base, wanted, strict=True)
+        if old != new and name not in _BOOKKEEPING
+    }
+    if base.live and record.live:  # A confirmation is in nothing's way.
+        base = base._replace(status=record.status)
+    clashes = [
+        name for name, new in changes.items() if getattr(record, name) not in (getattr(base, name), new)
+    ]
+    return record._replace(**changes, change=wanted.change, updated_at=wanted.updated_at), clashes
 
 
 def decide(writer: Writer, record_id: str, *, accept: bool) -> Record:
@@ -29,9 +54,16 @@ def decide(writer: Writer, record_id: str, *, accept: bool) -> Record:
                 writer.save(member, member._replace(status="active" if accept else "forgotten"), verb)
             elif proposal := table.latest(member.id):
                 if accept:
-                    proposed = Record.from_document(proposal["record"])
-                    writer.save(
-                        writer.get(member.id, proposal["revision"]), proposed, verb, proposed.change.reason
-                    )
+                    _accept(writer, member.id, proposal)
                 writer.put(PROPOSALS, member.id, None)
         return writer.get(record.id)
+
+
+def _accept(writer: Writer, record_id: str, proposal: Mapping[str, Any]) -> None:
+    record = writer.get(record_id, proposal["revision"] if "offer" in proposal else None)
+    new, clashes = proposed(writer.workspace, record, proposal)
+    if clashes:
+        raise Conflict(
+            f"The {clashes[0]} of {record.id} has changed since this was proposed. Reject it, and edit the record."
+        )
+    writer.save(record, new, "accepted", new.change.reason)

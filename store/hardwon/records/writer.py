@@ -242,8 +242,6 @@ class Writer:
                     return old
             elif old.guard_terms() != record.guard_terms():
                 return self._propose(old, record)
-            else:
-                self._keep_proposal(old, record)
         store = self.store(record.scope)
         if old and old.scope != record.scope:
             earlier = [*self.workspace.history(old), *earlier]
@@ -273,12 +271,6 @@ class Writer:
         proposal = {"record_id": old.id, "revision": old.revision, "record": record.to_document()}
         self.put(registry.PROPOSALS, old.id, proposal)
         return old
-
-    def _keep_proposal(self, old: Record, record: Record) -> None:
-        """A write that needs nobody's consent must not outdate the change that waits for it."""
-        proposal = self.workspace.local.table(registry.PROPOSALS).latest(old.id)
-        if proposal and proposal["revision"] == old.revision and "offer" not in proposal:
-            self.put(registry.PROPOSALS, old.id, {**proposal, "revision": record.revision})
 
     def _leave(self, old: Record, destination: Store) -> None:
         """The global file commits first, so a crash between the two leaves a spare copy and never none."""

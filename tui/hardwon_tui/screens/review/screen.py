@@ -114,8 +114,12 @@ class ReviewScreen(RecordScreen):
         return [self.rows.values[key] for key in self.rows.chosen]
 
     def action_approve(self) -> None:
-        confirmable = any("confirm" in item.decisions for item in self._chosen())
-        self.action_decide("confirm" if confirmable else "accept")
+        """The answer is about the record, so it turns down a held change that would retire that."""
+        chosen = self._chosen()
+        if not (staying := [item for item in chosen if not item.retires]):
+            self._decide(chosen, "reject")
+        else:
+            self._decide(staying, "confirm" if any("confirm" in i.decisions for i in staying) else "accept")
 
     def action_record(self, verb: str) -> None:
         item = self.rows.value
@@ -285,7 +289,9 @@ class ReviewScreen(RecordScreen):
         self.app.push_screen(Picker("Show", options, self._reason), chosen)
 
     def action_decide(self, decision: str) -> None:
-        chosen = self._chosen()
+        self._decide(self._chosen(), decision)
+
+    def _decide(self, chosen: Sequence[ReviewItem], decision: str) -> None:
         items = [item for item in chosen if decision in item.decisions]
         if decision == "merge" and not self.rows.marks and chosen and chosen[0].other_id:
             flow(self, partial(self._merge, chosen[0]))
@@ -293,7 +299,7 @@ class ReviewScreen(RecordScreen):
             which = "any marked item" if self.rows.marks else "this item"
             self.app.announce(f"{decision.capitalize()} does not apply to {which}.")
         elif self.rows.marks:
-            flow(self, partial(self._decide_many, items, decision, len(chosen) - len(items)))
+            flow(self, partial(self._decide_many, items, decision, len(self.rows.marks) - len(items)))
         elif decision == "invalidate":
             flow(self, partial(self._invalidate, items[0]))
         else:

@@ -56,7 +56,9 @@ def opening_blocks(evidence: Evidence, outlook: str) -> Iterator[Block]:
     """Why the item is here, the keys that settle it, and a line kept free for the `outlook`."""
     item, record = evidence.item, evidence.record
     yield Row(reason_badge(item.reason), plain(item.why, "bold"))
-    if item.held or evidence.lead:
+    if item.retires:
+        yield plain("The record stays in effect until you agree that it should go.", MUTED)
+    elif item.held or evidence.lead:
         then = " Then it goes into every session." if record.standing else ""
         yield plain(f"Agents are told nothing of this until you accept it.{then}", MUTED)
     elif record.wants_standing:
@@ -106,6 +108,8 @@ def decided(item: ReviewItem, decision: str) -> str:
     if decision in ("keep", "keep-other"):
         kept, retired = (item.record_id, item.other_id)[:: 1 if decision == "keep" else -1]
         return f"Kept {kept}, which supersedes {retired}."
+    if item.retires:
+        return f"{'Retired' if decision == 'accept' else 'Kept'} {item.record_id}."
     if decision == "confirm" and item.other_id and not item.held:
         return f"Confirmed {item.record_id}. K retires the other of the pair, and x keeps both."
     if decision == "confirm" and item.reason == "ignored":
@@ -133,7 +137,11 @@ def _choices(evidence: Evidence) -> tuple[tuple[str, str], ...]:
         return ("A", "replace the other"), ("R", "keep the other"), ("e", "edit")
     if item.reason == "conflict":
         return ("A", "take theirs"), ("R", "keep ours"), ("e", "edit ours")
-    trust = [("T", "trust this repository")] * (waiting.change.actor == "sync")
+    trust = [("T", "trust this repository")] if waiting.change.actor == "sync" else []
+    if item.retires:
+        return ("c", "right: keep it"), _FIX, ("del", "should go, as proposed"), *trust
+    if evidence.other:
+        return ("c", "right: make the change"), ("=", "edit the record"), ("del", "drop the change"), *trust
     return _RIGHT, _FIX, _GO, *trust
 
 
