@@ -101,7 +101,31 @@ async def test_a_project_whose_folder_has_gone_says_how_to_get_it_back(tmp_path,
     async with running(memory) as person:
         await person.press("ctrl+f")
         await person.type("api queue\n")
-        assert "projects relink" in person.told and person.app.current_mode == "records"
+        assert "projects relink" in person.told and person.app.screen.box.value == "api queue"
+    assert not any(waiting.items for waiting in memory.everywhere.review() if waiting.project.name == "api")
+    with pytest.raises(HardwonError, match="no longer at"):
+        memory.move([notes["shop"].id], "api")
+
+
+async def test_undo_reaches_an_answer_in_the_project_just_left(tmp_path, memory, notes):
+    own = memory.remember("A note of my own")
+    with Memory.open(tmp_path / "api") as api:
+        async with running(memory) as person:
+            await person.press("ctrl+f", "down", "down", "enter", "d", "escape", "escape")
+            assert person.app.memory is memory and not api.get(notes["api"].id).live
+            await person.press("u")
+            assert api.get(notes["api"].id).live and memory.get(own.id).live and "in api" in person.told
+            await person.press("ctrl+r")
+            assert not api.get(notes["api"].id).live
+
+
+@pytest.mark.parametrize("to", ["global", "api"])
+def test_an_unread_note_is_back_in_review_when_its_move_is_undone(memory, notes, to):
+    own, before = memory.remember("A note of my own"), memory.curation.review()
+    memory.move([notes["shop"].id, own.id], to)
+    assert len(memory.curation.review()) == 1
+    memory.undo()
+    assert {item.key for item in memory.curation.review()} == {item.key for item in before}
 
 
 async def test_the_app_moves_a_record_and_turns_memory_off(memory, notes):

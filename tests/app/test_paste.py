@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 from textual import events
+from textual._xterm_parser import XTermParser
 
 import hardwon_tui
+from hardwon_tui import pasting
 from tests.support.driving import running
 
 
@@ -47,3 +49,13 @@ def test_no_screen_makes_an_input_of_textuals_own():
         for node in ast.walk(ast.parse(file.read_text("utf-8"))):
             used = [node.func] if isinstance(node, ast.Call) else getattr(node, "bases", [])
             assert "Input" not in map(ast.unparse, used) or file.name == "line_input.py", file
+
+
+@pytest.mark.parametrize("piece", [8, 11, 1000])
+def test_escape_codes_in_a_paste_press_no_key(piece):
+    pasting.keep_whole()
+    sent, parser = "a\x1b[200~\x1b[1;31merror\x1b[0m: \x1bd\ndone\x1b[201~b", XTermParser()
+    first, paste, last = (
+        event for at in range(0, len(sent), piece) for event in parser.feed(sent[at : at + piece])
+    )
+    assert (first.key, paste.text, last.key) == ("a", "error: \ufffdd\ndone", "b")

@@ -14,7 +14,7 @@ from textual.screen import Screen
 
 from hardwon import HardwonError, Memory
 from hardwon.model.project import Project
-from hardwon_tui import calls, themes
+from hardwon_tui import calls, pasting, themes
 from hardwon_tui.background import BackgroundJobs
 from hardwon_tui.base import BaseApp, Stamp
 from hardwon_tui.dialogs.common import Confirm
@@ -22,7 +22,6 @@ from hardwon_tui.places import SCREENS, Place
 from hardwon_tui.projects import open_project
 from hardwon_tui.screens.main_screen import MainScreen
 from hardwon_tui.typeahead import Typeahead
-from hardwon_tui.undo_stack import UndoStack
 
 POLL_SECONDS = 0.5
 
@@ -57,6 +56,7 @@ class HardwonApp(BaseApp):
         # Drawing makes many short-lived objects. At Python's default pace, collecting them is a third of a frame.
         gc.freeze()
         gc.set_threshold(50_000)
+        pasting.keep_whole()
         return super().run(**options)
 
     async def on_mount(self) -> None:
@@ -114,7 +114,7 @@ class HardwonApp(BaseApp):
             for mode in SCREENS:
                 await self.remove_mode(mode)
                 self.add_mode(mode, partial(_make_screen, mode))
-            self.memory, self.undo_stack, self.badges = memory, UndoStack(memory), {}
+            self.memory, self.badges = memory, {}
             if left is not self._given:
                 calls.start(self, partial(_close, left), "closing")
         self._came_from, self.back_to_all_projects = [], None

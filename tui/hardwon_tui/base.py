@@ -32,7 +32,7 @@ class BaseApp(App[None]):
     def __init__(self, memory: Memory, stamp: Stamp) -> None:
         super().__init__()
         self.memory, self.stamp = memory, stamp
-        self.undo_stack = UndoStack(memory)
+        self.undo_stack = UndoStack()
         #: For each open form or editor's draft, whether it holds anything unsaved.
         self.drafts: list[Callable[[], bool]] = []
         #: Counts for the header: beside a tab's name, or of new `faults`.
@@ -143,7 +143,7 @@ class BaseScreen(Screen[None]):
         done, redacted = await in_thread(watched)
         self.app.changed()
         if told:
-            self.app.undo_stack.push()
+            self.app.undo_stack.push(self.memory)
             what = told if isinstance(told, str) else told(done)
             self.app.announce(" ".join(filter(None, (what, redacted, "Press u to undo."))))
         elif redacted:

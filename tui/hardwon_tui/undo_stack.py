@@ -1,12 +1,15 @@
 """Undo and redo. The store keeps the changes to records; settings are files, so their steps are kept here."""
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from threading import Lock
 from typing import Any, NamedTuple
 
 from hardwon import HardwonError, Memory
 from hardwon.model.audit import Action
+from hardwon.model.project import Project
 from hardwon.text.phrases import counted
+from hardwon_tui.projects import open_project
 
 
 class SettingsStep(NamedTuple):
@@ -31,37 +34,46 @@ class SettingsStep(NamedTuple):
             memory.settings.set(name, value, self.level)
 
 
+class _Change(NamedTuple):
+    project: Project
+    #: None for a change to records, which the store undoes.
+    settings: SettingsStep | None = None
+
+
 class UndoStack:
-    """This app's changes to one memory, in order. None marks a change to records, which the store undoes."""
+    """This app's changes in order, in whichever project each was made. Older ones are the open project's."""
 
-    def __init__(self, memory: Memory) -> None:
-        self._memory, self._turn = memory, Lock()
-        self._done: list[SettingsStep | None] = []
-        self._undone: list[SettingsStep | None] = []
+    def __init__(self) -> None:
+        self._turn = Lock()
+        self._done: list[_Change] = []
+        self._undone: list[_Change] = []
 
-    def push(self, step: SettingsStep | None = None) -> None:
-        self._done.append(step)
+    def push(self, memory: Memory, step: SettingsStep | None = None) -> None:
+        self._done.append(_Change(memory.project, step))
         self._undone.clear()
 
-    def undo(self) -> str:
+    def undo(self, memory: Memory) -> str:
         """Returns what was undone, in words."""
-        return self._move(self._done, self._undone, self._memory.undo)
+        return self._move(memory, self._done, self._undone, Memory.undo)
 
-    def redo(self) -> str:
-        return self._move(self._undone, self._done, self._memory.redo)
+    def redo(self, memory: Memory) -> str:
+        return self._move(memory, self._undone, self._done, Memory.redo)
 
     def _move(
-        self,
-        source: list[SettingsStep | None],
-        target: list[SettingsStep | None],
-        store: Callable[[], Action],
+        self, here: Memory, source: list[_Change], target: list[_Change], store: Callable[[Memory], Action]
     ) -> str:
         with self._turn:
-            if step := source.pop() if source else None:
-                step.reversed().take(self._memory)
-                target.append(step.reversed())
-                return f"set {step.names}"
-            action = store()
-            target.append(None)
-        ids = action.records
-        return f"{action.verb} {' and '.join(ids) if len(ids) < 3 else counted(len(ids), 'record')}".rstrip()
+            project, step = source.pop() if source else _Change(here.project)
+            elsewhere = project.id != here.project.id
+            with open_project(here, project) if elsewhere else nullcontext(here) as memory:
+                if step:
+                    step = step.reversed()
+                    step.take(memory)
+                told = f"set {step.names}" if step else _in_words(store(memory))
+            target.append(_Change(project, step))
+        return f"{told}, in {project.name}" if elsewhere else told
+
+
+def _in_words(action: Action) -> str:
+    ids = action.records
+    return f"{action.verb} {' and '.join(ids) if len(ids) < 3 else counted(len(ids), 'record')}".rstrip()

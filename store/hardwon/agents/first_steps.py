@@ -46,8 +46,8 @@ def _learned(memory: Memory) -> tuple[str, str]:
         if memory.project.is_off:
             return "nothing", "memory is off here"
         transcripts = sum(unread.transcripts for unread in learning.unread)
-        unread = [counted(transcripts, "past session")] * bool(transcripts)
-        return "open", f"found {' and '.join(unread + ['a git log'] * learning.has_commits)}"
+        unread = {counted(transcripts, "past session"): transcripts, "a git log": learning.has_commits}
+        return "open", f"found {' and '.join(what for what, found in unread.items() if found)}"
     if not known:
         return "nothing", "no past sessions or commits"
     leads = len(memory.curation.leads(IN_REVIEW))

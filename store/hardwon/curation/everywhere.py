@@ -13,7 +13,7 @@ from hardwon.model.everywhere import Found, Located, Waiting
 from hardwon.model.project import Project
 from hardwon.model.recall import Hit
 from hardwon.model.record import RECALLABLE, Filter
-from hardwon.model.review import REASONS, UNUSED_DAYS, ReviewItem
+from hardwon.model.review import UNUSED_DAYS, ReviewItem
 from hardwon.project.places import Places
 from hardwon.recall import search
 from hardwon.recall.query import make_query
@@ -70,12 +70,15 @@ class Everywhere:
     def waiting(
         self, project: Project, reasons: Sequence[str] = (), *, unused_days: float = UNUSED_DAYS
     ) -> Waiting:
-        """One project's Review. What is only about global records is left to the open project's."""
-        # Where the folder has gone, every cited file would seem to have been deleted.
-        wanted = [reason for reason in reasons or REASONS if reason != "stale" or os.path.isdir(project.root)]
+        """One project's Review. What is only about global records is left to the open project's.
+
+        Nothing waits in a project whose folder has gone, since no agent works there.
+        """
+        if not os.path.isdir(project.root):
+            return Waiting(project, [])
 
         def look(workspace: Workspace) -> list[ReviewItem]:
-            items = Curation(self._writer.on(workspace)).review(wanted, unused_days=unused_days)
+            items = Curation(self._writer.on(workspace)).review(reasons, unused_days=unused_days)
             if workspace is self._workspace:
                 return items
             common = workspace.global_store.catalog.statuses(
@@ -88,7 +91,7 @@ class Everywhere:
             ]
 
         try:
-            return Waiting(project, self._in(project, look) if wanted else [])
+            return Waiting(project, self._in(project, look))
         except HardwonError as error:
             return Waiting(project, [], str(error))
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hardwon.text import shell
 from hardwon.text.paths import CASELESS_SYSTEMS
+from hardwon.text.safe import without_colours
 
 MOST_CHARS = 300
 #: A shorter error text is in nearly every output.
@@ -160,9 +161,7 @@ def _essence(words: list[str]) -> list[str]:
 
 def searchable(text: str) -> str:
     """In lower case, without colour codes, and with single spaces."""
-    if "\x1b" in text:
-        text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
-    return " ".join(text.casefold().split())
+    return " ".join(without_colours(text).casefold().split())
 
 
 def problem_with(triggers: Iterable[Trigger]) -> str:

@@ -50,7 +50,8 @@ class HarnessFiles(NamedTuple):
     def moved_store(self, worktree: Path, *, of_user: bool = True) -> Path | None:
         """The memory folder that the project's settings name, or else the user's, if it has an index."""
         project = [worktree / self.folder / name for name in ("settings.local.json", "settings.json")]
-        for file in [*project, *[self.home() / "settings.json"] * of_user] if self.store_setting else ():
+        user = [self.home() / "settings.json"] if of_user else []
+        for file in project + user if self.store_setting else ():
             if named := _setting(file, self.store_setting):
                 folder = Path(os.path.expanduser(named))
                 return folder if folder.is_absolute() and os.path.isfile(folder / "MEMORY.md") else None

@@ -28,7 +28,7 @@ def move(writer: Writer, ids: Sequence[str], to: str) -> list[Record]:
     workspace = writer.workspace
     if writer.busy:
         raise HardwonError("Cannot move a record inside a batch, because a move changes two stores.")
-    end = GLOBAL if to == GLOBAL else Places(workspace.home).find(to).id
+    end = GLOBAL if to == GLOBAL else _destination(workspace, to)
     with ExitStack() as later, writer.action(VERB, undoable=False):
         moves = [
             [record.id, GLOBAL if record.scope == GLOBAL else workspace.project.id, end]
@@ -66,6 +66,14 @@ def carry(writer: Writer, moves: Sequence[Sequence[str]], later: ExitStack) -> l
         moved = [_put(record, *step[2:]) for record, step in zip(records, steps, strict=True)]
         later.enter_context(held.pop_all())
     return moved
+
+
+def _destination(workspace: Workspace, name: str) -> str:
+    places = Places(workspace.home)
+    project = places.find(name)
+    if not any(other.id == project.id and os.path.isdir(other.root) for other in places.all()):
+        raise HardwonError(f"Cannot move: {project.name} is no longer at {project.root}.")
+    return project.id
 
 
 def _with_chains(workspace: Workspace, ids: Sequence[str], end: str) -> list[Record]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from hardwon.text.safe import without_colours
+
 _MOST_LINES, LINE_CHARS = 30, 300
 #: The lines up to which all that a failed command printed is its complaint.
 _SHORT_OUTPUT = 6
@@ -39,7 +41,7 @@ def error_lines(output: str, *, failed: bool) -> list[str]:
 
 def may_hold_errors(output: str) -> bool:
     """False if a quick look shows that no line reads as an error."""
-    lowered = _without_colours(output).lower()
+    lowered = without_colours(output).lower()
     return any(map(lowered.__contains__, _HINTS)) or bool(re.search(_NUMBER_HINT, lowered))
 
 
@@ -55,7 +57,7 @@ def codes(line: str) -> Iterator[str]:
 def _alarming(output: str) -> tuple[str, ...]:
     if not may_hold_errors(output):
         return ()
-    lowered, numbered = _without_colours(output).lower(), re.compile(_NUMBER_HINT).search
+    lowered, numbered = without_colours(output).lower(), re.compile(_NUMBER_HINT).search
     hints = [hint for hint in _HINTS if hint in lowered]
     lines = ((line, line.lower()) for line in _lines(output))
     likely = (line for line, low in lines if any(map(low.__contains__, hints)) or numbered(low))
@@ -63,8 +65,4 @@ def _alarming(output: str) -> tuple[str, ...]:
 
 
 def _lines(output: str) -> list[str]:
-    return [line[:LINE_CHARS] for line in map(str.strip, _without_colours(output).splitlines()) if line]
-
-
-def _without_colours(output: str) -> str:
-    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output) if "\x1b" in output else output
+    return [line[:LINE_CHARS] for line in map(str.strip, without_colours(output).splitlines()) if line]

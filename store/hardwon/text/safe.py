@@ -40,6 +40,11 @@ def printable(text: str) -> str:
     return well_formed(text).replace("\r\n", "\n").translate(_REPLACEMENTS)
 
 
+def without_colours(text: str) -> str:
+    """The text less a terminal's codes for colours and the cursor."""
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text) if "\x1b" in text else text
+
+
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 

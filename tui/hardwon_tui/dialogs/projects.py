@@ -1,6 +1,7 @@
 """Dialogs over all projects: one that picks a project, and one that searches them and lists what waits."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
@@ -85,6 +86,11 @@ class AllProjects(SearchingPicker[Destination]):
         self.add_class("-large")
         self.box.placeholder = "type to search every project"
         self._everywhere, self._projects = memory.everywhere, projects
+        names = Counter(project.name for project in projects)
+        #: Namesakes are told apart by the folder that each lies in.
+        self._names = {
+            p: p.name if names[p.name] == 1 else f"{p.root.parent.name}/{p.name}" for p in projects
+        }
         self._reviews: list[Waiting] = []
         self._waiting: dict[Destination, Option] = {}
         self._details: dict[Destination, list[Block]] = {}
@@ -124,10 +130,10 @@ class AllProjects(SearchingPicker[Destination]):
             self._waiting |= self._trouble(project, waiting.problem)
         for item in waiting.items[:_ITEMS_A_PROJECT]:
             key = (project, Place("review", item=item.key))
-            self._waiting[key] = Option(item.title, dotted(line(item.reason, UNSURE), project.name))
+            self._waiting[key] = Option(item.title, dotted(line(item.reason, UNSURE), self._names[project]))
             self._details[key] = [_where(project), plain(item.title, "bold"), plain(item.why, UNSURE)]
         if more := len(waiting.items[_ITEMS_A_PROJECT:]):
-            self._waiting[project, Place("review")] = Option(f"and {more:,} more", project.name)
+            self._waiting[project, Place("review")] = Option(f"and {more:,} more", self._names[project])
         if not self.box.value.strip():
             self._list_waiting(keep_cursor=True)
         self._review_next()
@@ -144,9 +150,8 @@ class AllProjects(SearchingPicker[Destination]):
         for located in found.hits:
             project, hit = located
             key = (project, Place("records", hit.id))
-            options[key] = Option(
-                hit.record.title, dotted(line(standing_of(hit.record), MUTED), located.place)
-            )
+            place = self._names.get(project, project.name) if located.place == project.name else located.place
+            options[key] = Option(hit.record.title, dotted(line(standing_of(hit.record), MUTED), place))
             where = line("Every project", MUTED) if hit.record.scope == "global" else _where(project)
             self._details[key] = [where, *record_blocks(hit.record, hit.terms)]
         for project, problem in found.problems.items():

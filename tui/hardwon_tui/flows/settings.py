@@ -24,7 +24,7 @@ async def save_settings(screen: BaseScreen, values: Mapping[str, Any], level: st
     if preview.shifts and await app.push_screen_wait(dialog) is None:
         return False
     await in_thread(lambda: step.take(memory))
-    app.undo_stack.push(step)
+    app.undo_stack.push(memory, step)
     app.changed()
     overridden = level == "user" and given["project"].keys() & values.keys()
     but = ", but this project has its own" if overridden else ""

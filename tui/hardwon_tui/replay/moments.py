@@ -37,7 +37,7 @@ def told(moment: Moment) -> Told:
     text, role = moment.text, "warning" if moment.kind == "stopped" else "good"
     results = [(error, "bad") for error in moment.errors[:1]] + [(t, role) for t in moment.titles.values()]
     if moment.past and moment.kind == "rejection":
-        text, results = moment.past.call, [(moment.text, "warning")] * bool(moment.text)
+        text, results = moment.past.call, [(moment.text, "warning")] if moment.text else []
     elif moment.kind == "start":
         text, results = "the baseline", []
     elif moment.logged and moment.kind in ("opened", "written", "other"):

@@ -195,12 +195,16 @@ class MainScreen(BaseScreen):
     def action_undo(self) -> None:
         call(
             self,
-            self.app.undo_stack.undo,
+            lambda: self.app.undo_stack.undo(self.memory),
             lambda what: self._stepped(f"Undone: {what}. Press ctrl+r to redo."),
         )
 
     def action_redo(self) -> None:
-        call(self, self.app.undo_stack.redo, lambda what: self._stepped(f"Redone: {what}. Press u to undo."))
+        call(
+            self,
+            lambda: self.app.undo_stack.redo(self.memory),
+            lambda what: self._stepped(f"Redone: {what}. Press u to undo."),
+        )
 
     def _stepped(self, told: str) -> None:
         self.app.changed()

@@ -54,7 +54,7 @@ def first_keys(screen: BaseScreen) -> list[tuple[str, str]]:
     bound = bindings_of(type(screen))
     own = [key for key in screen.FOOTER if key in bound]
     own.sort(key=lambda key: not screen.check_action(bound[key].action, ()))
-    keys = list(dict.fromkeys((*own[:6], "tab", "escape", "colon", "u", "q")))[:9]
+    keys = list(dict.fromkeys((*own[:6], "tab", "escape", "u", "colon", "q")))[:9]
     return [*((format_key(key), bound[key].tooltip) for key in keys), ("1 to 5", "Go to another screen")]
 
 
