@@ -213,9 +213,6 @@ class Table(tinydb.table.Table):
         """Like `get(doc_ids=...)`, which scans the table."""
         return self._rows.select("WHERE id IN (SELECT value FROM json_each(?))", (encode(list(doc_ids)),))
 
-    def after(self, doc_id: int, limit: int) -> list[Document]:
-        return self._rows.select("WHERE id > ? ORDER BY id LIMIT ?", (doc_id, limit))
-
     def having(self, path: str) -> list[Document]:
         """The documents with some text at a JSON path."""
         return self._rows.select("WHERE doc ->> ? != '' ORDER BY id", (path,))

@@ -21,7 +21,6 @@ from hardwon.model.sources import (
     Links,
     Preview,
     Proposal,
-    SourceFilter,
     SourceHit,
     SourceSearch,
 )
@@ -178,10 +177,6 @@ class Repository:
         entries = self._fresh(lambda: self._home.index.in_file(path))
         holding = [e for e in entries if e.page == page and (page or e.line <= line <= e.end_line)]
         return (holding if page else holding[::-1]) or entries[:1]
-
-    def documents(self, statuses: Sequence[str] = (), limit: int = 60) -> list[Entry]:
-        """The indexed documents, without their text."""
-        return self._fresh(lambda: self._home.index.documents(SourceFilter(tuple(statuses)), limit))
 
     def read(self, path: str, heading: str = "", *, max_chars: int = 8000, offset: int = 0) -> Excerpt:
         """A document, or one section of it. `path` may be a citation, which picks the section."""
