@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -77,3 +78,26 @@ def test_an_unknown_shell_is_refused(shop):
     done = hardwon(shop, "--show-completion", "csh")
     assert (done.returncode, done.stdout) == (1, "")
     assert "bash" in done.stderr
+
+
+@pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs bash")
+def test_completion_is_for_the_shell_that_asks_unless_one_is_named(shop):
+    asking = ["bash", "-c", '"$0" --show-completion; true', program("hardwon")]
+    done = subprocess.run(asking, capture_output=True, text=True)
+    assert done.stdout == hardwon(shop, "--show-completion", "bash").stdout != ""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="PowerShell's stand-in is a shell script")
+def test_powershell_is_asked_for_its_profile_and_nothing_is_written_without_it(shop, tmp_path):
+    env, profile = os.environ | {"PATH": str(tmp_path)}, tmp_path / "my profile.ps1"
+    missing = hardwon(shop, "--install-completion", "pwsh", env=env)
+    assert missing.returncode == 1 and "pwsh is not installed" in missing.stderr
+    assert not list(Path.home().iterdir())
+    (tmp_path / "pwsh").write_text(f"#!/bin/sh\necho '{profile}'\n")
+    (tmp_path / "pwsh").chmod(0o755)
+    assert hardwon(shop, "--install-completion", "pwsh", env=env).returncode == 0
+    assert "hardwon.ps1" in profile.read_text()
+
+
+def test_a_groups_help_lists_its_commands(shop):
+    assert re.search(r"restore +Bring back an earlier revision", hardwon(shop, "state", "--help").stdout)

@@ -1,5 +1,6 @@
 """`--install-completion` and `--show-completion`. Click writes the scripts and answers the shell."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -29,11 +30,13 @@ def install(program: click.Command, shell: str) -> Path:
     """Write the script and have the shell load it. Returns its path."""
     shell = shell or _current_shell()
     place, profile, line = _PLACES[_dialect(shell)]
+    if profile == "$profile":
+        profile = _profile_of(shell)
     path = Path.home() / place
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(script(program, shell).encode())
     if profile:
-        _add_line(_profile_of(shell) if profile == "$profile" else Path.home() / profile, line)
+        _add_line(Path.home() / profile, line)
     return path
 
 
@@ -51,7 +54,10 @@ def _dialect(shell: str) -> str:
     return dialect
 
 
-def _profile_of(powershell: str) -> Path:
+def _profile_of(powershell: str) -> str:
+    """Its absolute path."""
+    if not shutil.which(powershell):
+        raise HardwonError(f"{powershell} is not installed, or not on the PATH.")
     ask = [
         powershell,
         "-NoProfile",
@@ -61,7 +67,7 @@ def _profile_of(powershell: str) -> Path:
     done = subprocess.run(ask, capture_output=True, encoding="utf-8")
     if done.returncode or not done.stdout.strip():
         raise HardwonError(f"{powershell} did not say where its profile is. {done.stderr.strip()}")
-    return Path(done.stdout.strip())
+    return done.stdout.strip()
 
 
 def _add_line(profile: Path, line: str) -> None:
