@@ -9,11 +9,14 @@ import pytest
 
 from hardwon import hook
 from hardwon.agents import harnesses
+from hardwon.agents.payload import output_events
 from hardwon.agents.round_trips import check_connections
 from tests.support.installing import problems, put, set_up
+from tests.support.transcripts import SAMPLES
 
 FURTHER = ("opencode", "copilot", "pi", "qwen", "cursor")
 RULE = "Never force-push"
+LOCKED = "error: advisory lock 7411 is held by another migrator"
 
 
 def from_cursor(shop, event, **fields):
@@ -187,3 +190,72 @@ def test_opencodes_database_is_learned_and_a_damaged_one_costs_only_itself(user,
         ("command", "make", True),
         ("rejection", "use just", False),
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "place"),
+    [
+        ("copilot", ".copilot/session-state/s1/events.jsonl"),
+        ("pi", ".pi/agent/sessions/-{dashed}--/s1.jsonl"),
+        ("qwen", ".qwen/projects/{dashed}/chats/s1.jsonl"),
+    ],
+)
+def test_a_real_transcript_is_learned_without_what_hardwon_added(user, shop, memory, name, place):
+    text = (SAMPLES / f"{name}.jsonl").read_text("utf-8")
+    assert "orphaned worker" in text
+    dashed = "-" + re.sub(r"[/\\:]", "-", str(shop).lstrip("/"))
+    lines = text.replace("/home/dev/shop", json.dumps(str(shop))[1:-1]).splitlines()
+    put(user / place.format(dashed=dashed), map(json.loads, lines))
+    report = memory.past.learn()
+    assert (report.transcripts, report.skipped_lines, report.problems) == (1, 0, ())
+    assert learned(memory) == [
+        ("prompt", "Migrate the shop", False),
+        ("command", "sh migrate.sh", True),
+        ("edit", "tax.csv", False),
+        ("command", "sh -c true", False),
+        ("closing", "The lock was held.", False),
+    ]
+    assert [line for entry in memory.past.entries() for line in entry.errors] == [LOCKED]
+
+
+def shell_result(name, code):
+    """The fields in which a harness tells a hook that `make` printed LOCKED and ended with this code."""
+    summary = f"Command: make\nDirectory: (root)\nOutput: {LOCKED}\nError: (none)\nExit Code: {code}\nSignal: (none)"
+    failure = {"hook_event_name": "PostToolUseFailure", "error": summary}
+    status = f"\n\nCommand exited with code {code}" if code else ""
+    return {
+        "opencode": {"tool_response": {"output": LOCKED, "exit_code": code}},
+        "pi": {"tool_response": {"output": LOCKED + status, "error": bool(code)}},
+        "copilot": {
+            "toolResult": {"textResultForLlm": f"{LOCKED}\n<shellId: 0 completed with exit code {code}>"}
+        },
+        "qwen": {"tool_name": "run_shell_command"}
+        | (failure if code else {"tool_response": {"llmContent": summary}}),
+    }[name]
+
+
+def after_tool(name, shop, **fields):
+    sent = {"hook_event_name": "PostToolUse", "session_id": "s", "cwd": str(shop), "tool_name": "bash"}
+    return harnesses.named(name).read(sent | fields).events
+
+
+@pytest.mark.parametrize("code", [0, 3])
+@pytest.mark.parametrize("name", ["opencode", "copilot", "pi", "qwen"])
+def test_a_commands_output_and_exit_code_are_told_apart(shop, name, code):
+    events = after_tool(name, shop, tool_input={"command": "make"}, **shell_result(name, code))
+    assert [event._replace(text=event.text.strip()) for event in events] == output_events(
+        "make", LOCKED, failed=bool(code)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "tool", "arguments"),
+    [
+        ("opencode", "edit", {"filePath": "uv.lock"}),
+        ("opencode", "apply_patch", {"patchText": "*** Begin Patch\n*** Update File: uv.lock\n"}),
+        ("pi", "write", {"path": "@uv.lock"}),
+    ],
+)
+def test_a_guard_sees_the_file_that_a_plugin_is_about_to_edit(shop, guarded, name, tool, arguments):
+    sent = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(shop), "tool_name": tool}
+    assert RULE in json.dumps(hook.event(sent | {"tool_input": arguments}, name))

@@ -115,6 +115,23 @@ def test_the_dsh_child_serves_several_projects_and_only_those_named(shop, tmp_pa
         assert "Forgot 1 record." in ask("command", shop, rawInput=f"forget {finding.id}")["text"]
         for command in ("context", "sync", "check", "route", "help"):
             assert ask("command", shop, rawInput=command)["text"]
+        assert "Give a note" in ask("command", shop, rawInput="handoff")["error"]
+        assert "revision 1" in ask("command", shop, rawInput="handoff the parser is done")["text"]
+        assert "the parser is done" in ask("tool", shop, name="state_get", args={})["text"]
         assert "/memory recall" in ask("command", shop, rawInput="dance")["error"]
         child.stdin.close()
         assert child.wait(30) == 0
+
+
+def test_the_sdks_names_are_still_there_after_the_quick_import():
+    script = """
+import sys
+from hardwon.agents import mcp_sdk
+mcp_sdk.load()
+assert "mcp.client" not in sys.modules
+from mcp import ClientSession
+from mcp.server import Server
+print(ClientSession.__name__, Server.__name__)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "ClientSession Server\n", done.stderr

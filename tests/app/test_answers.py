@@ -3,6 +3,7 @@
 import pytest
 
 from hardwon.model.record import Actor
+from hardwon_tui.dialogs.common import Confirm
 from hardwon_tui.places import SCREENS, Place
 from hardwon_tui.screens.menus import first_keys
 from tests.support.driving import running
@@ -133,3 +134,16 @@ async def test_calling_marked_items_right_retires_nothing(memory, agent):
     async with running(memory, (80, 24), REVIEW) as person:
         await person.press("asterisk", "c", "y")
     assert memory.get(rule.id).live and memory.get(note.id).text.endswith("Fridays")
+
+
+async def test_a_long_question_scrolls_and_the_arrows_reach_its_other_button(memory):
+    answers = []
+    async with running(memory, (80, 24)) as person:
+        body = "\n".join(f"Consequence {number}." for number in range(30))
+        person.app.push_screen(Confirm("Go on?", body), answers.append)
+        await person.wait()
+        assert "Consequence 29." not in person.sees
+        await person.press(*["down"] * 25)
+        assert "Consequence 29." in person.sees
+        await person.press("right", "enter")
+    assert answers == [True]

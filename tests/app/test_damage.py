@@ -1,5 +1,8 @@
 """The app opens on broken files, says what is wrong, and lets the person go on."""
 
+from contextlib import closing
+
+import apsw
 import pytest
 
 from hardwon import Memory
@@ -30,3 +33,13 @@ async def test_records_can_be_read_without_the_audit_trail(shop, home):
         async with running(memory) as person:
             await person.press(*EVERY_SCREEN_AND_DIALOG)
             assert "damaged" in person.sees and "#money" in person.sees
+
+
+async def test_a_list_that_cannot_be_read_says_why_and_is_not_shown_as_empty(memory, stocked):
+    async with running(memory) as person:
+        path = memory.workspace.local.database.path
+        with closing(apsw.Connection(str(path))) as connection:
+            connection.execute("UPDATE tiny_records SET doc = '{'")
+        await person.press("slash")
+        await person.type("lock")
+        assert "✗" in person.sees and "is damaged" in " ".join(person.sees.split())

@@ -59,3 +59,10 @@ def test_escape_codes_in_a_paste_press_no_key(piece):
         event for at in range(0, len(sent), piece) for event in parser.feed(sent[at : at + piece])
     )
     assert (first.key, paste.text, last.key) == ("a", "error: \ufffdd\ndone", "b")
+
+
+async def test_what_the_app_copied_is_pasted_with_every_line(memory):
+    async with running(memory) as person:
+        person.app.copy_to_clipboard("cart lock\nhangs")
+        await person.press("slash", "ctrl+v")
+        assert person.app.focused.value == "cart lock hangs"

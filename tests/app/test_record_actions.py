@@ -1,8 +1,11 @@
 """The keys that change a record, judged by the store."""
 
+import re
+
 from hardwon import Memory
 from hardwon.model.record import EVERYTHING, Actor
 from tests.support.driving import running
+from tests.support.transcripts import place, sample
 
 
 def statuses(memory, *ids):
@@ -131,3 +134,21 @@ async def test_a_preview_gives_no_id_to_a_record_that_is_not_saved_yet(memory, s
         await person.type("seen after SIGKILL")
         await person.press("ctrl+s")
         assert f"- loses   {stocked.lock}" in person.sees and "+ gains   (new)" in person.sees
+
+
+async def test_the_calls_that_a_guard_would_have_denied_can_be_paged_through(memory, shop):
+    for number in range(20):
+        lines = [
+            line.replace("python3 test_cart.py", f"make target{number}")
+            for line in sample("claude-code", shop, f"s{number}")
+        ]
+        place("claude-code", shop, f"s{number}", lines)
+    memory.past.learn()
+    memory.remember("Use just in this project", triggers=[{"command": "make"}])
+    async with running(memory, (80, 20)) as person:
+        await person.press("N")
+        first_page = set(re.findall(r"target\d+", person.sees))
+        await person.press("pagedown")
+        assert set(re.findall(r"target\d+", person.sees)) - first_page
+        await person.press("pageup")
+        assert set(re.findall(r"target\d+", person.sees)) == first_page

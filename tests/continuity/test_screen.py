@@ -124,3 +124,21 @@ def test_looks(snap_compare, tmp_path, monkeypatch, size, theme):
         monkeypatch.setattr(memory.continuity, "overview", lambda: overview)
         monkeypatch.setattr(memory.curation, "count", lambda: 3)  # Without the parser, less is stale.
         assert snap_compare(HardwonApp(memory, PROJECT), terminal_size=size, run_before=arrange)
+
+
+async def test_the_arrows_choose_a_setting_while_one_types(memory):
+    first, second = memory.settings.describe()[:2]
+    async with running(memory, start=PROJECT) as person:
+        await person.press(",")
+        assert first.help[:40] in person.sees
+        await person.press("down")
+        assert second.help[:40] in person.sees and first.help[:40] not in person.sees
+
+
+async def test_enter_on_a_revision_shows_it_on_a_small_screen(memory, continuity):
+    for task in ("Gift cards", "Refunds"):
+        continuity.update(task=task)
+    async with running(memory, (80, 24), PROJECT) as person:
+        await person.press("tab", "down", "enter")
+        assert person.app.focused is person.app.screen.state
+        assert "Gift cards" in person.sees

@@ -372,3 +372,12 @@ def test_the_commands(repo):
 def test_an_option_before_the_subcommand_is_refused(shop, memory):
     done = hardwon(shop, "state", "--branch", "other", "update", "--task", "Theirs")
     assert done.returncode == 2 and "--branch" in done.stderr and memory.continuity.history() == []
+
+
+def test_an_earlier_revision_is_restored_by_command(repo):
+    for task in ("Gift cards", "Refunds"):
+        hardwon_json(repo, "state", "update", "--task", task)
+    assert "Name a revision" in hardwon(repo, "state", "restore").stderr
+    assert "no revision 9" in hardwon(repo, "state", "restore", 9).stderr
+    assert hardwon_json(repo, "state", "restore", 1)["rev"] == 3
+    assert "Gift cards" in hardwon(repo, "state").stdout

@@ -160,3 +160,11 @@ async def test_a_large_store_shows_its_latest_items_while_the_rest_is_worked_out
     monkeypatch.setattr(memory.curation, "review", slow_review)
     async with running(app) as person:
         assert len(seen) == 2 and "Review (3)" in person.sees and "1 of 3" in person.sees
+
+
+async def test_swapping_sides_keeps_the_other_record(memory):
+    old = memory.remember("The search index is rebuilt every night")
+    new = memory.remember("The search index is fully rebuilt every night")
+    async with running(memory, start=REVIEW) as person:
+        await person.press("m", "s", "enter")
+    assert (memory.get(old.id).live, memory.get(new.id).live) == (False, True)

@@ -76,3 +76,17 @@ def test_a_summarys_notes_in_an_export_of_0_1_0_do_not_return_as_records(memory,
     )
     assert counts(memory.exchange.import_from(write(tmp_path / "old.jsonl", export))) == {"taken": 1}
     assert [record.text for record in everything(memory)] == ["Prices are cents"]
+
+
+def test_a_summarys_note_that_a_person_reviewed_stays_a_record(memory, tmp_path):
+    by = {"actor": "harvest", "session": "codex/1"}
+    harvested = {"status": "active", "kind": "fact", "origin": by | {"source": "a summary"}, "change": by}
+    export = {
+        "records": {
+            "1": {"id": "a000000001", "text": "Renamed three helpers so far", **harvested},
+            "2": {"id": "a000000002", "text": "Moved two tests so far", **harvested},
+        },
+        "reviewed": {"1": {"key": "a000000002", "record_id": "a000000002"}},
+    }
+    memory.exchange.import_from(write(tmp_path / "old.json", json.dumps(export)))
+    assert [record.text for record in everything(memory)] == ["Moved two tests so far"]

@@ -3,13 +3,14 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 
 from hardwon import Memory
 from hardwon.history import learning
 from hardwon.model.history import Entry
-from tests.support.commands import hardwon, hardwon_json
+from tests.support.commands import hardwon, hardwon_json, program
 from tests.support.transcripts import IDS, PROMPT, place, sample
 
 
@@ -205,3 +206,23 @@ def test_an_error_of_two_sessions_is_printed_as_a_lead(shop):
     lead = hardwon_json(shop, "learn", "--yes")[0]
     assert (lead["sessions"], "shoplib" in lead["title"]) == (2, True)
     assert "shoplib" in hardwon(shop, "learn").stdout
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="it needs a pseudo-terminal")
+@pytest.mark.parametrize("answer", ["y", "n"])
+def test_installing_on_a_terminal_offers_to_learn(shop, memory, answer):
+    place("codex", shop)
+    ours, theirs = os.openpty()
+    with open(ours, "wb", buffering=0) as keyboard, open(theirs, "rb") as terminal:
+        keyboard.write(f"y\n{answer}\n".encode())
+        command = [program("hardwon"), "install", "codex"]
+        done = subprocess.run(command, cwd=shop, stdin=terminal, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0 and "1 Codex transcript" in done.stderr
+    assert len(memory.past.sessions()) == (answer == "y")
+    assert ("run `hardwon learn`" in done.stdout) == (answer == "n")
+
+
+def test_installing_with_yes_learns_nothing_and_says_how_to(shop, memory):
+    place("codex", shop)
+    assert "run `hardwon learn`" in hardwon(shop, "install", "codex", "--yes").stdout
+    assert not memory.past.sessions()

@@ -47,3 +47,20 @@ async def test_a_click_on_a_slider_moves_it(memory):
         await person.press("t")
         await person.click("━")
         assert person.app.screen.knobs.changes == {"threshold": 0}
+
+
+async def test_the_arrows_and_enter_ask_why_and_a_setting_that_would_help_turns_its_knob(memory, story):
+    memory.remember("The checkout test hangs on a cart that holds a gift card")
+    memory.settings.set("max_records", 1)
+    async with running(memory) as person:
+        await person.press("t")
+        await person.type(story.prompt)
+        playground = person.app.screen
+        await person.press("down")
+        loser = playground.ranking.row.id
+        assert loser not in playground.recall.injected
+        lifts = memory.curation.why_not.explain(playground.recall, loser).lifts
+        await person.press("enter", *["down"] * [lift.kind for lift in lifts].index("setting"), "enter")
+        assert playground.knobs.changes == {"max_records": 2}
+        assert loser in playground.recall.injected
+    assert memory.settings.current().max_records == 1

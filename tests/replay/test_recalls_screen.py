@@ -139,3 +139,34 @@ async def test_an_empty_trail_teaches_and_every_key_is_safe(memory):
     async with running(memory, start=RECALLS) as person:
         await person.press(*"[]PFnv+-LWxjwVaB", "ctrl+a", "P", "enter", "escape", "escape")
         assert "No recalls yet" in person.sees
+
+
+async def test_enter_on_an_expectation_tries_its_prompt(memory, story):
+    memory.curation.expectations.add(story.recall, story.right)
+    memory.recall("how are invoices numbered without gaps")
+    async with running(memory, start=RECALLS) as person:
+        await person.press("X", "enter")
+        assert person.app.screen.recall.query.prompt == story.prompt
+        assert story.right in person.app.screen.recall.injected
+
+
+async def test_enter_on_a_ranked_record_opens_it(memory, story):
+    async with running(memory, start=RECALLS) as person:
+        await person.press("enter", "enter")
+        assert (person.app.current_mode, person.app.screen.chosen_ids()) == ("records", [story.wrong])
+
+
+async def test_the_text_is_shown_as_then_or_as_now(memory, story):
+    memory.edit(story.wrong, root_cause="A dead process holds it")
+    async with running(memory, (140, 50), RECALLS) as person:
+        assert "Injected text" in person.sees and "timeout is too short" in person.sees
+        await person.press("n")
+        assert "dead process" in person.sees and "timeout is too short" not in person.sees
+
+
+async def test_record_keys_leave_a_ranking_alone_that_zooming_hid(memory, story):
+    async with running(memory, start=RECALLS) as person:
+        await person.press("z", "d")
+        assert memory.get(story.wrong).live
+        await person.press("z", "d")
+        assert not memory.get(story.wrong).live

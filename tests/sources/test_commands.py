@@ -1,7 +1,13 @@
 import json
+import os
+import signal
+import subprocess
+
+import pytest
 
 from tests.sources.parser import needs_parser
-from tests.support.commands import hardwon, hardwon_json
+from tests.support.commands import hardwon, hardwon_json, program
+from tests.support.waiting import eventually
 
 
 def call(folder, tool, **arguments):
@@ -51,3 +57,18 @@ def test_the_checks_have_exit_codes_for_ci(repo):
     assert done.returncode == 1 and "ui/a.py:1: importing sqlite3 breaks no-sql" in done.stdout
     repo.write("ui/a.py", "import json")
     assert hardwon_json(repo.root, "architecture-check")["verdict"] == "pass"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl+C to one process")
+def test_watch_keeps_the_index_fresh_until_it_is_interrupted(repo, memory):
+    repo.write("locks.md", "# Locks")
+    command = [program("hardwon"), "watch", "--json"]
+    with subprocess.Popen(command, cwd=repo.root, stdout=subprocess.PIPE, text=True) as watcher:
+        try:
+            eventually(lambda: memory.sources.totals().documents == 1)
+            repo.write("zebras.md", "# Zebras")
+            eventually(lambda: memory.sources.totals().documents == 2)
+        finally:
+            watcher.send_signal(signal.SIGINT)
+        assert '"indexed": 1' in watcher.stdout.read()
+    assert watcher.returncode == 0

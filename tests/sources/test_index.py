@@ -237,3 +237,12 @@ def test_a_watch_is_remembered(folder, memory):
         assert again.sources.totals().symbols == 1
         again.sources.set_watch(False)
         assert not again.sources.totals().watched
+
+
+def test_an_index_that_is_large_enough_to_be_compacted_finds_and_forgets(folder, memory):
+    pages = [folder.write(f"docs/{number}.md", f"# Page\n\nAbout topic{number}x.") for number in range(120)]
+    assert memory.sources.index().indexed == 120
+    assert cited(memory, "topic77x")[0].startswith("docs/77.md")
+    pages[77].unlink()
+    memory.sources.index()
+    assert not any(place.startswith("docs/77.md") for place in cited(memory, "topic77x"))

@@ -123,3 +123,17 @@ def test_only_the_projects_documents_can_be_read(folder, memory, path, cause):
     (folder.root / "key.md").symlink_to("secrets.txt")
     with pytest.raises(HardwonError, match=cause):
         memory.sources.read(path)
+
+
+@needs_parser
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [("Call `save`.", set()), ("The Cart calls `save`.", set()), ("Call Cart.save.", {"Cart.save"})],
+)
+def test_a_name_that_many_classes_share_is_linked_only_with_its_owner(folder, memory, text, names):
+    owners = ("Cart", "Till", "Order", "Invoice")
+    folder.write("shop.py", "".join(f"class {owner}:\n    def save(self): ...\n" for owner in owners))
+    folder.write("guide.md", text)
+    memory.sources.index()
+    passage = memory.sources.search("").hits[0].entry
+    assert {symbol.title for symbol in memory.sources.links(passage).entries} - set(owners) == names

@@ -5,6 +5,7 @@ from importlib import import_module
 
 import pytest
 
+from hardwon.model.record import Filter
 from hardwon_tui.cli.root import FAMILIES
 from tests.support.commands import hardwon, hardwon_json
 
@@ -85,3 +86,31 @@ def test_the_shell_completes_commands(shop):
 def test_changing_a_setting(shop):
     assert hardwon_json(shop, "settings", "max_records", "5", "--user")["source"] == "user"
     assert hardwon_json(shop, "settings", "max_records", "--unset", "--user")["value"] == 3
+
+
+def test_restoring_and_redoing(shop, memory):
+    note = memory.remember("Prices are cents")
+    memory.edit(note.id, text="Prices are euros")
+    memory.forget(note.id)
+    assert hardwon(shop, "restore", note.id).stdout == f"{note.id} is active, at revision 4.\n"
+    assert hardwon_json(shop, "restore", note.id, "--revision", 1)["text"] == "Prices are cents"
+    hardwon(shop, "undo")
+    assert memory.get(note.id).text == "Prices are euros"
+    assert hardwon(shop, "redo").stdout.startswith("Redid")
+    assert memory.get(note.id).text == "Prices are cents"
+
+
+def test_a_correction_names_the_copies_and_sessions_that_it_concerns(shop, memory):
+    wrong = memory.remember("The search index is rebuilt every night")
+    memory.recall("when is the search index rebuilt?", session="codex/one")
+    copy = memory.remember("The search index is fully rebuilt every night")
+    said = hardwon(shop, "correct", wrong.id, "--reason", "it is hourly").stdout
+    assert copy.id in said.partition("still recalled")[2] and "codex/one" in said
+
+
+def test_a_search_for_an_id_finds_its_record_if_the_filter_allows(shop, memory):
+    note = memory.remember("Prices are cents", tags=["money"])
+    assert [hit["id"] for hit in hardwon_json(shop, "search", note.id.upper())] == [note.id]
+    assert memory.search(note.id, where=Filter(scope="global")) == []
+    memory.forget(note.id)
+    assert memory.search(note.id) == []

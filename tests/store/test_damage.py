@@ -7,7 +7,7 @@ import apsw
 import pytest
 
 from hardwon import HardwonError, Memory, hook
-from hardwon.db import integrity
+from hardwon.db import integrity, registry
 from hardwon.errors import StoreBusy, StoreDamaged
 from hardwon.model.record import Actor
 from hardwon.records import health
@@ -210,3 +210,17 @@ def test_a_damaged_backup_is_told_and_replaced(shop, damage):
     assert [check.name for check in health.examine(shop) if not check.ok] == ["backup"]
     assert any("1 damaged backup" in line for line in health.repair(shop))
     assert all(check.ok for check in health.examine(shop)) and files_holding(copy.parent, "in cents")
+
+
+def test_a_repair_saves_the_entries_that_are_left_of_a_trail(shop):
+    _, path = filled(shop, backups=0)
+    with Memory.open(shop) as memory:
+        memory.recall("may I edit the wombat table?", session="codex/1")
+        recalls = memory.audit("recall")
+    with closing(apsw.Connection(str(path.with_name("audit.db")))) as connection:
+        connection.execute(f"UPDATE tiny_{registry.ENTRIES} SET doc = '{{' WHERE id = 1")
+    assert not healthy(shop)
+    health.repair(shop)
+    assert healthy(shop)
+    with Memory.open(shop) as memory:
+        assert memory.audit("recall") == recalls != []

@@ -316,3 +316,11 @@ def test_it_leaves_the_task_of_a_subagent_that_never_started(memory, shop, home)
     assert any(path.parent.name == "run" for path in files_holding(home, MARKER))
     memory.erase(record.id)
     assert files_holding(home, MARKER) == []
+
+
+def test_a_fault_that_quotes_the_record_goes_with_it(memory, home):
+    record = secret_finding(memory)
+    faults.note("hook", ValueError(f"cannot render {record.problem}"))
+    assert len(memory.faults()) == 1
+    memory.erase(record.id)
+    assert files_holding(home, MARKER) == []

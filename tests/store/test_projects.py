@@ -511,3 +511,22 @@ def test_a_partial_clone_is_not_made_to_fetch(repository, commit, git, tmp_path)
     assert project_git.has_commits(tmp_path / "partial", [first, git(upstream, "rev-parse", "HEAD")]) == {
         first
     }
+
+
+def test_linking_adds_up_the_use_of_a_record_and_keeps_both_sides_expectations(repository):
+    prompt = "the checkout test hangs on the cart lock"
+    ours, theirs = repository("ours"), repository("theirs")
+    with Memory.open(ours) as memory:
+        shared = memory.remember("The checkout test hangs on the cart lock", scope="global")
+    own = []
+    for folder in (ours, theirs):
+        with Memory.open(folder) as memory:
+            own.append(memory.remember(f"Invoices of {folder.name} are numbered without gaps").id)
+            recall = memory.recall(prompt)
+            memory.curation.expectations.add(recall, own[-1])
+            assert memory.usage(shared.id).times == 1
+    with Memory.open(ours) as memory:
+        memory.projects.link("theirs")
+    with Memory.open(ours) as memory:
+        assert memory.usage(shared.id).times == 2
+        assert set(memory.rehearse(prompt).injected) == {shared.id, *own}
