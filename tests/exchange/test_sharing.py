@@ -610,3 +610,33 @@ def test_the_commands(memory, shop):
     assert hardwon_json(shop, "trust", "--yes")["trusted"] and memory.get("abcdefghjk").live
     assert hardwon_json(shop, "share", "--stop", record.id) == [record.id]
     assert len(bytes_under(shop / ".hardwon")) == 1 and memory.get(record.id).live
+
+
+def test_a_decision_on_a_teammates_change_can_be_undone_and_made_again(team):
+    one, two, rule = team
+    two.memory.accept(rule)
+    one.memory.edit(rule, text="Never edit the tax table")
+    one.push()
+    two.pull()
+    two.memory.accept(rule)
+    two.memory.undo()
+    assert two.memory.accept(rule).text == "Never edit the tax table"
+
+
+def test_undoing_the_confirmation_of_an_arrival_takes_it_out_of_the_file(team):
+    _, two, rule = team
+    two.memory.curation.decide(two.memory.curation.review(), "confirm")
+    assert two.written(rule)["status"] == "confirmed"
+    two.memory.undo()
+    assert two.memory.get(rule).status == "pending" and two.written(rule).get("status", "active") == "active"
+
+
+def test_undoing_the_answer_to_a_deleted_file_asks_again(team):
+    one, two, rule = team
+    two.memory.accept(rule)
+    one.file(rule).unlink()
+    one.push()
+    two.pull()
+    two.memory.reject(rule)
+    two.memory.undo()
+    assert two.memory.accept(rule).status == "forgotten"

@@ -16,9 +16,11 @@ _BOOKKEEPING = ("revision", "updated_at", "change", "seen")
 def proposed(workspace: Workspace, record: Record, proposal: Mapping[str, Any]) -> tuple[Record, list[str]]:
     """What a proposal makes of the record as it is now, and the fields in which it clashes with a later change."""
     wanted = Record.from_document(proposal["record"])
-    if proposal["revision"] == record.revision or "offer" in proposal:  # A file's offer is made anew.
+    if proposal["revision"] == record.revision:
         return wanted, []
     base = next((past for past in workspace.history(record) if past.revision == proposal["revision"]), record)
+    if "offer" in proposal:  # A shared file's version is taken whole, or it would not agree with the file.
+        return wanted, [] if base.same_as(record) else ["content"]
     changes: dict[str, Any] = {
         name: new
         for name, old, new in zip(Record._fields, base, wanted, strict=True)
@@ -60,7 +62,7 @@ def decide(writer: Writer, record_id: str, *, accept: bool) -> Record:
 
 
 def _accept(writer: Writer, record_id: str, proposal: Mapping[str, Any]) -> None:
-    record = writer.get(record_id, proposal["revision"] if "offer" in proposal else None)
+    record = writer.get(record_id)
     new, clashes = proposed(writer.workspace, record, proposal)
     if clashes:
         raise Conflict(

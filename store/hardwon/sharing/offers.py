@@ -29,7 +29,10 @@ class Offers:
             share = share._replace(agreed_anchors=anchors_of(record))
         share = share._replace(writes=share.writes or record.origin.actor == "sync")
         if proposal := self._proposals.latest(record.id):
-            return share._replace(offer=proposal.get("offer"))
+            undecided = proposal.get("offer", {}).get("reason") == DELETED  # Also after an undo.
+            return share._replace(
+                offer=proposal.get("offer"), deleted_at=None if undecided else share.deleted_at
+            )
         offer, mine = share.offer, digest_once_accepted(record)
         if not offer or mine not in (offer["mine"], offer["theirs"]):
             return share

@@ -113,6 +113,8 @@ class Reconciler:
             share = self._offers.without_lapsed(share)
             # Undoing an import is no reason for the whole team to forget a record.
             private = self._never_accepted(record) or (record.undone and record.change.reason == "imported")
+            if record.unreviewed and record.change.verb == "undone":  # The file has what was undone.
+                record, private = record._replace(status="active"), False
             if share.writes and (marked or edited_here) and not (private or share.offer or theirs.erased):
                 if record.superseded_by != theirs.record.superseded_by:
                     self._share_replacements(record)
