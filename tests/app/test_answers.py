@@ -131,9 +131,32 @@ async def test_calling_marked_items_right_retires_nothing(memory, agent):
     memory.settings.set("hold_agent_writes", True)
     agent.forget(rule.id)
     agent.edit(note.id, text="Releases go out on Fridays")
+    new = agent.remember("The mascot is a heron")
     async with running(memory, (80, 24), REVIEW) as person:
         await person.press("asterisk", "c", "y")
     assert memory.get(rule.id).live and memory.get(note.id).text.endswith("Fridays")
+    assert memory.get(new.id).status == "confirmed" and not memory.curation.review()
+    memory.undo()
+    assert len(memory.curation.review()) == 3
+
+
+@pytest.mark.parametrize(("keys", "status"), [(["c"], "active"), (["delete", "enter"], "forgotten")])
+async def test_so_is_the_answer_to_a_forget_that_was_not_held(memory, agent, keys, status):
+    note = memory.remember("Releases go out on Tuesdays")
+    agent.forget(note.id)
+    async with running(memory, (80, 24), REVIEW) as person:
+        await person.press(*keys)
+    assert memory.get(note.id).status == status and not memory.curation.review()
+
+
+async def test_an_erase_is_refused_if_the_record_changed_while_it_asked(memory):
+    note = memory.remember("Backups run each Monday")
+    async with running(memory) as person:
+        await person.press("D")
+        memory.edit(note.id, text="A restore needs the vault key")
+        await person.press("y")
+        assert "nothing was erased" in person.told
+    assert memory.get(note.id).revision == 2
 
 
 async def test_a_long_question_scrolls_and_the_arrows_reach_its_other_button(memory):

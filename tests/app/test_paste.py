@@ -54,7 +54,10 @@ def test_no_screen_makes_an_input_of_textuals_own():
 @pytest.mark.parametrize("piece", [8, 11, 1000])
 def test_escape_codes_in_a_paste_press_no_key(piece):
     pasting.keep_whole()
-    sent, parser = "a\x1b[200~\x1b[1;31merror\x1b[0m: \x1bd\ndone\x1b[201~b", XTermParser()
+    sent, parser = (
+        "a\x1b[200~\x1b[1;31merror\x1b(B\x1b]8;;file:a\x07\x1b[0m: \x1bd\ndone\x1b[201~b",
+        XTermParser(),
+    )
     first, paste, last = (
         event for at in range(0, len(sent), piece) for event in parser.feed(sent[at : at + piece])
     )

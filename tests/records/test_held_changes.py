@@ -38,3 +38,11 @@ def test_it_still_waits_after_an_export_and_an_import(memory, note, shop, tmp_pa
         restored.exchange.import_from(tmp_path / "all.json")
         accepted = restored.accept(note.id)
     assert (accepted.text, accepted.tags) == ("Prices are in whole cents", ("money",))
+
+
+def test_a_persons_own_verdict_answers_a_held_forget(memory, note):
+    memory.acting_as(Actor("agent")).forget(note.id)
+    memory.correct(note.id, "confirmed", "It holds")
+    assert not memory.curation.review()
+    memory.undo()
+    assert memory.accept(note.id).status == "forgotten"

@@ -210,7 +210,7 @@ class Review:
             else:
                 found = self._from_history(outline, looked_at)
             if found:
-                yield _item(outline, *found)
+                yield _item(outline, *found)._replace(retires=outline.status not in LIVE)
 
     def _from_history(self, outline: Outline, looked_at: int) -> tuple[str, str] | None:
         key = (outline.id, outline.revision, looked_at)

@@ -69,7 +69,7 @@ class ReviewItem(NamedTuple):
     held: bool = False
     #: Tells a held change or a lead's draft from one that later takes its place.
     proposal: int = 0
-    #: Accepting this held change forgets, invalidates or replaces the record.
+    #: The change, held or not, forgets, invalidates or replaces the record.
     retires: bool = False
 
     @property

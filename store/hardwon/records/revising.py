@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from hardwon.db.registry import PROPOSALS
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, NotFound
 from hardwon.model.fields import ALIASES, BY_NAME, CORRECTION_PARAMETERS, FIELDS, FINDING, SHOWN
@@ -60,6 +61,7 @@ def correct(
                 new = new._replace(
                     vouched=True, standing=new.standing or new.wants_standing, wants_standing=False
                 )
+        _settle_held_retirement(writer, old)
         return Correction(writer.save(old, new, status, reason), successor)
 
 
@@ -101,6 +103,7 @@ def forget(writer: Writer, record_id: str, reason: str = "") -> Record:
         old = writer.get(record_id)
         if old.status == "forgotten":
             raise HardwonError(f"{old.id} is already forgotten.")
+        _settle_held_retirement(writer, old)
         return writer.save(old, old._replace(status="forgotten"), "forgotten", reason)
 
 
@@ -226,6 +229,15 @@ def _anchored_afresh(writer: Writer, record: Record) -> Record:
         moved = {found.path: found.moved_to for found in drifts if found.moved_to and not found.symbol}
         record = record._replace(files=tuple(dict.fromkeys(moved.get(path, path) for path in record.files)))
     return record._replace(anchors=adding.anchors(writer.workspace, record))
+
+
+def _settle_held_retirement(writer: Writer, record: Record) -> None:
+    """A person's own verdict on a record answers an agent's wish to forget or invalidate it."""
+    proposal = (
+        writer.workspace.local.table(PROPOSALS).latest(record.id) if writer.actor.kind == "person" else None
+    )
+    if proposal and "offer" not in proposal and proposal["record"]["status"] in ("forgotten", "invalidated"):
+        writer.put(PROPOSALS, record.id, None)
 
 
 def _refuse_if_closed(writer: Writer, old: Record, status: str) -> None:

@@ -20,6 +20,8 @@ _HIDDEN = (
 )
 _REPLACEMENTS = dict.fromkeys(_HIDDEN, "\ufffd") | {0x0D: "\n"}
 
+_TERMINAL_CODE = r"\x1b(?:\[[0-9;:?]*[A-Za-z]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z])"
+
 FENCE = "hardwon-memory"
 
 
@@ -41,8 +43,8 @@ def printable(text: str) -> str:
 
 
 def without_colours(text: str) -> str:
-    """The text less a terminal's codes for colours and the cursor."""
-    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text) if "\x1b" in text else text
+    """The text less a terminal's codes for colours, links and the cursor."""
+    return re.sub(_TERMINAL_CODE, "", text) if "\x1b" in text else text
 
 
 def one_line(text: str) -> str:

@@ -19,6 +19,7 @@ from hardwon_tui.cli.sources import show_hits
 if TYPE_CHECKING:
     from hardwon.model.everywhere import Found
     from hardwon.model.exchange import Authorship
+from hardwon_tui.projects import place_of, short_names
 
 commands = Group()
 
@@ -172,7 +173,8 @@ def _show_found(found: "Found", as_json: bool) -> None:
             ]
         )
     elif found.hits:
-        rows = [(located.place, *_cells(located.hit.record)) for located in found.hits]
+        names = short_names(located.project for located in found.hits)
+        rows = [(place_of(located, names), *_cells(located.hit.record)) for located in found.hits]
         table(("PROJECT", "ID", "KIND", "STATUS", "RECORD"), rows)
     else:
         say("No record matches in any project.")

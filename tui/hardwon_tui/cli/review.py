@@ -29,6 +29,7 @@ from hardwon_tui.cli.output import confirm, emit, plain, say, table, when
 from hardwon_tui.cli.parsing import Group, json_option, yes_option
 from hardwon_tui.cli.projects import all_projects_option, described, tell_problems
 from hardwon_tui.cli.trials import show_edit_trials, show_trials, trials_of
+from hardwon_tui.projects import open_project, short_names
 
 if TYPE_CHECKING:
     from hardwon import Memory
@@ -81,8 +82,6 @@ def review(
             if not action:
                 return _list_everywhere(reviews, as_json)
             if (project := _project_of(reviews, ids)).id != memory.project.id:
-                from hardwon_tui.projects import open_project
-
                 memory, where = (
                     opened.enter_context(open_project(memory, project)),
                     f", run in {project.root},",
@@ -200,7 +199,8 @@ def _list_everywhere(reviews: Sequence[Waiting], as_json: bool) -> None:
     if as_json:
         emit([_described(item) | {"project": described(project)} for project, item in items])
     elif items:
-        rows = [(project.name, item.reason, item.record_id, item.title) for project, item in items]
+        names = short_names(project for project, _ in items)
+        rows = [(names[project], item.reason, item.record_id, item.title) for project, item in items]
         table(("PROJECT", "REASON", "ID", "RECORD"), rows)
     else:
         say("Nothing waits in any project's Review.")

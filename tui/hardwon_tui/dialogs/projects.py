@@ -1,7 +1,6 @@
 """Dialogs over all projects: one that picks a project, and one that searches them and lists what waits."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
@@ -19,6 +18,7 @@ from hardwon_tui.calls import call
 from hardwon_tui.dialogs.common import Option, Picker
 from hardwon_tui.dialogs.record_picker import SearchingPicker
 from hardwon_tui.places import Place
+from hardwon_tui.projects import place_of, short_names
 from hardwon_tui.widgets.record_view import record_blocks, standing_of
 from hardwon_tui.widgets.sheet import Block, Sheet
 from hardwon_tui.widgets.text import BAD, MUTED, UNSURE, dotted, line, plain
@@ -86,11 +86,7 @@ class AllProjects(SearchingPicker[Destination]):
         self.add_class("-large")
         self.box.placeholder = "type to search every project"
         self._everywhere, self._projects = memory.everywhere, projects
-        names = Counter(project.name for project in projects)
-        #: Namesakes are told apart by the folder that each lies in.
-        self._names = {
-            p: p.name if names[p.name] == 1 else f"{p.root.parent.name}/{p.name}" for p in projects
-        }
+        self._names = short_names(projects)
         self._reviews: list[Waiting] = []
         self._waiting: dict[Destination, Option] = {}
         self._details: dict[Destination, list[Block]] = {}
@@ -150,7 +146,7 @@ class AllProjects(SearchingPicker[Destination]):
         for located in found.hits:
             project, hit = located
             key = (project, Place("records", hit.id))
-            place = self._names.get(project, project.name) if located.place == project.name else located.place
+            place = place_of(located, self._names)
             options[key] = Option(hit.record.title, dotted(line(standing_of(hit.record), MUTED), place))
             where = line("Every project", MUTED) if hit.record.scope == "global" else _where(project)
             self._details[key] = [where, *record_blocks(hit.record, hit.terms)]

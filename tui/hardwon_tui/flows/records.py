@@ -5,6 +5,7 @@ from contextlib import nullcontext
 
 from textual.content import Content
 
+from hardwon.errors import Conflict
 from hardwon.model.record import Record
 from hardwon.text.phrases import counted
 from hardwon.text.safe import printable
@@ -139,6 +140,8 @@ async def erase(screen: BaseScreen, records: list[Record]) -> bool:
         body += [Heading("THESE QUOTE IT, AND STAY"), *record_listing(quoting)]
     if not await screen.app.push_screen_wait(Confirm(f"Erase {_named(records)} for good?", body, "Erase")):
         return False
+    if await in_thread(lambda: screen.memory.get_many(ids)) != records:
+        raise Conflict("That changed after it was shown, so nothing was erased. Look at it again.")
     await screen.write(lambda: screen.memory.erase(*ids))
     screen.app.announce(f"Erased {_named(records)}.")
     if unfinished := await in_thread(screen.memory.unfinished_erase):

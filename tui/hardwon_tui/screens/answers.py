@@ -18,7 +18,7 @@ _MERGE = Answer("m", "Each of the pair has a part of it", "Merge: you choose, fi
 _KEEP_OTHER = Answer("O", "The other of the pair covers it", "Supersede: the other takes its place.")
 _REVERT = Answer("R", "It was better before this change", "Revert: it goes back to what you last saw.")
 _REJECT = Answer("R", "It should not take effect", "Reject: agents are never told of it.")
-_AGREE = Answer("A", "As it was proposed", "Accept: the held change retires it.")
+_AGREE = Answer("A", "For the reason given", "Accept the change that retires it.")
 _DISMISS = Answer("x", "It is not worth a record", "Dismiss: the lead does not come back.")
 
 
@@ -41,8 +41,10 @@ def for_items(verdict: str, items: Sequence[ReviewItem], records: Sequence[Recor
     """The same in Review, where a lead, a held write, a change and a pair have answers of their own."""
     if not records:
         return [_EDIT if verdict == "fix" else _DISMISS] if items else []
+    if verdict == "go" and all(item.retires for item in items):
+        return [_AGREE] if any(item.held for item in items) else [_AGREE, _ERASE]
     if all(item.held for item in items):
-        return [_EDIT if verdict == "fix" else _AGREE if all(item.retires for item in items) else _REJECT]
+        return [_EDIT if verdict == "fix" else _REJECT]
     decisions = {decision for item in items for decision in item.decisions}
     paired = len(items) == 1 and "keep-other" in decisions
     applies = {

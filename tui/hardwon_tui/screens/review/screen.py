@@ -1,7 +1,8 @@
 """What needs a person's look. One key decides, and the cursor moves on."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from itertools import islice
 from typing import ClassVar
@@ -114,12 +115,15 @@ class ReviewScreen(RecordScreen):
         return [self.rows.values[key] for key in self.rows.chosen]
 
     def action_approve(self) -> None:
-        """The answer is about the record, so it turns down a held change that would retire that."""
-        chosen = self._chosen()
-        if not (staying := [item for item in chosen if not item.retires]):
-            self._decide(chosen, "reject")
+        """Each item takes the decision that says that its record is right."""
+        groups: dict[str, list[ReviewItem]] = {}
+        for item in self._chosen():
+            decision = "reject" if item.retires else "confirm" if "confirm" in item.decisions else "accept"
+            groups.setdefault(decision, []).append(item)
+        if self.rows.marks:
+            flow(self, partial(self._decide_many, groups, "Right", "marked as right"))
         else:
-            self._decide(staying, "confirm" if any("confirm" in i.decisions for i in staying) else "accept")
+            self.action_decide(next(iter(groups)))
 
     def action_record(self, verb: str) -> None:
         item = self.rows.value
@@ -289,9 +293,7 @@ class ReviewScreen(RecordScreen):
         self.app.push_screen(Picker("Show", options, self._reason), chosen)
 
     def action_decide(self, decision: str) -> None:
-        self._decide(self._chosen(), decision)
-
-    def _decide(self, chosen: Sequence[ReviewItem], decision: str) -> None:
+        chosen = self._chosen()
         items = [item for item in chosen if decision in item.decisions]
         if decision == "merge" and not self.rows.marks and chosen and chosen[0].other_id:
             flow(self, partial(self._merge, chosen[0]))
@@ -299,7 +301,8 @@ class ReviewScreen(RecordScreen):
             which = "any marked item" if self.rows.marks else "this item"
             self.app.announce(f"{decision.capitalize()} does not apply to {which}.")
         elif self.rows.marks:
-            flow(self, partial(self._decide_many, items, decision, len(self.rows.marks) - len(items)))
+            word = decision.capitalize().replace("-", " the ")
+            flow(self, partial(self._decide_many, {decision: items}, word, DONE[decision]))
         elif decision == "invalidate":
             flow(self, partial(self._invalidate, items[0]))
         else:
@@ -307,22 +310,29 @@ class ReviewScreen(RecordScreen):
                 items, partial(self.memory.curation.decide, items, decision), decided(items[0], decision)
             )
 
-    async def _decide_many(self, items: Sequence[ReviewItem], decision: str, unfit: int) -> None:
-        job = partial(self.memory.curation.decide, items, decision)
+    async def _decide_many(self, groups: Mapping[str, Sequence[ReviewItem]], word: str, done: str) -> None:
+        """Ask, then make each decision on its group of the marked items, as one undo."""
+        items = [item for group in groups.values() for item in group]
+
+        def job() -> None:
+            with self.memory.batch(done) if len(groups) > 1 else nullcontext():
+                for decision, group in groups.items():
+                    self.memory.curation.decide(group, decision)
+
         titles = {item.record_id: item.title for item in items}
         listed = islice(titles.items(), _LISTED)
         body: list[Block] = [Row(key, line(title).truncate(52, ellipsis=True)) for key, title in listed]
         if len(titles) > _LISTED:
             body.append(plain(f"and {counted(len(titles) - _LISTED, 'more record')}", MUTED))
-        if unfit:
+        if unfit := len(self.rows.marks) - len(items):
             body.append(plain(f"It does not apply to {counted(unfit, 'other marked item')}.", MUTED))
-        if decision != "dismiss" and len(items) <= _PREVIEWED_TOGETHER:
+        if "dismiss" not in groups and len(items) <= _PREVIEWED_TOGETHER:
             preview = await in_thread(partial(self.memory.curation.preview, job))
             body += [Content(""), plain(preview.summary)]
-        word, many = decision.capitalize().replace("-", " the "), counted(len(items), "item")
+        many = counted(len(items), "item")
         if await self.app.push_screen_wait(Confirm(f"{word}: {many}?", body, yes=word)):
             self.rows.set_marks(set())
-            self._settle(items, job, f"{many} {DONE[decision]}.")
+            self._settle(items, job, f"{many} {done}.")
 
     async def _edit_lead(self, item: ReviewItem, *, outside: bool) -> None:
         from hardwon_tui.forms import edit_flow, tasks

@@ -56,7 +56,7 @@ def opening_blocks(evidence: Evidence, outlook: str) -> Iterator[Block]:
     """Why the item is here, the keys that settle it, and a line kept free for the `outlook`."""
     item, record = evidence.item, evidence.record
     yield Row(reason_badge(item.reason), plain(item.why, "bold"))
-    if item.retires:
+    if item.retires and item.held:
         yield plain("The record stays in effect until you agree that it should go.", MUTED)
     elif item.held or evidence.lead:
         then = " Then it goes into every session." if record.standing else ""
@@ -108,8 +108,8 @@ def decided(item: ReviewItem, decision: str) -> str:
     if decision in ("keep", "keep-other"):
         kept, retired = (item.record_id, item.other_id)[:: 1 if decision == "keep" else -1]
         return f"Kept {kept}, which supersedes {retired}."
-    if item.retires:
-        return f"{'Retired' if decision == 'accept' else 'Kept'} {item.record_id}."
+    if item.retires and decision in ("accept", "reject"):
+        return f"{item.record_id} is {'retired' if decision == 'accept' else 'in effect'}."
     if decision == "confirm" and item.other_id and not item.held:
         return f"Confirmed {item.record_id}. K retires the other of the pair, and x keeps both."
     if decision == "confirm" and item.reason == "ignored":
@@ -131,6 +131,8 @@ def _lead_blocks(lead: Lead, now: float) -> Iterator[Block]:
 
 def _choices(evidence: Evidence) -> tuple[tuple[str, str], ...]:
     item, waiting = evidence.item, evidence.other or evidence.record
+    if item.retires and not item.held:
+        return ("c", "right: bring it back"), _FIX, ("del", "should stay gone")
     if not item.held:
         return _CHOICES.get(item.reason, (_RIGHT, _FIX, _GO))
     if item.other_id:
