@@ -55,6 +55,10 @@ class Candidate(NamedTuple):
         """The record, not yet scored."""
         return cls(record.id, record.revision, shorten(record.title, 120), record.status, 0.0, {}, {})
 
+    def to_document(self) -> dict[str, Any]:
+        """Without the flags that are off, which would be an eighth of the audit trail."""
+        return {name: value for name, value in self._asdict().items() if value is not False}
+
     def with_signal(self, name: str, points: float, matched: str) -> "Candidate":
         signals = {**self.signals, name: round(points, 4)}
         return self._replace(
@@ -270,7 +274,7 @@ class Recall(NamedTuple):
             "time": self.time,
             "session": self.session,
             "settings": dict(self.settings),
-            "candidates": [candidate._asdict() for candidate in self.candidates],
+            "candidates": [candidate.to_document() for candidate in self.candidates],
             "parts": self.parts,
             "milliseconds": self.milliseconds,
             "notes": self.notes.to_document(),
