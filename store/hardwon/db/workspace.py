@@ -108,6 +108,9 @@ class Workspace:
         earlier = self.store_for(record.scope).earlier_revisions(record.id)
         return [*(old for old in earlier if old.revision < record.revision), record]
 
+    def revision(self, record: Record, number: int) -> Record | None:
+        return next((past for past in self.history(record) if past.revision == number), None)
+
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         with self.local.database.snapshot(), self.global_store.database.snapshot():

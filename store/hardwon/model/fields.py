@@ -301,6 +301,7 @@ FIELDS = (
 BY_NAME = {field.name: field for field in FIELDS}
 ALIASES = {field.alias: field.name for field in FIELDS if field.alias}
 SHOWN = tuple(field for field in FIELDS if field.shown)
+IDENTIFYING = tuple(field for field in FIELDS if field.identifies)
 
 #: A record's place in the life cycle. Hardwon sets it, and it is compared and shared along with the fields.
 LIFE_CYCLE = (

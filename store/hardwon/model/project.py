@@ -29,6 +29,10 @@ class Project(NamedTuple):
         return name or str(self.root)
 
     @property
+    def label(self) -> str:
+        return f"{self.name} ({self.root})"
+
+    @property
     def is_off(self) -> bool:
         """Whether a person has turned its memory off. It looks each time, so a running process knows at once."""
         return os.path.exists(os.path.join(self.folder, OFF_MARKER))

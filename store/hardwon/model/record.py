@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from hardwon.model.fields import BY_NAME, FIELDS, PROSE, Field
+from hardwon.model.fields import BY_NAME, FIELDS, IDENTIFYING, PROSE, Field
 from hardwon.model.fields import FINDING as FINDING
 from hardwon.model.fields import KINDS as KINDS
 from hardwon.model.fields import NOTE_KINDS as NOTE_KINDS
@@ -18,6 +18,8 @@ LIVE = ("active", "confirmed")
 REPLACED = ("superseded", "corrected")
 INACTIVE = (*REPLACED, "invalidated", "forgotten")
 STATUSES = (*LIVE, "pending", *INACTIVE)
+#: The fields that differ between any two revisions, and say nothing of what changed.
+BOOKKEEPING = ("revision", "updated_at", "change", "seen")
 
 #: The `origin.source` of a constraint that was taken from the user's own words.
 USER_RULE = "the user's prompt"
@@ -139,7 +141,7 @@ class Record(NamedTuple):
 
     def guard_terms(self) -> tuple[object, ...]:
         """What it denies, where and why. Only a person may change these."""
-        said = self.texts(field for field in FIELDS if field.identifies) if self.guarded else None
+        said = self.texts(IDENTIFYING) if self.guarded else None
         return (self.guard, frozenset(self.triggers), self.scope, said) if said else ()
 
     @property

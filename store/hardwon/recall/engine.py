@@ -150,8 +150,7 @@ def _shown_before(workspace: Workspace, then: Recall) -> dict[str, Shown]:
     judged = {candidate.id: candidate for candidate in then.candidates}
     had = [c.id for c in then.candidates if c.verdict == "already-shown" and not c.listed]
     for record in workspace.get_many(had).values() if had else ():
-        revision = judged[record.id].revision
-        version = next((past for past in workspace.history(record) if past.revision == revision), None)
+        version = workspace.revision(record, judged[record.id].revision)
         if version and record.live:
             shown[record.id] = Shown(version.digest(), True, 0)
     # A constraint that stood then and is not in the trace had been sent earlier in the session.

@@ -5,7 +5,7 @@ from typing import Any
 
 from hardwon.db.workspace import Workspace
 from hardwon.errors import HardwonError, Retired
-from hardwon.model.fields import FIELDS, FINDING, NOTE_KINDS
+from hardwon.model.fields import FIELDS, FINDING, IDENTIFYING, NOTE_KINDS
 from hardwon.model.record import Origin, Record
 from hardwon.project import git
 from hardwon.records.drafting import check, distinct, draft
@@ -85,9 +85,7 @@ def same_text(writer: Writer, record: Record) -> list[Record]:
 
 
 def has_same_text(one: Record, other: Record) -> bool:
-    typed_alike = all(
-        getattr(one, field.name) == getattr(other, field.name) for field in FIELDS if field.identifies
-    )
+    typed_alike = all(getattr(one, field.name) == getattr(other, field.name) for field in IDENTIFYING)
     return typed_alike or text_key(one) == text_key(other)
 
 

@@ -6,11 +6,9 @@ from typing import Any
 from hardwon.db.registry import PROPOSALS
 from hardwon.db.workspace import Workspace
 from hardwon.errors import Conflict, HardwonError
-from hardwon.model.record import Record
+from hardwon.model.record import BOOKKEEPING, Record
 from hardwon.records.revising import require_person
 from hardwon.records.writer import Writer
-
-_BOOKKEEPING = ("revision", "updated_at", "change", "seen")
 
 
 def proposed(workspace: Workspace, record: Record, proposal: Mapping[str, Any]) -> tuple[Record, list[str]]:
@@ -18,13 +16,13 @@ def proposed(workspace: Workspace, record: Record, proposal: Mapping[str, Any]) 
     wanted = Record.from_document(proposal["record"])
     if proposal["revision"] == record.revision:
         return wanted, []
-    base = next((past for past in workspace.history(record) if past.revision == proposal["revision"]), record)
+    base = workspace.revision(record, proposal["revision"]) or record
     if "offer" in proposal:  # A shared file's version is taken whole, or it would not agree with the file.
         return wanted, [] if base.same_as(record) else ["content"]
     changes: dict[str, Any] = {
         name: new
         for name, old, new in zip(Record._fields, base, wanted, strict=True)
-        if old != new and name not in _BOOKKEEPING
+        if old != new and name not in BOOKKEEPING
     }
     if base.live and record.live:  # A confirmation is in nothing's way.
         base = base._replace(status=record.status)

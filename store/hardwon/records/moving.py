@@ -11,6 +11,7 @@ from contextlib import ExitStack, closing, contextmanager
 from hardwon.db import registry
 from hardwon.db.workspace import Workspace
 from hardwon.errors import Conflict, HardwonError, Retired
+from hardwon.model.project import Project
 from hardwon.model.record import Record
 from hardwon.project.places import Places
 from hardwon.records import adding
@@ -69,9 +70,8 @@ def carry(writer: Writer, moves: Sequence[Sequence[str]], later: ExitStack) -> l
 
 
 def _destination(workspace: Workspace, name: str) -> str:
-    places = Places(workspace.home)
-    project = places.find(name)
-    if not any(other.id == project.id and os.path.isdir(other.root) for other in places.all()):
+    project = Places(workspace.home).find(name)
+    if not os.path.isdir(_project(workspace, project.id).root):
         raise HardwonError(f"Cannot move: {project.name} is no longer at {project.root}.")
     return project.id
 
@@ -88,13 +88,17 @@ def _with_chains(workspace: Workspace, ids: Sequence[str], end: str) -> list[Rec
     return found
 
 
-@contextmanager
-def _writer_at(writer: Writer, project_id: str) -> Iterator[Writer]:
-    own = writer.workspace
-    projects = [project for project in Places(own.home).all() if project.id == project_id]
+def _project(workspace: Workspace, project_id: str) -> Project:
+    """At a root that exists, if it has one."""
+    projects = [project for project in Places(workspace.home).all() if project.id == project_id]
     if not projects:
         raise Conflict(f"the project {project_id} is no longer known")
-    project = max(projects, key=lambda project: os.path.isdir(project.root))
+    return max(projects, key=lambda project: os.path.isdir(project.root))
+
+
+@contextmanager
+def _writer_at(writer: Writer, project_id: str) -> Iterator[Writer]:
+    own, project = writer.workspace, _project(writer.workspace, project_id)
     with closing(Workspace(own.home, project, wait=own.wait, clock=own.clock)) as workspace:
         yield writer.on(workspace)
 

@@ -112,14 +112,14 @@ def restore(writer: Writer, record_id: str, revision: int | None = None) -> Reco
     require_person(writer, "restore a record")
     with writer.action("restored"):
         old = writer.get(record_id)
-        history = writer.workspace.history(old)
         if revision is not None:
-            new = next((past for past in history if past.revision == revision), None)
+            new = writer.workspace.revision(old, revision)
             if new is None:
                 raise NotFound(f"{old.id} has no revision {revision}: it has 1 to {old.revision}.")
         elif old.live:
             raise HardwonError(f"{old.id} is {old.status} already. Name a revision to go back to.")
         else:
+            history = writer.workspace.history(old)
             before = [past.status for past in history if past.status != "forgotten"][-1:]
             status = before[0] if old.status == "forgotten" and before not in ([], ["pending"]) else "active"
             new = old._replace(status=status, superseded_by=old.superseded_by if status in REPLACED else None)

@@ -8,12 +8,11 @@ from hashlib import blake2b
 from hardwon.db import registry
 from hardwon.db.catalog import fingerprint
 from hardwon.db.store import Store
-from hardwon.model.fields import FIELDS
+from hardwon.model.fields import IDENTIFYING
 from hardwon.model.record import Record
 from hardwon.text.sameness import canonical
 
 _SALT = "salt"
-_IDENTIFYING = tuple(field for field in FIELDS if field.identifies)
 
 
 def text_key(record: Record) -> bytes:
@@ -26,7 +25,7 @@ def text_key(record: Record) -> bytes:
             [canonical(part) for part in entry] if field.parts else canonical(entry)
             for entry in (value if field.many else [value])
         ]
-        for field in _IDENTIFYING
+        for field in IDENTIFYING
         if (value := getattr(record, field.name))
     }
     return blake2b(json.dumps(said, sort_keys=True).encode(), digest_size=16).digest()
@@ -47,10 +46,8 @@ def erased_among(store: Store, records: Sequence[Record]) -> list[Record]:
         return []
     by_key = {record.id: record for record in records}
     for record in records:
-        for key in (
-            text_key(record),
-            fingerprint(record),
-        ):  # The tombstones of format 1 hash the fingerprint.
+        # The tombstones of format 1 hash the fingerprint.
+        for key in (text_key(record), fingerprint(record)):
             by_key |= {_salted(salt, key): record for salt in known}
     return [by_key[found["key"]] for found in store.table(registry.TOMBSTONES).find_each(by_key)]
 

@@ -13,12 +13,10 @@ from hardwon.db.registry import ACTIONS, STATES
 from hardwon.db.tables import Table
 from hardwon.errors import Conflict, HardwonError
 from hardwon.model.audit import Action
-from hardwon.model.record import Record
+from hardwon.model.record import BOOKKEEPING, Record
 from hardwon.records import moving
 from hardwon.records.writer import UNDO_DEPTH, Writer, net, undo_key
 
-#: They differ between any two revisions, and say nothing of what changed.
-_ALWAYS_DIFFERENT = ("revision", "updated_at", "change", "seen")
 #: An action on more records is reverted as a series, so that other writers get their turn.
 _RECORDS_A_COMMIT = 250
 
@@ -186,7 +184,7 @@ def _revision_to_write(writer: Writer, record_id: str, start: int, end: int) -> 
     kept: dict[str, Any] = {"seen": max(wanted.seen + current.seen - expected.seen, 1)}
     for name in Record._fields:
         now, then, target = (getattr(record, name) for record in (current, expected, wanted))
-        if now == then or name in _ALWAYS_DIFFERENT:
+        if now == then or name in BOOKKEEPING:
             continue
         changes = [(getattr(before, name), getattr(after, name)) for before, after in reinforcements]
         if type(now) is tuple:

@@ -105,7 +105,7 @@ def _learn(memory: "hardwon.Memory", run: Callable[..., Learned], *, anything: b
 
 
 def _announce(memory: "hardwon.Memory", unread: Sequence[Unread], *, commits: bool) -> None:
-    _tell(f"For {memory.project.name} ({memory.project.root}), Hardwon will read, and not change:")
+    _tell(f"For {memory.project.label}, Hardwon will read, and not change:")
     for title, folder, transcripts, size in unread:
         amount = f" ({size / 1e6:,.1f} MB)" * (size >= 50_000)
         _tell(f"  {counted(transcripts, f'{title} transcript')}{amount} in {folder}")

@@ -37,7 +37,7 @@ def project_option(project: Project, size: int | None, waiting: Waiting | None =
             line(f"{len(waiting.items):,} to review" if waiting and waiting.items else "", UNSURE),
             line(counted(size, "record"), MUTED),
         )
-    return Option(f"{project.name} ({project.root})", note)
+    return Option(project.label, note)
 
 
 class ProjectPicker(Picker[Project]):
@@ -176,4 +176,4 @@ class AllProjects(SearchingPicker[Destination]):
 
 
 def _where(project: Project) -> Content:
-    return line(f"{project.name} ({project.root})", MUTED)
+    return line(project.label, MUTED)

@@ -66,7 +66,7 @@ async def move(screen: BaseScreen, records: list[Record]) -> bool:
     names = {} if "global" in scopes else {"global": "global"}
     options = dict.fromkeys(names, Option("global", "every project"))
     names |= {project.id: project.name for project in projects}
-    options |= {project.id: Option(f"{project.name} ({project.root})") for project in projects}
+    options |= {project.id: Option(project.label) for project in projects}
     if not options:
         raise HardwonError("There is no other project to move them to.")
     what = records[0].id if len(records) == 1 else counted(len(records), "record")
