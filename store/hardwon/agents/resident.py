@@ -41,7 +41,7 @@ class Resident(Dispatcher):
         self._chores = ThreadPoolExecutor(1)
         # A thread of their own, since a chore may wait long for a lock.
         self._follow_ups = ThreadPoolExecutor(1)
-        self._last_follow_up = self._follow_ups.submit(lambda: None)
+        self._last_follow_up: Future[None] | None = None
 
     @contextmanager
     def memory(self, cwd: str) -> Iterator[Memory]:
@@ -106,7 +106,8 @@ class Resident(Dispatcher):
 
     def _catch_up(self) -> None:
         """Let what was just written get its vectors, so that it is found by meaning too."""
-        wait([self._last_follow_up], _CATCH_UP_SECONDS * crowding())
+        if (last := self._last_follow_up) and not last.done():
+            wait([last], _CATCH_UP_SECONDS * crowding())
 
     def _later(self, work: Callable[[], object]) -> Future[object]:
         return self._chores.submit(faults.noting("in the background")(work))
