@@ -1,4 +1,7 @@
-"""Imports the MCP SDK's stdio server in half the usual time. Only for a process that does nothing else with it."""
+"""Imports the MCP SDK's stdio server without the parts that it never uses.
+
+It changes pydantic for the whole process, so only `hardwon-mcp` calls it.
+"""
 
 import gc
 import sys

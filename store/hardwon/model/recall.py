@@ -56,7 +56,7 @@ class Candidate(NamedTuple):
         return cls(record.id, record.revision, shorten(record.title, 120), record.status, 0.0, {}, {})
 
     def to_document(self) -> dict[str, Any]:
-        """Without the flags that are off, which would be an eighth of the audit trail."""
+        """Without the flags that are off, which keeps the audit trail smaller."""
         return {name: value for name, value in self._asdict().items() if value is not False}
 
     def with_signal(self, name: str, points: float, matched: str) -> "Candidate":

@@ -33,9 +33,8 @@ def bounded(prompt: str) -> str:
     """About `PROMPT_CHARS` of a prompt: its start, its end, and the lines between that stand out."""
     if len(prompt) <= PROMPT_CHARS:
         return prompt
-    text = _redacted(
-        prompt
-    )  # Before the cuts, which could leave a part of a secret that no longer looks like it.
+    # Before the cuts, which could leave a part of a secret that no longer looks like it.
+    text = _redacted(prompt)
     if len(text) <= PROMPT_CHARS:
         return text
     start = text.rfind("\n", _EDGE_CHARS // 2, _EDGE_CHARS) + 1 or _EDGE_CHARS
